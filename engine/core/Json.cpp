@@ -1,0 +1,68 @@
+#include "engine/core/Json.h"
+
+#include "engine/core/Error.h"
+#include "engine/core/Text.h"
+#include "engine/core/Version.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ks {
+namespace {
+
+/// Copying and printing JSON recurse, so depth is bounded before anything is built.
+void refuseDeepNesting(std::string_view text, const std::string& file)
+{
+    constexpr int deepest = 200;
+    int depth = 0;
+    bool quoted = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        if (c == '"')
+            quoted = !quoted;
+        else if (quoted)
+            at += c == '\\';
+        else if (c == ']' || c == '}')
+            --depth;
+        else if ((c == '[' || c == '{') && ++depth > deepest)
+            fail(Cause::Usage, concat("the JSON nests more than ", deepest, " deep"), {file});
+    }
+}
+
+} // namespace
+
+Json newDocument() { return {{"format", formatVersion}, {"version", productVersion()}}; }
+
+Json realToJson(double value) { return std::isfinite(value) ? Json(value) : Json(shortestText(value)); }
+
+double realFromJson(const Json& json)
+{
+    if (json.is_number())
+        return json.get<double>();
+    if (const auto value = json.is_string() ? parseReal(json.get<std::string>()) : std::nullopt)
+        return *value;
+    fail(Cause::Usage, concat("expected a number but found ", json.type_name()));
+}
+
+std::string jsonText(const Json& json, int indent)
+{
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json parseJson(std::string_view text, const std::string& file)
+{
+    refuseDeepNesting(text, file);
+    try {
+        return Json::parse(text);
+    } catch (const Json::parse_error& error) {
+        const std::string_view before = text.substr(0, error.byte);
+        const std::string_view message = error.what();
+        const std::size_t reason = message.find(": ");
+        fail(Cause::Usage, concat("not valid JSON", message.substr(std::min(reason, message.size()), 200)),
+             {file, static_cast<int>(std::ranges::count(before, '\n')) + 1});
+    } catch (const Json::exception&) {
+        fail(Cause::Usage, "not valid JSON: a number is out of range", {file});
+    }
+}
+
+} // namespace ks

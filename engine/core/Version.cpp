@@ -1,0 +1,7 @@
+#include "engine/core/Version.h"
+
+namespace ks {
+
+std::string_view productVersion() { return KS_VERSION; }
+
+} // namespace ks

@@ -1,0 +1,42 @@
+// A machine's platforms and devices, as their drivers describe them.
+#pragma once
+
+#include "engine/core/Fields.h"
+#include "engine/core/Json.h"
+#include "engine/core/device/DeviceAddress.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ks {
+
+enum class DeviceType { Gpu, Cpu, Accelerator, Simulator, Other };
+
+struct Device {
+    std::string id; ///< "platform:device", in our own numbering.
+    int index = 0;  ///< Counted over all platforms.
+    std::string name;
+    DeviceType type = DeviceType::Other;
+    DeviceAddress address;
+    Json properties = Json::object(); ///< By the API's own constants, in its own units.
+    Json derived = Json::object();
+    std::map<std::string, std::string> errors; ///< Why a property could not be read.
+
+    KS_FIELDS(id, index, name, type, address, properties, derived, errors)
+};
+
+struct Platform {
+    int index = 0;
+    Backend backend = Backend::OpenCl;
+    std::string name;
+    std::optional<std::string> error;
+    Json properties = Json::object();
+    std::map<std::string, std::string> errors;
+    std::vector<Device> devices;
+
+    KS_FIELDS(index, backend, name, error, properties, errors, devices)
+};
+
+} // namespace ks

@@ -1,0 +1,21 @@
+// Lists the problems of an experiment's sweep, and the configurations that tuning may try for one.
+#pragma once
+
+#include "engine/core/device/DeviceAddress.h"
+#include "engine/core/experiment/Experiment.h"
+
+namespace ks {
+
+inline constexpr std::uint64_t mostProblems = 10'000;
+inline constexpr std::uint64_t mostConfigurations = 1'000'000;
+
+/// One entry for each combination of [sweep]; a single empty one if there is no sweep.
+std::vector<Configuration> problemsOf(const Experiment& experiment);
+
+/// The names of [defines] that have a list, then those of [tune], each with its list.
+Value::Table tunablesOf(const Experiment& experiment);
+
+/// By the first source's extension.
+Backend backendOf(const Experiment& experiment);
+
+} // namespace ks
