@@ -39,7 +39,8 @@ Json encode(const T& value, Bytes& payload)
         return realToJson(value);
     } else if constexpr (std::is_enum_v<T>) {
         return static_cast<int>(value);
-    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, Json>) {
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string> ||
+                         std::is_same_v<T, Json>) {
         return value;
     } else if constexpr (isA<T, std::optional>) {
         return value ? encode(*value, payload) : Json();
@@ -60,8 +61,9 @@ Json encode(const T& value, Bytes& payload)
                 object[key] = encode(item, payload);
         } else if constexpr (!std::is_empty_v<T>) {
             std::string_view names = T::fieldNames;
-            std::apply([&](const auto&... field) { ((object[takeName(names)] = encode(field, payload)), ...); },
-                       value.tied());
+            std::apply(
+                [&](const auto&... field) { ((object[takeName(names)] = encode(field, payload)), ...); },
+                value.tied());
         }
         return object;
     }
@@ -131,7 +133,8 @@ void decode(const Json& json, ByteSpan payload, T& value)
     } else if constexpr (!std::is_empty_v<T>) {
         expectShape(json.is_object());
         std::string_view names = T::fieldNames;
-        std::apply([&](auto&... field) { (decodeField(json, takeName(names), payload, field), ...); }, value.tied());
+        std::apply([&](auto&... field) { (decodeField(json, takeName(names), payload, field), ...); },
+                   value.tied());
     }
 }
 

@@ -6,5 +6,11 @@
 
 #define KS_FIELDS(...)                                                                                       \
     static constexpr std::string_view fieldNames = #__VA_ARGS__;                                             \
-    auto tied() { return std::tie(__VA_ARGS__); }                                                            \
-    auto tied() const { return std::tie(__VA_ARGS__); }
+    auto tied()                                                                                              \
+    {                                                                                                        \
+        return std::tie(__VA_ARGS__);                                                                        \
+    }                                                                                                        \
+    auto tied() const                                                                                        \
+    {                                                                                                        \
+        return std::tie(__VA_ARGS__);                                                                        \
+    }

@@ -17,6 +17,9 @@ std::string contentHash(std::string_view content)
     return text;
 }
 
-std::uint64_t shortHash(std::string_view content) { return XXH3_64bits(content.data(), content.size()); }
+std::uint64_t shortHash(std::string_view content)
+{
+    return XXH3_64bits(content.data(), content.size());
+}
 
 } // namespace ks

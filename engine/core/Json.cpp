@@ -31,9 +31,15 @@ void refuseDeepNesting(std::string_view text, const std::string& file)
 
 } // namespace
 
-Json newDocument() { return {{"format", formatVersion}, {"version", productVersion()}}; }
+Json newDocument()
+{
+    return {{"format", formatVersion}, {"version", productVersion()}};
+}
 
-Json realToJson(double value) { return std::isfinite(value) ? Json(value) : Json(shortestText(value)); }
+Json realToJson(double value)
+{
+    return std::isfinite(value) ? Json(value) : Json(shortestText(value));
+}
 
 double realFromJson(const Json& json)
 {

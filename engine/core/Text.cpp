@@ -64,7 +64,8 @@ std::string fixedText(double value, int decimals)
 std::string_view trimmed(std::string_view text)
 {
     const std::size_t first = text.find_first_not_of(blanks);
-    return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(blanks) - first + 1);
+    return first == std::string_view::npos ? ""
+                                           : text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
 std::string lowered(std::string_view text)
@@ -77,7 +78,10 @@ std::string lowered(std::string_view text)
     return result;
 }
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+bool contains(std::string_view text, std::string_view part)
+{
+    return text.find(part) != std::string_view::npos;
+}
 
 std::string replaced(std::string text, std::string_view from, std::string_view to)
 {
@@ -93,7 +97,8 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 std::vector<std::string> split(std::string_view text, char separator)
 {
     std::vector<std::string> parts;
-    for (std::size_t at = 0; (at = text.find(separator)) != std::string_view::npos; text.remove_prefix(at + 1))
+    for (std::size_t at = 0; (at = text.find(separator)) != std::string_view::npos;
+         text.remove_prefix(at + 1))
         parts.emplace_back(text.substr(0, at));
     parts.emplace_back(text);
     return parts;
@@ -127,8 +132,14 @@ std::vector<std::string> splitWords(std::string_view text)
     return words;
 }
 
-std::optional<std::int64_t> parseInteger(std::string_view text) { return parseAll<std::int64_t>(text); }
-std::optional<double> parseReal(std::string_view text) { return parseAll<double>(text); }
+std::optional<std::int64_t> parseInteger(std::string_view text)
+{
+    return parseAll<std::int64_t>(text);
+}
+std::optional<double> parseReal(std::string_view text)
+{
+    return parseAll<double>(text);
+}
 
 std::string didYouMean(std::string_view word, const std::vector<std::string>& names)
 {

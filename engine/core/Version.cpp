@@ -2,6 +2,9 @@
 
 namespace ks {
 
-std::string_view productVersion() { return KS_VERSION; }
+std::string_view productVersion()
+{
+    return KS_VERSION;
+}
 
 } // namespace ks

@@ -10,19 +10,19 @@
 namespace ks {
 
 struct RunOptions {
-    Configuration config;    ///< A name that it lacks takes its first value.
-    bool once = false;       ///< One plain execution, verified and not sampled.
-    double timeout = 10;     ///< Seconds for one execution.
-    double budget = 1;       ///< Seconds for sampling.
-    double precision = 0.01; ///< Sampling ends when the median's interval is within this fraction.
-    bool cold = false;       ///< Flush the cache before each sample, whatever the launches say.
-    bool backToBack = false; ///< Also measure the rate of launches queued with no wait between.
+    Configuration config;          ///< A name that it lacks takes its first value.
+    bool once = false;             ///< One plain execution, verified and not sampled.
+    double timeout = 10;           ///< Seconds for one execution.
+    double budget = 1;             ///< Seconds for sampling.
+    double precision = 0.01;       ///< Sampling ends when the median's interval is within this fraction.
+    bool cold = false;             ///< Flush the cache before each sample, whatever the launches say.
+    bool backToBack = false;       ///< Also measure the rate of launches queued with no wait between.
     std::optional<Target> against; ///< Expect what the same experiment gives on this device.
 };
 
 /// Called on the job's thread. Each may be empty.
 struct RunObserver {
-    std::function<void(const std::string&)> phase; ///< "compiling", "filling", "running", "timing"
+    std::function<void(const std::string&)> phase;  ///< "compiling", "filling", "running", "timing"
     std::function<void(const RunResult&)> progress; ///< After the first execution, and as samples come.
 };
 

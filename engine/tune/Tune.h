@@ -7,8 +7,8 @@ namespace ks {
 
 struct TuneOptions {
     RunOptions run;
-    double budget = 0;       ///< Seconds for the whole search; 0 tries every configuration.
-    std::string journalDir;  ///< Where a search keeps its results until it ends, to resume from; may be empty.
+    double budget = 0;      ///< Seconds for the whole search; 0 tries every configuration.
+    std::string journalDir; ///< Where a search keeps its results until it ends, to resume from; may be empty.
 };
 
 struct TuneProgress {

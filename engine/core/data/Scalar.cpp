@@ -41,8 +41,9 @@ struct ShortReal {
         const int exponent = (bits & 0x7fff) >> Fraction;
         const int fraction = bits & ((1 << Fraction) - 1);
         const double size = exponent == infinite ? (fraction ? std::nan("") : HUGE_VAL)
-                            : exponent == 0      ? std::ldexp(fraction, 1 - bias - Fraction)
-                                                 : std::ldexp(fraction | 1 << Fraction, exponent - bias - Fraction);
+                            : exponent == 0
+                                ? std::ldexp(fraction, 1 - bias - Fraction)
+                                : std::ldexp(fraction | 1 << Fraction, exponent - bias - Fraction);
         return bits & 0x8000 ? -size : size;
     }
 };
@@ -134,7 +135,10 @@ std::size_t sizeOf(Scalar scalar)
     return withType(scalar, [](auto stored) { return sizeof stored; });
 }
 
-bool isReal(Scalar scalar) { return scalar >= Scalar::Half; }
+bool isReal(Scalar scalar)
+{
+    return scalar >= Scalar::Half;
+}
 
 bool isSigned(Scalar scalar)
 {
@@ -223,7 +227,8 @@ void loadReals(Scalar scalar, const std::byte* from, std::size_t stride, std::si
     load(scalar, count, to, [=](std::size_t k) { return from + k * stride; });
 }
 
-void loadIntegers(Scalar scalar, const std::byte* from, std::size_t stride, std::size_t count, std::int64_t* to)
+void loadIntegers(Scalar scalar, const std::byte* from, std::size_t stride, std::size_t count,
+                  std::int64_t* to)
 {
     load(scalar, count, to, [=](std::size_t k) { return from + k * stride; });
 }
@@ -233,7 +238,8 @@ void storeReals(Scalar scalar, const double* from, std::size_t count, std::byte*
     store(scalar, from, count, to, stride);
 }
 
-void storeIntegers(Scalar scalar, const std::int64_t* from, std::size_t count, std::byte* to, std::size_t stride)
+void storeIntegers(Scalar scalar, const std::int64_t* from, std::size_t count, std::byte* to,
+                   std::size_t stride)
 {
     store(scalar, from, count, to, stride);
 }
@@ -241,13 +247,15 @@ void storeIntegers(Scalar scalar, const std::int64_t* from, std::size_t count, s
 void gatherReals(Scalar scalar, const std::byte* base, std::size_t stride, const std::int64_t* indices,
                  std::size_t count, double* to)
 {
-    load(scalar, count, to, [=](std::size_t k) { return base + static_cast<std::size_t>(indices[k]) * stride; });
+    load(scalar, count, to,
+         [=](std::size_t k) { return base + static_cast<std::size_t>(indices[k]) * stride; });
 }
 
 void gatherIntegers(Scalar scalar, const std::byte* base, std::size_t stride, const std::int64_t* indices,
                     std::size_t count, std::int64_t* to)
 {
-    load(scalar, count, to, [=](std::size_t k) { return base + static_cast<std::size_t>(indices[k]) * stride; });
+    load(scalar, count, to,
+         [=](std::size_t k) { return base + static_cast<std::size_t>(indices[k]) * stride; });
 }
 
 } // namespace ks

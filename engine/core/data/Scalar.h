@@ -10,7 +10,21 @@
 
 namespace ks {
 
-enum class Scalar { Bool, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Half, BFloat16, Float, Double };
+enum class Scalar {
+    Bool,
+    Int8,
+    UInt8,
+    Int16,
+    UInt16,
+    Int32,
+    UInt32,
+    Int64,
+    UInt64,
+    Half,
+    BFloat16,
+    Float,
+    Double
+};
 
 /// What an expression gives. An unsigned 64-bit value keeps its bits in the integer.
 using Number = std::variant<std::int64_t, double>;
@@ -36,9 +50,11 @@ std::string scalarText(Scalar scalar, const std::byte* from);
 
 /// Whole runs of values, `stride` bytes apart.
 void loadReals(Scalar scalar, const std::byte* from, std::size_t stride, std::size_t count, double* to);
-void loadIntegers(Scalar scalar, const std::byte* from, std::size_t stride, std::size_t count, std::int64_t* to);
+void loadIntegers(Scalar scalar, const std::byte* from, std::size_t stride, std::size_t count,
+                  std::int64_t* to);
 void storeReals(Scalar scalar, const double* from, std::size_t count, std::byte* to, std::size_t stride);
-void storeIntegers(Scalar scalar, const std::int64_t* from, std::size_t count, std::byte* to, std::size_t stride);
+void storeIntegers(Scalar scalar, const std::int64_t* from, std::size_t count, std::byte* to,
+                   std::size_t stride);
 
 /// The values at `base + indices[k] * stride`.
 void gatherReals(Scalar scalar, const std::byte* base, std::size_t stride, const std::int64_t* indices,

@@ -13,20 +13,24 @@ std::string memberName(const std::string& outer, const std::string& inner)
     return outer.empty() || inner.empty() ? outer + inner : concat(outer, '.', inner);
 }
 
-void appendColumns(const Type& type, const std::string& name, std::uint64_t offset, std::vector<Column>& columns)
+void appendColumns(const Type& type, const std::string& name, std::uint64_t offset,
+                   std::vector<Column>& columns)
 {
     if (columns.size() > mostColumns || type.length > mostColumns)
-        fail(Cause::Usage, concat("a type may hold at most ", mostColumns, " values, and '", type.name, "' passes that"));
+        fail(Cause::Usage,
+             concat("a type may hold at most ", mostColumns, " values, and '", type.name, "' passes that"));
     switch (type.form) {
     case Type::Form::Scalar: columns.push_back({name, type.scalar, offset}); break;
     case Type::Form::Pointer: columns.push_back({name, Scalar::UInt64, offset}); break;
     case Type::Form::Vector:
         for (std::uint64_t lane = 0; lane < type.length; ++lane)
-            columns.push_back({memberName(name, laneName(lane, type.length)), type.scalar, offset + lane * sizeOf(type.scalar)});
+            columns.push_back({memberName(name, laneName(lane, type.length)), type.scalar,
+                               offset + lane * sizeOf(type.scalar)});
         break;
     case Type::Form::Array:
         for (std::uint64_t k = 0; k < type.length; ++k)
-            appendColumns(type.element(), concat(name, '[', k, ']'), offset + k * type.element().size, columns);
+            appendColumns(type.element(), concat(name, '[', k, ']'), offset + k * type.element().size,
+                          columns);
         break;
     case Type::Form::Struct:
         for (const Field& field : type.fields)
@@ -38,9 +42,15 @@ void appendColumns(const Type& type, const std::string& name, std::uint64_t offs
 
 } // namespace
 
-const Type& Type::element() const { return fields.at(0).type; }
+const Type& Type::element() const
+{
+    return fields.at(0).type;
+}
 
-Type scalarType(Scalar scalar) { return {Type::Form::Scalar, std::string(nameOf(scalar)), sizeOf(scalar), scalar}; }
+Type scalarType(Scalar scalar)
+{
+    return {Type::Form::Scalar, std::string(nameOf(scalar)), sizeOf(scalar), scalar};
+}
 
 Type vectorType(Scalar scalar, std::uint64_t lanes, bool padded)
 {
@@ -83,7 +93,8 @@ std::vector<Column> columnsOf(const Type& type)
     appendColumns(type, "", 0, columns);
     for (const Column& column : columns) {
         if (column.offset > type.size || sizeOf(column.scalar) > type.size - column.offset)
-            fail(Cause::Driver, concat("malformed data: '", column.name, "' lies outside its type '", type.name, "'"));
+            fail(Cause::Driver,
+                 concat("malformed data: '", column.name, "' lies outside its type '", type.name, "'"));
     }
     return columns;
 }

@@ -19,9 +19,9 @@ struct Enumerator {
 
 struct Type {
     enum class Form {
-        Scalar,  ///< Enums too.
-        Vector,  ///< `length` lanes of `scalar`; `size` may hold a padding lane.
-        Array,   ///< `length` times element().
+        Scalar, ///< Enums too.
+        Vector, ///< `length` lanes of `scalar`; `size` may hold a padding lane.
+        Array,  ///< `length` times element().
         Struct,
         Pointer, ///< A struct's field that holds the address of a buffer of element().
         Opaque,  ///< void, or a type that cannot be used; `name` says which.

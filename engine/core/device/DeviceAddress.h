@@ -25,7 +25,10 @@ struct DeviceAddress {
     int platform = 0; ///< Among that driver's platforms.
     int device = 0;   ///< Among that platform's devices of CL_DEVICE_TYPE_ALL, or CUDA's ordinal.
 
-    Backend backend() const { return driver.kind == DriverId::Kind::OpenCl ? Backend::OpenCl : Backend::Cuda; }
+    Backend backend() const
+    {
+        return driver.kind == DriverId::Kind::OpenCl ? Backend::OpenCl : Backend::Cuda;
+    }
     auto operator<=>(const DeviceAddress&) const = default;
     KS_FIELDS(driver, platform, device)
 };

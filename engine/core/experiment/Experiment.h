@@ -19,14 +19,14 @@ struct LaunchSpec {
     std::vector<std::string> sources; ///< Of a reference; empty for the experiment's own.
     Place place;
 
-    KS_FIELDS(kernel, global, local, grid, block, offset, cluster, shared, bytes, flops, cooperative, cold, args,
-              sources, place)
+    KS_FIELDS(kernel, global, local, grid, block, offset, cluster, shared, bytes, flops, cooperative, cold,
+              args, sources, place)
 };
 
 struct LoopSpec {
     std::optional<Value> count;
-    std::optional<Value> condition;             ///< `while`, tested after each pass.
-    std::vector<std::string> reset;             ///< Buffers that get their first contents back before each pass.
+    std::optional<Value> condition; ///< `while`, tested after each pass.
+    std::vector<std::string> reset; ///< Buffers that get their first contents back before each pass.
     std::vector<std::vector<std::string>> swap; ///< Pairs of buffers that trade names between passes.
     Place place;
 
@@ -34,9 +34,9 @@ struct LoopSpec {
 };
 
 struct Experiment {
-    std::string path;                     ///< Of the TOML file; empty for a bare kernel.
-    std::string folder;                   ///< Absolute; the base of every relative path in the experiment.
-    std::vector<std::string> sources;     ///< Absolute, joined in order.
+    std::string path;                 ///< Of the TOML file; empty for a bare kernel.
+    std::string folder;               ///< Absolute; the base of every relative path in the experiment.
+    std::vector<std::string> sources; ///< Absolute, joined in order.
     std::string options;
     std::vector<std::string> includeDirs; ///< Absolute; from -I on the command line.
     std::string compiler;                 ///< For CUDA: "nvrtc", "nvcc", or empty for the first that works.

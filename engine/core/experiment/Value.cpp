@@ -11,7 +11,8 @@ namespace {
 /// JSON's numbers, booleans and strings are all valid TOML.
 std::string scalarToml(const std::string& text)
 {
-    const bool isNumber = parseInteger(text) || (parseReal(text) && text.find_first_of(".eE") != std::string::npos);
+    const bool isNumber =
+        parseInteger(text) || (parseReal(text) && text.find_first_of(".eE") != std::string::npos);
     const bool bare = text == "true" || text == "false" || (isNumber && Json::accept(text));
     return bare ? text : replaced(jsonText(text), "\x7f", "\\u007f");
 }

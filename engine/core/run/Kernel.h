@@ -21,9 +21,9 @@ struct Parameter {
 
     std::string name;
     Kind kind = Kind::Scalar;
-    Type type;            ///< For a pointer, what it points to.
+    Type type; ///< For a pointer, what it points to.
     bool readOnly = false;
-    int dimensions = 0;   ///< Of an OpenCL image; 0 for a CUDA texture, whose shape decides.
+    int dimensions = 0; ///< Of an OpenCL image; 0 for a CUDA texture, whose shape decides.
 
     KS_FIELDS(name, kind, type, readOnly, dimensions)
 };
@@ -34,7 +34,7 @@ struct KernelResources {
     std::optional<std::uint64_t> sharedBytes;  ///< Static shared (OpenCL: local) memory for each group.
     std::optional<std::uint64_t> privateBytes; ///< Local (OpenCL: private) memory for each work-item.
     std::optional<std::uint64_t> constantBytes;
-    std::optional<std::uint64_t> spillBytes;   ///< Stores and loads together.
+    std::optional<std::uint64_t> spillBytes; ///< Stores and loads together.
     std::uint64_t maxGroupSize = 0;
     std::uint64_t groupMultiple = 1;
     std::uint64_t suggestedGroupSize = 0;     ///< From the occupancy query; 0 if there is none.

@@ -37,14 +37,16 @@ int exitCode(const RunResult& result)
 bool isVerified(const RunResult& result)
 {
     const auto hasVerdict = [](const BufferResult& buffer) { return buffer.verdict.has_value(); };
-    return result.status == RunStatus::Ok && (!result.checks.empty() || std::ranges::any_of(result.buffers, hasVerdict));
+    return result.status == RunStatus::Ok &&
+           (!result.checks.empty() || std::ranges::any_of(result.buffers, hasVerdict));
 }
 
 std::string describe(const Configuration& config)
 {
     std::vector<std::string> parts;
     for (const Setting& setting : config)
-        parts.push_back(concat(setting.name, '=', setting.value.text() ? *setting.value.text() : tomlText(setting.value)));
+        parts.push_back(concat(setting.name, '=',
+                               setting.value.text() ? *setting.value.text() : tomlText(setting.value)));
     return join(parts, " ");
 }
 

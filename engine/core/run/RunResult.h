@@ -92,9 +92,9 @@ struct RunResult {
     bool best = false;                   ///< A winner of tuning.
     std::uint64_t dataId = 0;            ///< Names the buffers that the worker keeps; 0 if there are none.
 
-    KS_FIELDS(status, error, deviceId, deviceName, machine, backend, compiler, driver, config, guessed, output,
-              diagnostics, warnings, launches, buffers, checks, time, method, cold, overheads, peakBytes,
-              peakFlops, speedup, best, dataId)
+    KS_FIELDS(status, error, deviceId, deviceName, machine, backend, compiler, driver, config, guessed,
+              output, diagnostics, warnings, launches, buffers, checks, time, method, cold, overheads,
+              peakBytes, peakFlops, speedup, best, dataId)
 };
 
 std::string_view nameOf(RunStatus status); ///< As in JSON: "ok", "build-error".

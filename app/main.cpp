@@ -1,0 +1,81 @@
+// kernelscope: runs one command, or opens the window.
+#include "app/CommandLine.h"
+#include "engine/core/Error.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include <pthread.h>
+
+namespace {
+
+using namespace ks;
+
+int reportError(const Error& error, bool json)
+{
+    if (json) {
+        Json document = newDocument();
+        document["error"] = {{"message", describe(error)}};
+        if (!error.place.file.empty())
+            document["error"]["file"] = error.place.file;
+        if (error.place.line > 0)
+            document["error"]["line"] = error.place.line;
+        printJson(document);
+    }
+    printNote("kernelscope: " + describe(error));
+    return exitCode(error.cause);
+}
+
+/// The command is an Engine job, while this thread waits for its end or for Ctrl+C.
+int runCommand(const CommandLine& line, bool json)
+{
+    constexpr int finished = SIGUSR1;
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGINT, SIGTERM, finished})
+        sigaddset(&signals, number);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
+    Engine engine;
+    int code = 0;
+    engine.submit("command", [&, waiter = pthread_self()](const std::stop_token& stop) {
+        try {
+            Invocation invocation{engine, json, line.selector, {}, stop};
+            for (const std::string& launcher : line.launchers)
+                invocation.machines.push_back(engine.machine(launcher));
+            if (invocation.machines.empty())
+                invocation.machines.push_back(engine.machine());
+            code = line.command->run(invocation);
+        } catch (const std::exception&) {
+            code = reportError(currentError(), json);
+        }
+        pthread_kill(waiter, finished);
+    });
+
+    bool interrupted = false;
+    for (int number = 0; sigwait(&signals, &number) == 0 && number != finished;) {
+        if (std::exchange(interrupted, true))
+            std::_Exit(exitCode(Cause::Cancelled));
+        engine.stop("command");
+    }
+    engine.wait("command");
+    return interrupted ? exitCode(Cause::Cancelled) : code;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    const bool json = std::any_of(argv, argv + argc, [](std::string_view word) { return word == "--json"; });
+    try {
+        const CommandLine line = parseCommandLine(argc, argv);
+        if (!line.text.empty()) {
+            printText(line.text);
+            return 0;
+        }
+        return line.command ? runCommand(line, json)
+                            : runWindow(argv[0], line.files, line.selector, line.launchers);
+    } catch (const std::exception&) {
+        return reportError(currentError(), json);
+    }
+}

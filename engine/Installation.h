@@ -1,0 +1,16 @@
+// Where the product's own files are, and where it keeps the user's.
+#pragma once
+
+#include <string>
+
+namespace ks {
+
+/// Both are found relative to the running program, so an installation can be moved.
+std::string workerPath();
+std::string resourceDir(); ///< Holds examples/ and benchmarks/.
+
+/// By the XDG conventions. The folders are not created.
+std::string dataDir();
+std::string cacheDir();
+
+} // namespace ks

@@ -1,0 +1,7 @@
+#include "engine/drivers/Driver.h"
+
+namespace ks {
+
+void serveCudaQueries(Server&) {}
+
+} // namespace ks

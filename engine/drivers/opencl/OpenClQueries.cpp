@@ -1,0 +1,7 @@
+#include "engine/drivers/Driver.h"
+
+namespace ks {
+
+void serveOpenClQueries(Server&) {}
+
+} // namespace ks

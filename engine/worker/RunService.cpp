@@ -1,0 +1,7 @@
+#include "engine/worker/Services.h"
+
+namespace ks {
+
+void serveRuns(Server&, DriverPool&, RunStore&) {}
+
+} // namespace ks

@@ -1,0 +1,56 @@
+#include "engine/worker/RunStore.h"
+
+#include "engine/core/Error.h"
+#include "engine/core/Text.h"
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+namespace ks {
+namespace {
+
+constexpr std::size_t mostRuns = 16;
+constexpr std::uint64_t mostBytes = 1ULL << 30; // the newest run is kept whatever its size
+
+} // namespace
+
+// Ids start at random, so that one from an earlier worker names nothing in this one.
+RunStore::RunStore() : m_lastId(std::uint64_t(std::random_device()()) << 20) {}
+
+std::uint64_t RunStore::add(Buffers buffers)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_runs.push_front({++m_lastId, std::move(buffers)});
+    while (m_runs.size() > mostRuns || (m_runs.size() > 1 && bytesHeld() > mostBytes))
+        m_runs.pop_back();
+    return m_lastId;
+}
+
+std::shared_ptr<const BufferContents> RunStore::find(std::uint64_t dataId, const std::string& name)
+{
+    const std::scoped_lock lock(m_mutex);
+    const auto run = std::ranges::find(m_runs, dataId, &Run::id);
+    if (run == m_runs.end())
+        fail(Cause::Usage, "the buffers of this run are no longer kept; run it again to see them");
+    m_runs.splice(m_runs.begin(), m_runs, run);
+    const auto buffer = run->buffers.find(name);
+    if (buffer == run->buffers.end())
+        fail(Cause::Usage, concat("the run has no buffer '", name, "'"));
+    return buffer->second;
+}
+
+std::uint64_t RunStore::bytesHeld() const
+{
+    std::set<const std::byte*> seen; // runs share their inputs
+    std::uint64_t bytes = 0;
+    for (const Run& run : m_runs) {
+        for (const auto& [name, buffer] : run.buffers) {
+            for (const ByteSpan span : {buffer->before, buffer->after, buffer->expected})
+                bytes += seen.insert(span.data()).second ? span.size() : 0;
+        }
+    }
+    return bytes;
+}
+
+} // namespace ks

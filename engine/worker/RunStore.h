@@ -1,0 +1,36 @@
+// Keeps the buffers of recent runs, for views to fetch from.
+#pragma once
+
+#include "engine/core/data/BufferContents.h"
+
+#include <list>
+#include <map>
+#include <mutex>
+
+namespace ks {
+
+class RunStore {
+public:
+    using Buffers = std::map<std::string, std::shared_ptr<const BufferContents>>;
+
+    RunStore();
+
+    /// Gives the run's data id. The runs that were looked at longest ago make room.
+    std::uint64_t add(Buffers buffers);
+    /// Fails with Cause::Usage if the run is no longer kept, or has no such buffer.
+    std::shared_ptr<const BufferContents> find(std::uint64_t dataId, const std::string& name);
+
+private:
+    struct Run {
+        std::uint64_t id = 0;
+        Buffers buffers;
+    };
+
+    std::uint64_t bytesHeld() const;
+
+    std::mutex m_mutex;
+    std::list<Run> m_runs; ///< The most recently used first.
+    std::uint64_t m_lastId;
+};
+
+} // namespace ks

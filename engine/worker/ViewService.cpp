@@ -1,0 +1,7 @@
+#include "engine/worker/Services.h"
+
+namespace ks {
+
+void serveViews(Server&, RunStore&) {}
+
+} // namespace ks

@@ -1,0 +1,65 @@
+// A scratch folder for a test, and a way to run the real program in it.
+#pragma once
+
+#include "engine/core/Error.h"
+#include "engine/core/Json.h"
+
+#include <QStringList>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <map>
+#include <optional>
+
+namespace ks::test {
+
+struct Outcome {
+    int exitCode = -1;
+    std::string out, err;
+
+    Json json() const { return parseJson(out, "stdout"); }
+};
+
+/// While one lives, the user's data and settings folders are inside it.
+class Sandbox {
+public:
+    Sandbox();
+
+    std::string path(const std::string& name = {}) const;
+    /// Creates the folders above it too, and gives the full path.
+    std::string write(const std::string& name, std::string_view content) const;
+    std::string read(const std::string& name) const;
+
+    /// Runs kernelscope with the sandbox as its working folder.
+    Outcome run(const std::vector<std::string>& arguments,
+                const std::map<std::string, std::string>& environment = {}) const;
+
+private:
+    QTemporaryDir m_folder;
+};
+
+std::string sourcePath(const std::string& relative); ///< In the repository.
+std::string buildPath(const std::string& relative);  ///< "bin/kernelscope"
+
+/// The error that `action` fails with; one with an empty message if it does not fail.
+Error errorOf(const std::function<void()>& action);
+
+} // namespace ks::test
+
+#define KS_CONTAINS(text, part)                                                                              \
+    do {                                                                                                     \
+        const std::string whole(text);                                                                       \
+        QVERIFY2(whole.find(part) != std::string::npos, whole.substr(0, 3000).c_str());                      \
+    } while (false)
+
+template <>
+inline char* QTest::toString(const std::string& text)
+{
+    return qstrdup(text.c_str());
+}
+
+template <>
+inline char* QTest::toString(const ks::Json& json)
+{
+    return qstrdup(ks::jsonText(json, -1).c_str());
+}
