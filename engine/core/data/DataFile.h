@@ -1,0 +1,21 @@
+// Reads and writes a buffer as a .npy file, a .csv file or raw bytes; the file's name says which.
+#pragma once
+
+#include "engine/core/Bytes.h"
+#include "engine/core/data/Type.h"
+
+namespace ks {
+
+struct DataArray {
+    std::vector<std::uint64_t> shape; ///< In elements, slowest first. Never empty.
+    std::uint64_t count = 0;
+    Bytes bytes; ///< In the device's layout; padding is zero.
+};
+
+/// Values are converted to the element's types. Fails, naming the file, where one does not fit.
+/// Content that starts as a .npy file does is read as one, whatever its name.
+DataArray decodeData(ByteSpan file, const std::string& fileName, const Type& element);
+
+Bytes encodeData(BufferView buffer, const std::vector<std::uint64_t>& shape, const std::string& fileName);
+
+} // namespace ks

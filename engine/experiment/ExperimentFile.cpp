@@ -1,0 +1,375 @@
+#include "engine/experiment/ExperimentFile.h"
+
+#include "engine/Files.h"
+#include "engine/core/Text.h"
+#include "engine/core/TextDecoding.h"
+#include "engine/core/Units.h"
+#include "engine/experiment/TomlReader.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+namespace ks {
+namespace fs = std::filesystem;
+namespace {
+
+using Names = std::vector<std::string>;
+
+const Names topKeys = {"format", "source", "options", "compiler", "requires", "where",     "checks",
+                       "defines", "tune",  "sweep",   "args",     "launch",   "reference", "loop"};
+const Names launchKeys = {"kernel", "global", "local", "grid",        "block", "offset", "cluster",
+                          "shared", "bytes",  "flops", "cooperative", "cache", "args"};
+const Names loopKeys = {"count", "while", "reset", "swap"};
+
+[[noreturn]] void refuse(const Value& value, const std::string& message) { fail(Cause::Usage, message, value.place); }
+bool has(const Names& names, const std::string& name) { return std::ranges::find(names, name) != names.end(); }
+
+const std::string& textOf(const Value& value)
+{
+    if (!value.text())
+        refuse(value, concat("expected a single value, not ", value.list() ? "an array" : "a table"));
+    return *value.text();
+}
+
+const Value& single(const Value& value)
+{
+    textOf(value);
+    return value;
+}
+
+const Value::Table& tableOf(const Value& value)
+{
+    if (!value.table())
+        refuse(value, concat("expected a table, such as [", value.place.key, "]"));
+    return *value.table();
+}
+
+/// One value stands for a list of one.
+Value::List itemsOf(const Value& value) { return value.list() ? *value.list() : Value::List{value}; }
+
+Names textsOf(const Value& value)
+{
+    Names texts;
+    for (const Value& item : itemsOf(value))
+        texts.push_back(textOf(item));
+    return texts;
+}
+
+const std::string& choiceOf(const Value& value, const Names& choices)
+{
+    if (!has(choices, textOf(value)))
+        refuse(value, concat("expected ", join(choices, " or "), ", not '", textOf(value), "'"));
+    return textOf(value);
+}
+
+void expectKeys(const Value::Table& table, const Names& known)
+{
+    for (const auto& [name, value] : table) {
+        if (has(known, name))
+            continue;
+        std::string advice = has(topKeys, name)      ? "; it belongs at the top of the file, above the first [section]"
+                             : has(launchKeys, name) ? "; it belongs under [[launch]]"
+                                                     : didYouMean(name, known);
+        if (advice.empty())
+            advice = concat("; the keys here are ", join(known, ", "));
+        refuse(value, concat("unknown key '", name, "'", advice));
+    }
+}
+
+Names sourcesOf(const Value& value, const std::string& folder)
+{
+    Names sources = textsOf(value);
+    if (sources.empty() || has(sources, ""))
+        refuse(value, "expected the name of a kernel's file");
+    for (std::string& source : sources)
+        source = absolutePath(replaced(source, "\\", "/"), folder);
+    return sources;
+}
+
+Value::List shapeOf(const Value& value)
+{
+    const std::size_t dimensions = textsOf(value).size();
+    if (dimensions < 1 || dimensions > 3)
+        refuse(value, concat("a launch has one to three dimensions, not ", dimensions));
+    return itemsOf(value);
+}
+
+LaunchSpec readLaunch(const Value& table, const std::string& folder, bool isReference)
+{
+    Names known = launchKeys;
+    if (isReference)
+        known.emplace_back("source");
+    expectKeys(tableOf(table), known);
+
+    LaunchSpec launch;
+    launch.place = table.place;
+    const std::map<std::string, Value::List*> shapes = {{"global", &launch.global}, {"local", &launch.local},
+                                                        {"grid", &launch.grid},     {"block", &launch.block},
+                                                        {"offset", &launch.offset}, {"cluster", &launch.cluster}};
+    const std::map<std::string, std::optional<Value>*> amounts = {
+        {"shared", &launch.shared}, {"bytes", &launch.bytes}, {"flops", &launch.flops}};
+    for (const auto& [name, value] : tableOf(table)) {
+        if (shapes.contains(name))
+            *shapes.at(name) = shapeOf(value);
+        else if (amounts.contains(name))
+            *amounts.at(name) = single(value);
+        else if (name == "kernel")
+            launch.kernel = textOf(value);
+        else if (name == "cooperative")
+            launch.cooperative = choiceOf(value, {"true", "false"}) == "true";
+        else if (name == "cache")
+            launch.cold = choiceOf(value, {"cold", "warm"}) == "cold";
+        else if (name == "args")
+            launch.args = tableOf(value);
+        else
+            launch.sources = sourcesOf(value, folder);
+    }
+    if (!launch.global.empty() && !launch.grid.empty())
+        refuse(launch.grid.front(), "'global' and 'grid' both give the size of the launch; keep one");
+    if (!launch.local.empty() && !launch.block.empty())
+        refuse(launch.block.front(), "'local' and 'block' both give the size of a group; keep one");
+    return launch;
+}
+
+std::vector<LaunchSpec> readLaunches(const Value& value, const std::string& folder, bool areReferences)
+{
+    std::vector<LaunchSpec> launches;
+    for (const Value& table : itemsOf(value))
+        launches.push_back(readLaunch(table, folder, areReferences));
+    return launches;
+}
+
+std::vector<Names> swapsOf(const Value& value)
+{
+    Value::List pairs = itemsOf(value);
+    if (!pairs.empty() && !pairs.front().list())
+        pairs = {value};
+    std::vector<Names> swaps;
+    for (const Value& pair : pairs) {
+        swaps.push_back(textsOf(pair));
+        if (swaps.back().size() != 2)
+            refuse(pair, R"(expected two buffers, as in ["a", "b"], or a list of such pairs)");
+    }
+    return swaps;
+}
+
+LoopSpec readLoop(const Value& table)
+{
+    expectKeys(tableOf(table), loopKeys);
+    LoopSpec loop;
+    loop.place = table.place;
+    for (const auto& [name, value] : tableOf(table)) {
+        if (name == "count")
+            loop.count = single(value);
+        else if (name == "while")
+            loop.condition = single(value);
+        else if (name == "reset")
+            loop.reset = textsOf(value);
+        else
+            loop.swap = swapsOf(value);
+    }
+    return loop;
+}
+
+Value choicesOf(const Value& value)
+{
+    if (textsOf(value).empty())
+        refuse(value, "the list is empty; it needs at least one value");
+    return {itemsOf(value), value.place};
+}
+
+Value::Table readChoices(const Value& table, bool keepSingles)
+{
+    Value::Table settings = tableOf(table);
+    for (Setting& setting : settings) {
+        if (!keepSingles || !setting.value.text())
+            setting.value = choicesOf(setting.value);
+    }
+    return settings;
+}
+
+void expectFormat(const Value::Table& top)
+{
+    const Value* format = findSetting(top, "format");
+    if (!format || textOf(*format) == "1")
+        return;
+    if (parseInteger(textOf(*format)).value_or(0) > 1)
+        refuse(*format, concat("this file has format ", textOf(*format), ", and this Kernelscope reads format 1; it needs a newer release"));
+    refuse(*format, concat("expected 1, not '", textOf(*format), "'"));
+}
+
+void readTopSetting(Experiment& experiment, const std::string& name, const Value& value)
+{
+    if (name == "source") {
+        experiment.sources = sourcesOf(value, experiment.folder);
+    } else if (name == "options") {
+        experiment.options = join(textsOf(value), " ");
+    } else if (name == "compiler") {
+        experiment.compiler = choiceOf(value, {"nvrtc", "nvcc"});
+    } else if (name == "requires") {
+        experiment.requirement = join(textsOf(value), ",");
+    } else if (name == "where") {
+        const Names conditions = textsOf(value);
+        if (!conditions.empty())
+            experiment.where = value.text() ? value : Value{concat('(', join(conditions, ") && ("), ')'), value.place};
+    } else if (name == "checks") {
+        for (const Value& check : itemsOf(value))
+            experiment.checks.push_back(single(check));
+    } else if (name == "defines") {
+        experiment.defines = readChoices(value, true);
+    } else if (name == "tune" || name == "sweep") {
+        (name == "tune" ? experiment.tunables : experiment.sweep) = readChoices(value, false);
+    } else if (name == "args") {
+        experiment.args = tableOf(value);
+    } else if (name == "launch" || name == "reference") {
+        (name == "launch" ? experiment.launches : experiment.references) =
+            readLaunches(value, experiment.folder, name == "reference");
+    } else if (name == "loop") {
+        experiment.loop = readLoop(value);
+    }
+}
+
+void moveTo(Value& value, const Place& place)
+{
+    value.place = place;
+    const auto inner = [&](const auto& key) { return Place{place.file, place.line, place.column, concat(place.key, '.', key)}; };
+    if (auto* items = std::get_if<Value::List>(&value.content)) {
+        for (std::size_t k = 0; k < items->size(); ++k)
+            moveTo((*items)[k], inner(k));
+    } else if (auto* settings = std::get_if<Value::Table>(&value.content)) {
+        for (Setting& setting : *settings)
+            moveTo(setting.value, inner(setting.name));
+    }
+}
+
+/// A file that the command line names is found from the current folder, not from the experiment's.
+void anchorFiles(const std::string& name, Value& value)
+{
+    if (auto* settings = std::get_if<Value::Table>(&value.content)) {
+        for (Setting& setting : *settings)
+            anchorFiles(setting.name, setting.value);
+    } else if ((name == "file" || name == "expect_file") && value.text()) {
+        value.content = absolutePath(*value.text());
+    }
+}
+
+void putArgument(Value::Table& args, const Names& keys, Value value)
+{
+    Value::Table* table = &args;
+    Place place{value.place.file, 0, 0, "args"};
+    for (std::size_t depth = 0; depth + 1 < keys.size(); ++depth) {
+        place.key += '.' + keys[depth];
+        const Value* present = findSetting(*table, keys[depth]);
+        if (!present || !present->table())
+            putSetting(*table, keys[depth], {Value::Table(), place});
+        table = &std::get<Value::Table>(std::ranges::find(*table, keys[depth], &Setting::name)->value.content);
+    }
+    if (keys.size() > 1)
+        std::erase_if(*table, [&](const Setting& setting) { return setting.name == rivalKey(keys.back()); });
+    if (keys.size() > 1 || value.table())
+        anchorFiles(keys.back(), value);
+    putSetting(*table, keys.back(), std::move(value));
+}
+
+} // namespace
+
+Experiment parseExperiment(std::string_view toml, const std::string& path)
+{
+    if (toml.size() > mostExperimentBytes)
+        fail(Cause::Usage, concat("an experiment may hold at most ", sizeText(mostExperimentBytes), "; put large data in a file of its own"), {path});
+    const Value top = readToml(decodeText(toml).text, path);
+    expectFormat(tableOf(top));
+    expectKeys(tableOf(top), topKeys);
+
+    Experiment experiment;
+    experiment.path = path;
+    experiment.folder = fs::path(absolutePath(path)).parent_path().string();
+    for (const auto& [name, value] : tableOf(top))
+        readTopSetting(experiment, name, value);
+    if (experiment.sources.empty())
+        fail(Cause::Usage, "the experiment names no kernel file; add a line such as source = \"saxpy.cl\" at the top", {path, 1, 0, "source"});
+    return experiment;
+}
+
+bool isKernelFile(const std::string& path)
+{
+    return has({".cl", ".cu", ".ptx", ".cubin", ".fatbin", ".spv"}, extensionOf(path));
+}
+
+std::string experimentBeside(const std::string& source)
+{
+    for (const char* ending : {".toml", "-cuda.toml"}) {
+        std::string path = fs::path(source).replace_extension().string() + ending;
+        std::error_code ignored;
+        if (!fs::is_regular_file(path, ignored))
+            continue;
+        const std::string text = readText(path, mostExperimentBytes);
+        if (contains(text, fs::path(source).filename().string()) && has(parseExperiment(text, path).sources, absolutePath(source)))
+            return path;
+    }
+    return {};
+}
+
+Experiment loadExperiment(const std::string& path)
+{
+    if (extensionOf(path) == ".toml")
+        return parseExperiment(readText(path, mostExperimentBytes), path);
+    if (!isKernelFile(path))
+        fail(Cause::Usage, "expected a kernel (.cl, .cu, .ptx, .cubin, .fatbin, .spv) or an experiment (.toml)", {path});
+    std::error_code error;
+    if (!fs::exists(fs::status(path, error)))
+        fail(Cause::Usage, concat("cannot read the file: ", lowered(error.message())), {path});
+    if (const std::string beside = experimentBeside(path); !beside.empty())
+        return loadExperiment(beside);
+    Experiment bare;
+    bare.sources = {absolutePath(path)};
+    bare.folder = fs::path(bare.sources.front()).parent_path().string();
+    return bare;
+}
+
+Value parseValue(std::string_view text, const Place& place)
+{
+    text = trimmed(text);
+    if (!text.starts_with('[') && !text.starts_with('{') && !text.starts_with('"'))
+        return {std::string(text), place};
+    try {
+        Value value = readToml(concat("value = ", text), place.file).table()->front().value;
+        moveTo(value, place);
+        return value;
+    } catch (const Failure& failure) {
+        fail(Cause::Usage, concat(failure.error().message, R"(; inside an array or a table, an expression needs quotes: [1, "n / 2"])"), place);
+    }
+}
+
+void overrideArgument(Experiment& experiment, std::string_view keyEqualsValue)
+{
+    const std::size_t equals = std::min(keyEqualsValue.find('='), keyEqualsValue.size());
+    const std::string key(trimmed(keyEqualsValue.substr(0, equals)));
+    const std::string_view text = trimmed(keyEqualsValue.substr(std::min(equals + 1, keyEqualsValue.size())));
+    const Names keys = split(key, '.');
+    if (text.empty() || has(keys, "") || keys.size() > 16)
+        fail(Cause::Usage, concat("expected KEY=VALUE, such as n=4096 or x.count=n, not '", keyEqualsValue, "'"), {"--set"});
+
+    const std::array<std::pair<std::string, Value::Table*>, 3> pinnable = {
+        {{"sweep", &experiment.sweep}, {"tune", &experiment.tunables}, {"defines", &experiment.defines}}};
+    for (const auto& [section, table] : pinnable) {
+        if (findSetting(*table, key)) {
+            const Value value = parseValue(text, {"--set", 0, 0, concat(section, '.', key)});
+            putSetting(*table, key, section == "defines" && value.text() ? value : choicesOf(value));
+            return;
+        }
+    }
+    const Place place{"--set", 0, 0, "args." + key};
+    const bool namesFile = key.ends_with(".file") || key.ends_with(".expect_file");
+    putArgument(experiment.args, keys, namesFile ? Value{std::string(text), place} : parseValue(text, place));
+}
+
+std::string rivalKey(std::string_view key)
+{
+    constexpr std::array<std::string_view, 6> pairs = {"file", "fill", "count", "shape", "expect_file", "expect"};
+    const auto index = static_cast<std::size_t>(std::ranges::find(pairs, key) - pairs.begin());
+    return index < pairs.size() ? std::string(pairs[index ^ 1]) : std::string();
+}
+
+} // namespace ks

@@ -1,0 +1,21 @@
+// Changes one setting in a TOML text, and keeps every comment, blank line and the order of the rest.
+#pragma once
+
+#include "engine/core/experiment/Value.h"
+#include "engine/experiment/TomlOutline.h"
+
+namespace ks {
+
+/// Replaces the value where it stands, or adds it after its neighbours, with a new section if need be.
+/// The text must be valid TOML.
+std::string withSetting(const std::string& toml, const KeyPath& path, const Value& value);
+/// Removes the key and all that is under it.
+std::string withoutSetting(std::string toml, const KeyPath& path);
+
+/// Moves each of the winner's values to the front of its list in [defines] or [tune].
+std::string withWinner(std::string toml, const Value::Table& winner);
+
+/// The value at `path` under a table; null if there is none.
+const Value* findValue(const Value& root, const KeyPath& path);
+
+} // namespace ks
