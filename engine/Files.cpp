@@ -63,7 +63,10 @@ std::string readFile(const std::string& path, std::uint64_t limit)
     }
 }
 
-std::string readText(const std::string& path, std::uint64_t limit) { return decodeText(readFile(path, limit)).text; }
+std::string readText(const std::string& path, std::uint64_t limit)
+{
+    return decodeText(readFile(path, limit)).text;
+}
 
 void writeFile(const std::string& path, std::string_view content)
 {
@@ -88,6 +91,9 @@ std::string absolutePath(const std::string& path, const std::string& folder)
     return fs::absolute(joined.empty() ? "." : joined, ignored).lexically_normal().string();
 }
 
-std::string extensionOf(const std::string& path) { return lowered(fs::path(path).extension().string()); }
+std::string extensionOf(const std::string& path)
+{
+    return lowered(fs::path(path).extension().string());
+}
 
 } // namespace ks

@@ -15,11 +15,16 @@ using LineEnd = TextFormat::LineEnd;
 constexpr std::string_view utf8Mark = "\xef\xbb\xbf";
 constexpr char32_t replacement = 0xfffd;
 /// What Windows puts at 0x80 to 0x9f.
-constexpr std::u32string_view windowsBlock =
-    U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
+constexpr std::u32string_view windowsBlock = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
 
-char32_t byteAt(std::string_view bytes, std::size_t at) { return static_cast<unsigned char>(bytes[at]); }
-bool isSurrogate(char32_t code) { return code >= 0xd800 && code < 0xe000; }
+char32_t byteAt(std::string_view bytes, std::size_t at)
+{
+    return static_cast<unsigned char>(bytes[at]);
+}
+bool isSurrogate(char32_t code)
+{
+    return code >= 0xd800 && code < 0xe000;
+}
 
 void appendUtf8(std::string& text, char32_t code)
 {
@@ -68,7 +73,8 @@ std::optional<Encoding> unmarkedUtf16(std::string_view bytes)
     std::array<std::size_t, 2> zeros{};
     for (std::size_t at = 0; at < 2 * pairs; ++at)
         zeros[at % 2] += bytes[at] == 0;
-    if (bytes.size() % 2 != 0 || std::max(zeros[0], zeros[1]) * 2 <= pairs || std::min(zeros[0], zeros[1]) * 8 > pairs)
+    if (bytes.size() % 2 != 0 || std::max(zeros[0], zeros[1]) * 2 <= pairs ||
+        std::min(zeros[0], zeros[1]) * 8 > pairs)
         return std::nullopt;
     return zeros[1] > zeros[0] ? Encoding::Utf16Little : Encoding::Utf16Big;
 }
@@ -164,9 +170,10 @@ DecodedText decodeText(std::string_view bytes)
         if (!isUtf8(bytes))
             format = {Encoding::Latin1};
     }
-    std::string text = format.encoding == Encoding::Utf8     ? std::string(bytes)
-                       : format.encoding == Encoding::Latin1 ? fromLatin1(bytes)
-                                                             : fromUtf16(bytes, format.encoding == Encoding::Utf16Big);
+    std::string text = format.encoding == Encoding::Utf8 ? std::string(bytes)
+                       : format.encoding == Encoding::Latin1
+                           ? fromLatin1(bytes)
+                           : fromUtf16(bytes, format.encoding == Encoding::Utf16Big);
     format.lineEnd = unifyLineEnds(text);
     return {std::move(text), format};
 }
@@ -185,10 +192,14 @@ std::string encodeText(std::string_view text, const TextFormat& format)
 
 std::string describe(const TextFormat& format)
 {
-    const char* encoding = format.encoding == Encoding::Utf8     ? (format.byteOrderMark ? "UTF-8 with BOM" : "UTF-8")
+    const char* encoding = format.encoding == Encoding::Utf8
+                               ? (format.byteOrderMark ? "UTF-8 with BOM" : "UTF-8")
                            : format.encoding == Encoding::Latin1 ? "Latin-1"
                                                                  : "UTF-16";
-    return concat(encoding, ", ", format.lineEnd == LineEnd::Lf ? "LF" : format.lineEnd == LineEnd::CrLf ? "CRLF" : "CR");
+    return concat(encoding, ", ",
+                  format.lineEnd == LineEnd::Lf     ? "LF"
+                  : format.lineEnd == LineEnd::CrLf ? "CRLF"
+                                                    : "CR");
 }
 
 } // namespace ks

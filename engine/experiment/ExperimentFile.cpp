@@ -16,14 +16,20 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-const Names topKeys = {"format", "source", "options", "compiler", "requires", "where",     "checks",
-                       "defines", "tune",  "sweep",   "args",     "launch",   "reference", "loop"};
+const Names topKeys = {"format",  "source", "options", "compiler", "requires", "where",     "checks",
+                       "defines", "tune",   "sweep",   "args",     "launch",   "reference", "loop"};
 const Names launchKeys = {"kernel", "global", "local", "grid",        "block", "offset", "cluster",
                           "shared", "bytes",  "flops", "cooperative", "cache", "args"};
 const Names loopKeys = {"count", "while", "reset", "swap"};
 
-[[noreturn]] void refuse(const Value& value, const std::string& message) { fail(Cause::Usage, message, value.place); }
-bool has(const Names& names, const std::string& name) { return std::ranges::find(names, name) != names.end(); }
+[[noreturn]] void refuse(const Value& value, const std::string& message)
+{
+    fail(Cause::Usage, message, value.place);
+}
+bool has(const Names& names, const std::string& name)
+{
+    return std::ranges::find(names, name) != names.end();
+}
 
 const std::string& textOf(const Value& value)
 {
@@ -46,7 +52,10 @@ const Value::Table& tableOf(const Value& value)
 }
 
 /// One value stands for a list of one.
-Value::List itemsOf(const Value& value) { return value.list() ? *value.list() : Value::List{value}; }
+Value::List itemsOf(const Value& value)
+{
+    return value.list() ? *value.list() : Value::List{value};
+}
 
 Names textsOf(const Value& value)
 {
@@ -68,7 +77,8 @@ void expectKeys(const Value::Table& table, const Names& known)
     for (const auto& [name, value] : table) {
         if (has(known, name))
             continue;
-        std::string advice = has(topKeys, name)      ? "; it belongs at the top of the file, above the first [section]"
+        std::string advice = has(topKeys, name)
+                                 ? "; it belongs at the top of the file, above the first [section]"
                              : has(launchKeys, name) ? "; it belongs under [[launch]]"
                                                      : didYouMean(name, known);
         if (advice.empty())
@@ -104,9 +114,9 @@ LaunchSpec readLaunch(const Value& table, const std::string& folder, bool isRefe
 
     LaunchSpec launch;
     launch.place = table.place;
-    const std::map<std::string, Value::List*> shapes = {{"global", &launch.global}, {"local", &launch.local},
-                                                        {"grid", &launch.grid},     {"block", &launch.block},
-                                                        {"offset", &launch.offset}, {"cluster", &launch.cluster}};
+    const std::map<std::string, Value::List*> shapes = {
+        {"global", &launch.global}, {"local", &launch.local},   {"grid", &launch.grid},
+        {"block", &launch.block},   {"offset", &launch.offset}, {"cluster", &launch.cluster}};
     const std::map<std::string, std::optional<Value>*> amounts = {
         {"shared", &launch.shared}, {"bytes", &launch.bytes}, {"flops", &launch.flops}};
     for (const auto& [name, value] : tableOf(table)) {
@@ -195,7 +205,8 @@ void expectFormat(const Value::Table& top)
     if (!format || textOf(*format) == "1")
         return;
     if (parseInteger(textOf(*format)).value_or(0) > 1)
-        refuse(*format, concat("this file has format ", textOf(*format), ", and this Kernelscope reads format 1; it needs a newer release"));
+        refuse(*format, concat("this file has format ", textOf(*format),
+                               ", and this Kernelscope reads format 1; it needs a newer release"));
     refuse(*format, concat("expected 1, not '", textOf(*format), "'"));
 }
 
@@ -212,7 +223,8 @@ void readTopSetting(Experiment& experiment, const std::string& name, const Value
     } else if (name == "where") {
         const Names conditions = textsOf(value);
         if (!conditions.empty())
-            experiment.where = value.text() ? value : Value{concat('(', join(conditions, ") && ("), ')'), value.place};
+            experiment.where =
+                value.text() ? value : Value{concat('(', join(conditions, ") && ("), ')'), value.place};
     } else if (name == "checks") {
         for (const Value& check : itemsOf(value))
             experiment.checks.push_back(single(check));
@@ -233,7 +245,9 @@ void readTopSetting(Experiment& experiment, const std::string& name, const Value
 void moveTo(Value& value, const Place& place)
 {
     value.place = place;
-    const auto inner = [&](const auto& key) { return Place{place.file, place.line, place.column, concat(place.key, '.', key)}; };
+    const auto inner = [&](const auto& key) {
+        return Place{place.file, place.line, place.column, concat(place.key, '.', key)};
+    };
     if (auto* items = std::get_if<Value::List>(&value.content)) {
         for (std::size_t k = 0; k < items->size(); ++k)
             moveTo((*items)[k], inner(k));
@@ -263,7 +277,8 @@ void putArgument(Value::Table& args, const Names& keys, Value value)
         const Value* present = findSetting(*table, keys[depth]);
         if (!present || !present->table())
             putSetting(*table, keys[depth], {Value::Table(), place});
-        table = &std::get<Value::Table>(std::ranges::find(*table, keys[depth], &Setting::name)->value.content);
+        table =
+            &std::get<Value::Table>(std::ranges::find(*table, keys[depth], &Setting::name)->value.content);
     }
     if (keys.size() > 1)
         std::erase_if(*table, [&](const Setting& setting) { return setting.name == rivalKey(keys.back()); });
@@ -277,7 +292,10 @@ void putArgument(Value::Table& args, const Names& keys, Value value)
 Experiment parseExperiment(std::string_view toml, const std::string& path)
 {
     if (toml.size() > mostExperimentBytes)
-        fail(Cause::Usage, concat("an experiment may hold at most ", sizeText(mostExperimentBytes), "; put large data in a file of its own"), {path});
+        fail(Cause::Usage,
+             concat("an experiment may hold at most ", sizeText(mostExperimentBytes),
+                    "; put large data in a file of its own"),
+             {path});
     const Value top = readToml(decodeText(toml).text, path);
     expectFormat(tableOf(top));
     expectKeys(tableOf(top), topKeys);
@@ -288,7 +306,9 @@ Experiment parseExperiment(std::string_view toml, const std::string& path)
     for (const auto& [name, value] : tableOf(top))
         readTopSetting(experiment, name, value);
     if (experiment.sources.empty())
-        fail(Cause::Usage, "the experiment names no kernel file; add a line such as source = \"saxpy.cl\" at the top", {path, 1, 0, "source"});
+        fail(Cause::Usage,
+             "the experiment names no kernel file; add a line such as source = \"saxpy.cl\" at the top",
+             {path, 1, 0, "source"});
     return experiment;
 }
 
@@ -305,7 +325,8 @@ std::string experimentBeside(const std::string& source)
         if (!fs::is_regular_file(path, ignored))
             continue;
         const std::string text = readText(path, mostExperimentBytes);
-        if (contains(text, fs::path(source).filename().string()) && has(parseExperiment(text, path).sources, absolutePath(source)))
+        if (contains(text, fs::path(source).filename().string()) &&
+            has(parseExperiment(text, path).sources, absolutePath(source)))
             return path;
     }
     return {};
@@ -316,7 +337,8 @@ Experiment loadExperiment(const std::string& path)
     if (extensionOf(path) == ".toml")
         return parseExperiment(readText(path, mostExperimentBytes), path);
     if (!isKernelFile(path))
-        fail(Cause::Usage, "expected a kernel (.cl, .cu, .ptx, .cubin, .fatbin, .spv) or an experiment (.toml)", {path});
+        fail(Cause::Usage,
+             "expected a kernel (.cl, .cu, .ptx, .cubin, .fatbin, .spv) or an experiment (.toml)", {path});
     std::error_code error;
     if (!fs::exists(fs::status(path, error)))
         fail(Cause::Usage, concat("cannot read the file: ", lowered(error.message())), {path});
@@ -338,7 +360,10 @@ Value parseValue(std::string_view text, const Place& place)
         moveTo(value, place);
         return value;
     } catch (const Failure& failure) {
-        fail(Cause::Usage, concat(failure.error().message, R"(; inside an array or a table, an expression needs quotes: [1, "n / 2"])"), place);
+        fail(Cause::Usage,
+             concat(failure.error().message,
+                    R"(; inside an array or a table, an expression needs quotes: [1, "n / 2"])"),
+             place);
     }
 }
 
@@ -349,7 +374,9 @@ void overrideArgument(Experiment& experiment, std::string_view keyEqualsValue)
     const std::string_view text = trimmed(keyEqualsValue.substr(std::min(equals + 1, keyEqualsValue.size())));
     const Names keys = split(key, '.');
     if (text.empty() || has(keys, "") || keys.size() > 16)
-        fail(Cause::Usage, concat("expected KEY=VALUE, such as n=4096 or x.count=n, not '", keyEqualsValue, "'"), {"--set"});
+        fail(Cause::Usage,
+             concat("expected KEY=VALUE, such as n=4096 or x.count=n, not '", keyEqualsValue, "'"),
+             {"--set"});
 
     const std::array<std::pair<std::string, Value::Table*>, 3> pinnable = {
         {{"sweep", &experiment.sweep}, {"tune", &experiment.tunables}, {"defines", &experiment.defines}}};
@@ -367,7 +394,8 @@ void overrideArgument(Experiment& experiment, std::string_view keyEqualsValue)
 
 std::string rivalKey(std::string_view key)
 {
-    constexpr std::array<std::string_view, 6> pairs = {"file", "fill", "count", "shape", "expect_file", "expect"};
+    constexpr std::array<std::string_view, 6> pairs = {"file",  "fill",        "count",
+                                                       "shape", "expect_file", "expect"};
     const auto index = static_cast<std::size_t>(std::ranges::find(pairs, key) - pairs.begin());
     return index < pairs.size() ? std::string(pairs[index ^ 1]) : std::string();
 }

@@ -25,7 +25,10 @@ public:
 
 private:
     char peek() const { return m_at < m_text.size() ? m_text[m_at] : '\0'; }
-    void skipAll(std::string_view set) { m_at = std::min(m_text.find_first_not_of(set, m_at), m_text.size()); }
+    void skipAll(std::string_view set)
+    {
+        m_at = std::min(m_text.find_first_not_of(set, m_at), m_text.size());
+    }
     void skipTo(std::string_view set) { m_at = std::min(m_text.find_first_of(set, m_at), m_text.size()); }
 
     bool take(std::string_view word)
@@ -43,7 +46,8 @@ private:
 
     [[noreturn]] void refuse(const std::string& message) const
     {
-        fail(Cause::Usage, message, {m_file, static_cast<int>(std::ranges::count(m_text.substr(0, m_at), '\n')) + 1});
+        fail(Cause::Usage, message,
+             {m_file, static_cast<int>(std::ranges::count(m_text.substr(0, m_at), '\n')) + 1});
     }
 
     void extend(KeyPath& path, std::string key) const

@@ -15,9 +15,18 @@ std::size_t sharedKeys(const KeyPath& a, const KeyPath& b)
     return static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
 }
 
-bool isUnder(const KeyPath& path, const KeyPath& ancestor) { return sharedKeys(path, ancestor) == ancestor.size(); }
-std::size_t lineStart(const std::string& text, std::size_t at) { return at == 0 ? 0 : text.rfind('\n', at - 1) + 1; }
-std::size_t nextLine(const std::string& text, std::size_t at) { return std::min(text.find('\n', at), text.size() - 1) + 1; }
+bool isUnder(const KeyPath& path, const KeyPath& ancestor)
+{
+    return sharedKeys(path, ancestor) == ancestor.size();
+}
+std::size_t lineStart(const std::string& text, std::size_t at)
+{
+    return at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
+}
+std::size_t nextLine(const std::string& text, std::size_t at)
+{
+    return std::min(text.find('\n', at), text.size() - 1) + 1;
+}
 
 /// The value inside one table for each key of the path from `depth` on.
 Value nested(const KeyPath& path, std::size_t depth, Value value)
@@ -48,8 +57,8 @@ std::size_t dottedDepth(const std::vector<TomlItem>& items, const KeyPath& path,
     return dotted;
 }
 
-std::string addedInline(std::string toml, const std::vector<TomlItem>& items, const TomlItem& holder, const KeyPath& path,
-                        const Value& value)
+std::string addedInline(std::string toml, const std::vector<TomlItem>& items, const TomlItem& holder,
+                        const KeyPath& path, const Value& value)
 {
     const std::size_t depth = holder.path.size();
     const bool isList = toml[holder.valueBegin] == '[' && parseInteger(path[depth]);
@@ -60,14 +69,19 @@ std::string addedInline(std::string toml, const std::vector<TomlItem>& items, co
     }
     const Value inner = nested(path, depth + isList, value);
     if (last == 0 || (!isList && toml[holder.valueBegin] != '{'))
-        return toml.replace(holder.valueBegin, holder.end - holder.valueBegin, tomlText(isList ? Value{Value::List{inner}} : inner));
-    return toml.insert(last, ", " + (isList ? tomlText(inner) : pairText(path, depth, dottedDepth(items, path, depth), value)));
+        return toml.replace(holder.valueBegin, holder.end - holder.valueBegin,
+                            tomlText(isList ? Value{Value::List{inner}} : inner));
+    return toml.insert(last, ", " + (isList ? tomlText(inner)
+                                            : pairText(path, depth, dottedDepth(items, path, depth), value)));
 }
 
 /// Sections go in the order in which the manual lists them, above the comments of the one that follows.
-std::string addedSection(std::string toml, const std::vector<TomlItem>& items, const KeyPath& path, const Value& value)
+std::string addedSection(std::string toml, const std::vector<TomlItem>& items, const KeyPath& path,
+                         const Value& value)
 {
-    const auto rank = [](const std::string& name) { return std::string_view("defines tune sweep args launch reference loop").find(name); };
+    const auto rank = [](const std::string& name) {
+        return std::string_view("defines tune sweep args launch reference loop").find(name);
+    };
     const bool repeated = parseInteger(path[1]).has_value();
     std::string section = repeated ? concat("[[", path[0], "]]\n") : concat('[', path[0], "]\n");
     if (const std::size_t depth = repeated ? 2 : 1; path.size() > depth)
@@ -82,15 +96,16 @@ std::string addedSection(std::string toml, const std::vector<TomlItem>& items, c
     return concat(toml, toml.ends_with("\n\n") ? "" : "\n", section);
 }
 
-std::string addedLine(std::string toml, const std::vector<TomlItem>& items, const TomlItem* section, const KeyPath& path,
-                      const Value& value)
+std::string addedLine(std::string toml, const std::vector<TomlItem>& items, const TomlItem* section,
+                      const KeyPath& path, const Value& value)
 {
     const std::size_t depth = section ? section->path.size() : 0;
     const std::size_t dotted = dottedDepth(items, path, depth);
     if (!section && dotted == 0 && path.size() > 1)
         return addedSection(std::move(toml), items, path, value);
     std::size_t at = section ? nextLine(toml, section->end) : 0;
-    for (const TomlItem* item = section ? section + 1 : items.data(); item != items.data() + items.size() && item->kind != Kind::Section; ++item) {
+    for (const TomlItem* item = section ? section + 1 : items.data();
+         item != items.data() + items.size() && item->kind != Kind::Section; ++item) {
         if (item->kind == Kind::Line)
             at = nextLine(toml, item->end);
     }
@@ -156,7 +171,8 @@ std::string withWinner(std::string toml, const Value::Table& winner)
             if (!choices || !choices->list())
                 continue;
             Value::List items = *choices->list();
-            std::erase_if(items, [&](const Value& item) { return tomlText(item) == tomlText(setting.value); });
+            std::erase_if(items,
+                          [&](const Value& item) { return tomlText(item) == tomlText(setting.value); });
             items.insert(items.begin(), setting.value);
             toml = withSetting(toml, {section, setting.name}, {items});
         }

@@ -22,7 +22,8 @@ Value convert(const toml::node& node, const std::string& file, const std::string
     if (const toml::table* table = node.as_table()) {
         auto& settings = value.content.emplace<Value::Table>();
         for (const auto& [name, member] : *table)
-            settings.push_back({std::string(name.str()), convert(member, file, concat(key, key.empty() ? "" : ".", name.str()))});
+            settings.push_back({std::string(name.str()),
+                                convert(member, file, concat(key, key.empty() ? "" : ".", name.str()))});
         std::ranges::stable_sort(settings, {}, [](const Setting& setting) {
             return std::pair(setting.value.place.line, setting.value.place.column);
         });
@@ -76,7 +77,8 @@ Value readToml(std::string_view text, const std::string& file)
         return convert(toml::parse(text), file, "");
     } catch (const toml::parse_error& error) {
         const Place place = placeOf(error.source(), file);
-        const std::string what = replaced(std::string(error.description()), "Error while parsing ", "not valid TOML, in this ");
+        const std::string what =
+            replaced(std::string(error.description()), "Error while parsing ", "not valid TOML, in this ");
         fail(Cause::Usage, what + adviceFor(text, place.line), place);
     }
 }

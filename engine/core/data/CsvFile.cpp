@@ -19,13 +19,15 @@ std::optional<Number> numberOf(const std::string& text, Scalar scalar)
         const auto [end, error] = std::from_chars(text.data() + skip, text.data() + text.size(), value, base);
         if (error != std::errc() || end != text.data() + text.size())
             return std::nullopt;
-        return value >> 63 != 0 && scalar != Scalar::UInt64 ? Number(static_cast<double>(value)) : Number(static_cast<std::int64_t>(value));
+        return value >> 63 != 0 && scalar != Scalar::UInt64 ? Number(static_cast<double>(value))
+                                                            : Number(static_cast<std::int64_t>(value));
     };
     if (!isReal(scalar)) {
         if (const auto natural = whole(0, 10))
             return natural;
         if (const auto integer = parseInteger(text))
-            return *integer < 0 && !isSigned(scalar) ? Number(static_cast<double>(*integer)) : Number(*integer);
+            return *integer < 0 && !isSigned(scalar) ? Number(static_cast<double>(*integer))
+                                                     : Number(*integer);
     }
     if (const auto real = parseReal(text))
         return *real;
@@ -43,7 +45,8 @@ std::string nameKey(std::string_view name)
 }
 
 /// For each of the element's columns, the file's; empty if the header names none of them.
-std::vector<std::size_t> columnsByName(const CsvTable& table, const std::vector<Column>& columns, const Type& element, const std::string& fileName)
+std::vector<std::size_t> columnsByName(const CsvTable& table, const std::vector<Column>& columns,
+                                       const Type& element, const std::string& fileName)
 {
     std::map<std::string, std::size_t> exact, loose;
     for (std::size_t k = 0; k < table.header.size(); ++k) {
@@ -61,7 +64,10 @@ std::vector<std::size_t> columnsByName(const CsvTable& table, const std::vector<
     if (columns.front().name.empty() || order.empty() || (missing && element.form != Type::Form::Struct))
         return {};
     if (missing)
-        fail(Cause::Usage, concat("no column is named '", missing->name, "', which '", element.name, "' needs; the header has ", join(table.header, ", ")), {fileName, table.lines.front() - 1});
+        fail(Cause::Usage,
+             concat("no column is named '", missing->name, "', which '", element.name,
+                    "' needs; the header has ", join(table.header, ", ")),
+             {fileName, table.lines.front() - 1});
     return order;
 }
 
@@ -71,11 +77,16 @@ DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& elem
 {
     const std::string text = decodeText(asText(file)).text;
     const std::vector<Column> columns = columnsOf(element);
-    const CsvTable table = readCsvTable(text, fileName, columns.size(), std::ranges::any_of(columns, isReal, &Column::scalar));
+    const CsvTable table =
+        readCsvTable(text, fileName, columns.size(), std::ranges::any_of(columns, isReal, &Column::scalar));
     const std::vector<std::size_t> order = columnsByName(table, columns, element, fileName);
     const std::size_t rows = table.lines.size();
     if (order.empty() && (table.width == 1 ? rows : table.width) % columns.size() != 0)
-        fail(Cause::Usage, concat(table.width == 1 ? "the file has " : "a row has ", counted(table.width == 1 ? rows : table.width, "value"), ", and each '", element.name, "' takes ", columns.size()), {fileName, table.lines.front()});
+        fail(Cause::Usage,
+             concat(table.width == 1 ? "the file has " : "a row has ",
+                    counted(table.width == 1 ? rows : table.width, "value"), ", and each '", element.name,
+                    "' takes ", columns.size()),
+             {fileName, table.lines.front()});
 
     const std::uint64_t count = order.empty() ? table.cells.size() / columns.size() : rows;
     DataArray array{{count}, count, Bytes(count * element.size)};
@@ -83,14 +94,20 @@ DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& elem
         array.shape = {rows, count / rows};
     for (std::uint64_t index = 0; index < count; ++index) {
         for (std::size_t k = 0; k < columns.size(); ++k) {
-            const std::size_t at = order.empty() ? index * columns.size() + k : index * table.width + order[k];
+            const std::size_t at =
+                order.empty() ? index * columns.size() + k : index * table.width + order[k];
             const std::string_view cell = table.cells[at];
             const Scalar scalar = columns[k].scalar;
             const std::optional<Number> number = numberOf(table.plainNumber(cell), scalar);
             const bool isWideNatural = number && scalar == Scalar::UInt64 && number->index() == 0;
             if (!number || !(isWideNatural || fits(scalar, *number))) {
-                const std::string why = cell.empty() ? "is empty" : concat("holds '", cell.substr(0, 40), "', which ", number ? concat("does not fit '", nameOf(scalar), "'") : "is not a number");
-                fail(Cause::Usage, concat("column ", at % table.width + 1, ' ', why), {fileName, table.lines[at / table.width]});
+                const std::string why =
+                    cell.empty()
+                        ? "is empty"
+                        : concat("holds '", cell.substr(0, 40), "', which ",
+                                 number ? concat("does not fit '", nameOf(scalar), "'") : "is not a number");
+                fail(Cause::Usage, concat("column ", at % table.width + 1, ' ', why),
+                     {fileName, table.lines[at / table.width]});
             }
             storeNumber(scalar, *number, &array.bytes[index * element.size + columns[k].offset]);
         }
@@ -108,7 +125,8 @@ Bytes encodeCsv(BufferView buffer, const std::vector<std::uint64_t>& shape, char
         text += concat(columns[k].name, k + 1 == columns.size() ? '\n' : separator);
     for (std::uint64_t index = 0; index < buffer.count; ++index) {
         for (const Column& column : columns) {
-            const std::string value = scalarText(column.scalar, buffer.data + index * buffer.type->size + column.offset);
+            const std::string value =
+                scalarText(column.scalar, buffer.data + index * buffer.type->size + column.offset);
             text += value;
             if (perRow == 2 && isReal(column.scalar) && parseInteger(value))
                 text += ".0"; // or "1,5" would look like a decimal comma

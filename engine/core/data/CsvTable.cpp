@@ -59,7 +59,8 @@ bool startsWithValue(std::string_view line)
     const std::string word = lowered(unpadded(line.substr(0, line.find_first_of("\t,;|\""))));
     for (const std::string& part : split(replaced(word, minusSign, "-"), ' ')) {
         const bool isWord = contains(" true false na n/a #n/a null none ", concat(' ', part, ' '));
-        const bool isFigures = part.find_first_not_of("0123456789.+-()%'’\u00a0\u202f") == none && std::ranges::count(part, '-') < 2;
+        const bool isFigures = part.find_first_not_of("0123456789.+-()%'’\u00a0\u202f") == none &&
+                               std::ranges::count(part, '-') < 2;
         if (!isWord && !isFigures && !parseReal(part) && !part.starts_with("0x"))
             return false;
     }
@@ -72,7 +73,10 @@ std::vector<Line> filledLines(std::string_view text)
     for (int number = 1; !text.empty(); ++number) {
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(line.size() + 1, text.size()));
-        const bool isComment = trimmed(line).starts_with('#') && (trimmed(line).size() < 2 || !std::isupper(static_cast<unsigned char>(trimmed(line)[1])) || contains(trimmed(line), " "));
+        const bool isComment =
+            trimmed(line).starts_with('#') &&
+            (trimmed(line).size() < 2 || !std::isupper(static_cast<unsigned char>(trimmed(line)[1])) ||
+             contains(trimmed(line), " "));
         if (line.find_first_not_of(" \t,;|\"\x1a") != none && !isComment)
             lines.push_back({line, number});
     }
@@ -108,7 +112,10 @@ bool couldGroup(std::string_view cell, char mark)
 
 class TableReader {
 public:
-    TableReader(const std::string& fileName, std::size_t columns, bool real) : m_fileName(fileName), m_columns(columns), m_real(real) {}
+    TableReader(const std::string& fileName, std::size_t columns, bool real)
+        : m_fileName(fileName), m_columns(columns), m_real(real)
+    {
+    }
 
     CsvTable read(std::string_view text)
     {
@@ -116,7 +123,8 @@ public:
         auto first = std::ranges::find_if(m_rows, startsWithValue, &Line::text);
         if (first == m_rows.end())
             refuse(0, "the file holds no numbers");
-        if (first == m_rows.begin() && first->text.starts_with(",0") && first + 1 != m_rows.end() && first[1].text.starts_with("0,"))
+        if (first == m_rows.begin() && first->text.starts_with(",0") && first + 1 != m_rows.end() &&
+            first[1].text.starts_with("0,"))
             ++first; // the header that pandas gives to columns with no names
         const std::string_view hint = m_rows.front().text;
         if (first != m_rows.begin() && !first[-1].text.starts_with("sep="))
@@ -129,7 +137,10 @@ public:
     }
 
 private:
-    [[noreturn]] void refuse(int line, const std::string& message) const { fail(Cause::Usage, message, {m_fileName, line}); }
+    [[noreturn]] void refuse(int line, const std::string& message) const
+    {
+        fail(Cause::Usage, message, {m_fileName, line});
+    }
 
     char chooseSeparator() const
     {
@@ -156,8 +167,10 @@ private:
                 someWithout = true;
                 continue;
             }
-            const std::string_view fraction = text.substr(comma + 1, text.find_first_of("eE", comma) - comma - 1);
-            if (fraction.empty() || fraction.find_first_not_of(digits) != none || comma == 0 || (contains(text, ".") && !couldGroup(text, '.')) || contains(text, "\""))
+            const std::string_view fraction =
+                text.substr(comma + 1, text.find_first_of("eE", comma) - comma - 1);
+            if (fraction.empty() || fraction.find_first_not_of(digits) != none || comma == 0 ||
+                (contains(text, ".") && !couldGroup(text, '.')) || contains(text, "\""))
                 return false;
             someUnlikeIntegers = someUnlikeIntegers || (fraction.size() > 1 && fraction.front() == '0');
             withComma = withComma ? withComma : &row;
@@ -165,7 +178,10 @@ private:
         if (!m_header.empty())
             return !contains(m_header, ",");
         if (!someWithout && !someUnlikeIntegers && withComma)
-            refuse(withComma->number, concat("'", trimmed(withComma->text), "' could be one number with a decimal comma, or two numbers; add a header row with a name for each column, or use decimal points"));
+            refuse(withComma->number,
+                   concat("'", trimmed(withComma->text),
+                          "' could be one number with a decimal comma, or two numbers; add a header row with "
+                          "a name for each column, or use decimal points"));
         return true;
     }
 
@@ -176,13 +192,16 @@ private:
         std::size_t skipped = none;
         for (std::size_t row = 0; row < m_rows.size() && skipped > 0; ++row) {
             splitCells(m_rows[row].text, m_separator, cells);
-            skipped = std::min(skipped, static_cast<std::size_t>(std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin()));
+            skipped = std::min(
+                skipped, static_cast<std::size_t>(std::ranges::find_if_not(cells, &std::string_view::empty) -
+                                                  cells.begin()));
         }
         splitCells(m_rows.front().text, m_separator, cells);
         if (header.size() != cells.size() || header.size() <= skipped + m_columns)
             return skipped;
         const std::string name = lowered(header[skipped]);
-        return skipped + ((name.empty() || name == "index" || name == "i") && (cells[skipped] == "0" || cells[skipped] == "1"));
+        return skipped + ((name.empty() || name == "index" || name == "i") &&
+                          (cells[skipped] == "0" || cells[skipped] == "1"));
     }
 
     void readRows()
@@ -196,10 +215,12 @@ private:
             if (!m_table.lines.empty() && width != m_table.width && !startsWithValue(row.text))
                 refuse(row.number, concat("'", trimmed(row.text).substr(0, 40), "' is not a row of numbers"));
             if (!m_table.lines.empty() && width != m_table.width)
-                refuse(row.number, concat("this row has ", counted(width, "value"), ", and line ", m_table.lines.front(), " has ", m_table.width));
+                refuse(row.number, concat("this row has ", counted(width, "value"), ", and line ",
+                                          m_table.lines.front(), " has ", m_table.width));
             m_table.width = width;
             m_table.lines.push_back(row.number);
-            m_table.cells.insert(m_table.cells.end(), cells.end() - static_cast<std::ptrdiff_t>(width), cells.end());
+            m_table.cells.insert(m_table.cells.end(), cells.end() - static_cast<std::ptrdiff_t>(width),
+                                 cells.end());
         }
         if (header.size() == skipped + m_table.width)
             m_table.header.assign(header.begin() + static_cast<std::ptrdiff_t>(skipped), header.end());
@@ -223,8 +244,11 @@ private:
             doubtful = mark == ',' && !doubtful ? &cell : doubtful;
         }
         if (doubtful && m_real)
-            refuse(m_table.lines[static_cast<std::size_t>(doubtful - m_table.cells.data()) / m_table.width],
-                   concat("the comma in '", *doubtful, "' could mark decimals or thousands; save the file with decimal points and no grouping"));
+            refuse(
+                m_table.lines[static_cast<std::size_t>(doubtful - m_table.cells.data()) / m_table.width],
+                concat(
+                    "the comma in '", *doubtful,
+                    "' could mark decimals or thousands; save the file with decimal points and no grouping"));
         return false;
     }
 

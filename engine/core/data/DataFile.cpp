@@ -8,12 +8,18 @@
 namespace ks {
 namespace {
 
-bool hasExtension(const std::string& fileName, std::string_view extension) { return lowered(fileName).ends_with(extension); }
+bool hasExtension(const std::string& fileName, std::string_view extension)
+{
+    return lowered(fileName).ends_with(extension);
+}
 
 DataArray decodeRaw(ByteSpan file, const std::string& fileName, const Type& element)
 {
     if (file.size() % element.size != 0)
-        fail(Cause::Usage, concat("its ", counted(file.size(), "byte"), " are not a whole number of '", element.name, "', which has ", element.size), {fileName});
+        fail(Cause::Usage,
+             concat("its ", counted(file.size(), "byte"), " are not a whole number of '", element.name,
+                    "', which has ", element.size),
+             {fileName});
     const std::uint64_t count = file.size() / element.size;
     return {{count}, count, {file.begin(), file.end()}};
 }
@@ -23,8 +29,10 @@ DataArray decodeRaw(ByteSpan file, const std::string& fileName, const Type& elem
 DataArray decodeData(ByteSpan file, const std::string& fileName, const Type& element)
 {
     if (element.size == 0 || columnsOf(element).empty())
-        fail(Cause::Usage, concat("cannot be read as '", element.name, "'; give the buffer a `type`"), {fileName});
-    const bool isText = hasExtension(fileName, ".csv") || hasExtension(fileName, ".tsv") || hasExtension(fileName, ".txt");
+        fail(Cause::Usage, concat("cannot be read as '", element.name, "'; give the buffer a `type`"),
+             {fileName});
+    const bool isText =
+        hasExtension(fileName, ".csv") || hasExtension(fileName, ".tsv") || hasExtension(fileName, ".txt");
     DataArray array = isNpy(file) || hasExtension(fileName, ".npy") ? decodeNpy(file, fileName, element)
                       : isText                                      ? decodeCsv(file, fileName, element)
                                                                     : decodeRaw(file, fileName, element);

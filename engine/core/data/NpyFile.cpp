@@ -20,7 +20,10 @@ struct Transfer {
     Column to;
 };
 
-std::string tupleText(const Shape& shape) { return concat('(', join(shape, ", "), shape.size() == 1 ? ",)" : ")"); }
+std::string tupleText(const Shape& shape)
+{
+    return concat('(', join(shape, ", "), shape.size() == 1 ? ",)" : ")");
+}
 
 class Converter {
 public:
@@ -29,19 +32,22 @@ public:
     [[noreturn]] void refuse(const std::string& message) const { fail(Cause::Usage, message, {m_fileName}); }
 
     /// Pairs `repeats` of `from` with the scalars of `to`: records by name, all else in order.
-    void match(const NpyType& from, std::uint64_t repeats, std::uint64_t fromOffset, const Type& to, std::uint64_t toOffset)
+    void match(const NpyType& from, std::uint64_t repeats, std::uint64_t fromOffset, const Type& to,
+               std::uint64_t toOffset)
     {
         if (from.fields.empty()) {
             std::vector<Column> columns = columnsOf(to);
             if (columns.size() != repeats)
-                refuse(concat("its field '", from.name, "' has ", counted(repeats, "value"), ", and '", to.name, "' has ", columns.size()));
+                refuse(concat("its field '", from.name, "' has ", counted(repeats, "value"), ", and '",
+                              to.name, "' has ", columns.size()));
             for (std::size_t k = 0; k < columns.size(); ++k) {
                 columns[k].offset += toOffset;
                 m_transfers.push_back({&from, fromOffset + k * from.size, columns[k]});
             }
         } else if (to.form == Type::Form::Array && repeats % std::max<std::uint64_t>(to.length, 1) == 0) {
             for (std::uint64_t k = 0; k < to.length; ++k)
-                match(from, repeats / to.length, fromOffset + k * repeats / to.length * from.size, to.element(), toOffset + k * to.element().size);
+                match(from, repeats / to.length, fromOffset + k * repeats / to.length * from.size,
+                      to.element(), toOffset + k * to.element().size);
         } else if (to.form == Type::Form::Struct && repeats == 1) {
             for (const Field& field : to.fields)
                 matchField(from, fromOffset, field, toOffset);
@@ -49,7 +55,8 @@ public:
             for (const Column& lane : columnsOf(to))
                 matchField(from, fromOffset, {lane.name, lane.offset, scalarType(lane.scalar)}, toOffset);
         } else {
-            refuse(concat("it holds records (", join(fieldNames(from), ", "), "), which do not fit '", to.name, "'"));
+            refuse(concat("it holds records (", join(fieldNames(from), ", "), "), which do not fit '",
+                          to.name, "'"));
         }
     }
 
@@ -60,7 +67,9 @@ public:
         Bytes bytes(count * m_element.size);
         for (std::uint64_t first = 0; first < count; first += block) {
             for (const Transfer& transfer : m_transfers)
-                convertBlock(transfer, &data[first * stride + transfer.fromOffset], stride, first, std::min(block, count - first), &bytes[first * m_element.size + transfer.to.offset]);
+                convertBlock(transfer, &data[first * stride + transfer.fromOffset], stride, first,
+                             std::min(block, count - first),
+                             &bytes[first * m_element.size + transfer.to.offset]);
         }
         return bytes;
     }
@@ -70,7 +79,8 @@ private:
 
     static bool isPlainCopy(const Transfer& transfer)
     {
-        return !transfer.from->bigEndian && transfer.from->scalar == transfer.to.scalar && transfer.fromOffset == transfer.to.offset;
+        return !transfer.from->bigEndian && transfer.from->scalar == transfer.to.scalar &&
+               transfer.fromOffset == transfer.to.offset;
     }
 
     bool isDense() const
@@ -89,17 +99,21 @@ private:
         return names;
     }
 
-    void matchField(const NpyType& record, std::uint64_t fromOffset, const Field& field, std::uint64_t toOffset)
+    void matchField(const NpyType& record, std::uint64_t fromOffset, const Field& field,
+                    std::uint64_t toOffset)
     {
         auto found = std::ranges::find(record.fields, field.name, &NpyType::name);
         if (found == record.fields.end())
-            found = std::ranges::find(record.fields, lowered(field.name), [](const NpyType& type) { return lowered(type.name); });
+            found = std::ranges::find(record.fields, lowered(field.name),
+                                      [](const NpyType& type) { return lowered(type.name); });
         if (found == record.fields.end())
-            refuse(concat("its records have no field '", field.name, "', which '", m_element.name, "' needs; they have ", join(fieldNames(record), ", ")));
+            refuse(concat("its records have no field '", field.name, "', which '", m_element.name,
+                          "' needs; they have ", join(fieldNames(record), ", ")));
         match(*found, found->repeats, fromOffset + found->offset, field.type, toOffset + field.offset);
     }
 
-    void convertBlock(const Transfer& transfer, const std::byte* from, std::size_t stride, std::uint64_t first, std::size_t count, std::byte* to) const
+    void convertBlock(const Transfer& transfer, const std::byte* from, std::size_t stride,
+                      std::uint64_t first, std::size_t count, std::byte* to) const
     {
         const NpyType& type = *transfer.from;
         const Scalar target = transfer.to.scalar;
@@ -129,7 +143,9 @@ private:
         const bool mayRound = isReal(target) && isReal(type.scalar);
         for (std::size_t k = 0; k < count; ++k) {
             if (kept[k] != given[k] && !(mayRound && std::isfinite(kept[k]) == std::isfinite(given[k])))
-                refuse(concat("its dtype ", type.spelling, " does not fit '", nameOf(target), "': element ", first + k, transfer.to.name.empty() ? "" : ", ", transfer.to.name, " is ", scalarText(type.scalar, from + k * stride)));
+                refuse(concat("its dtype ", type.spelling, " does not fit '", nameOf(target), "': element ",
+                              first + k, transfer.to.name.empty() ? "" : ", ", transfer.to.name, " is ",
+                              scalarText(type.scalar, from + k * stride)));
         }
     }
 
@@ -157,7 +173,8 @@ Bytes inRowOrder(const NpyHeader& header)
 /// Takes an element's `values` out of the last axes; false if they do not come out whole.
 bool foldLanes(Shape& shape, std::uint64_t values)
 {
-    while (values > 1 && shape.size() > 1 && values % shape.back() == 0 && (values == shape.back() || shape.size() > 2)) {
+    while (values > 1 && shape.size() > 1 && values % shape.back() == 0 &&
+           (values == shape.back() || shape.size() > 2)) {
         values /= shape.back();
         shape.pop_back();
     }
@@ -166,7 +183,10 @@ bool foldLanes(Shape& shape, std::uint64_t values)
     return whole;
 }
 
-Scalar storedAs(Scalar scalar) { return scalar == Scalar::BFloat16 ? Scalar::Float : scalar; }
+Scalar storedAs(Scalar scalar)
+{
+    return scalar == Scalar::BFloat16 ? Scalar::Float : scalar;
+}
 
 /// Appends the axes of a vector or an array to `shape`, and describes what remains.
 std::string descrOf(const Type& type, Shape& shape)
@@ -176,21 +196,26 @@ std::string descrOf(const Type& type, Shape& shape)
     if (type.form == Type::Form::Array)
         return descrOf(type.element(), shape);
     if (type.form != Type::Form::Struct)
-        return concat('\'', npyCode(type.form == Type::Form::Pointer ? Scalar::UInt64 : storedAs(type.scalar)), '\'');
+        return concat(
+            '\'', npyCode(type.form == Type::Form::Pointer ? Scalar::UInt64 : storedAs(type.scalar)), '\'');
     std::vector<std::string> fields;
     for (const Field& field : type.fields) {
         if (columnsOf(field.type).empty())
             continue;
         Shape axes;
         const std::string descr = descrOf(field.type, axes);
-        fields.push_back(concat("('", field.name.empty() ? concat('f', fields.size()) : field.name, "', ", descr, axes.empty() ? "" : ", " + tupleText(axes), ')'));
+        fields.push_back(concat("('", field.name.empty() ? concat('f', fields.size()) : field.name, "', ",
+                                descr, axes.empty() ? "" : ", " + tupleText(axes), ')'));
     }
     return concat('[', join(fields, ", "), ']');
 }
 
 } // namespace
 
-bool isNpy(ByteSpan file) { return asText(file).starts_with(npyMagic); }
+bool isNpy(ByteSpan file)
+{
+    return asText(file).starts_with(npyMagic);
+}
 
 DataArray decodeNpy(ByteSpan file, const std::string& fileName, const Type& element)
 {
@@ -201,16 +226,20 @@ DataArray decodeNpy(ByteSpan file, const std::string& fileName, const Type& elem
     Shape shape = header.shape.empty() ? Shape{1} : header.shape;
     const std::uint64_t values = header.type.fields.empty() ? columnsOf(element).size() : 1;
     if (header.type.repeats > 1 && values == 1)
-        converter.refuse(concat("its dtype ", header.type.spelling, " does not fit '", element.name, "'; a complex number needs two lanes or fields"));
+        converter.refuse(concat("its dtype ", header.type.spelling, " does not fit '", element.name,
+                                "'; a complex number needs two lanes or fields"));
     if (header.type.repeats > 1)
         shape.push_back(header.type.repeats);
     if (!foldLanes(shape, values))
-        converter.refuse(concat("its shape ", tupleText(header.shape), " does not fit '", element.name, "', which takes ", values, " values from the last axis"));
+        converter.refuse(concat("its shape ", tupleText(header.shape), " does not fit '", element.name,
+                                "', which takes ", values, " values from the last axis"));
     converter.match(header.type, values, 0, element, 0);
 
     const Bytes reordered = header.fortranOrder ? inRowOrder(header) : Bytes();
     const std::uint64_t count = header.count * header.type.repeats / values;
-    return {shape, count, converter.convert(header.fortranOrder ? reordered : header.data, count, values * header.type.size)};
+    return {
+        shape, count,
+        converter.convert(header.fortranOrder ? reordered : header.data, count, values * header.type.size)};
 }
 
 Bytes encodeNpy(BufferView buffer, const Shape& shape)

@@ -9,7 +9,8 @@
 namespace ks {
 namespace {
 
-constexpr std::array<std::string_view, 13> codes = {"b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "V2", "f4", "f8"};
+constexpr std::array<std::string_view, 13> codes = {"b1", "i1", "u1", "i2", "u2", "i4", "u4",
+                                                    "i8", "u8", "f2", "V2", "f4", "f8"};
 constexpr std::uint64_t mostHeaderBytes = 1 << 20;
 constexpr int mostNesting = 32;
 
@@ -32,7 +33,8 @@ public:
         if (version < 1 || version > 3)
             refuse(concat("the file has .npy format ", version, ", and only 1 to 3 can be read"));
         const std::size_t start = version == 1 ? 10 : 12;
-        const auto length = static_cast<std::size_t>(loadReal(version == 1 ? Scalar::UInt16 : Scalar::UInt32, &file[8]));
+        const auto length =
+            static_cast<std::size_t>(loadReal(version == 1 ? Scalar::UInt16 : Scalar::UInt32, &file[8]));
         expect(length <= mostHeaderBytes && length <= file.size() - start);
         m_rest = m_rest.substr(start, length);
 
@@ -47,7 +49,8 @@ public:
         const std::uint64_t bytes = product(header.count, header.type.size * header.type.repeats);
         header.data = file.subspan(start + length);
         if (header.data.size() < bytes)
-            refuse(concat("the file is cut short: its header promises ", bytes, " bytes of data, and it has ", header.data.size()));
+            refuse(concat("the file is cut short: its header promises ", bytes, " bytes of data, and it has ",
+                          header.data.size()));
         header.data = header.data.first(bytes);
         return header;
     }
@@ -128,7 +131,10 @@ private:
         if (type.spelling.empty())
             type.spelling = type.scalar == Scalar::Bool || type.scalar == Scalar::BFloat16
                                 ? std::string(nameOf(type.scalar))
-                                : concat(isReal(type.scalar) ? "float" : isSigned(type.scalar) ? "int" : "uint", 8 * type.size);
+                                : concat(isReal(type.scalar)     ? "float"
+                                         : isSigned(type.scalar) ? "int"
+                                                                 : "uint",
+                                         8 * type.size);
         return type;
     }
 
@@ -163,13 +169,17 @@ private:
 
 } // namespace
 
-NpyHeader readNpyHeader(ByteSpan file, const std::string& fileName) { return HeaderReader(fileName).read(file); }
+NpyHeader readNpyHeader(ByteSpan file, const std::string& fileName)
+{
+    return HeaderReader(fileName).read(file);
+}
 
 std::string npyHeaderText(const std::string& descr, const std::string& shape)
 {
     std::string text = concat("{'descr': ", descr, ", 'fortran_order': False, 'shape': ", shape, ", }");
     const std::size_t lengthBytes = text.size() < 65000 ? 2 : 4;
-    text.append(63 - (8 + lengthBytes + text.size()) % 64, ' ') += '\n'; // the data starts at a multiple of 64
+    text.append(63 - (8 + lengthBytes + text.size()) % 64, ' ') +=
+        '\n'; // the data starts at a multiple of 64
     std::string start = concat(npyMagic, lengthBytes == 2 ? '\1' : '\2', '\0');
     for (std::size_t k = 0; k < lengthBytes; ++k)
         start += static_cast<char>(text.size() >> (8 * k));
@@ -178,7 +188,8 @@ std::string npyHeaderText(const std::string& descr, const std::string& shape)
 
 std::string npyCode(Scalar scalar)
 {
-    return concat(sizeOf(scalar) == 1 || scalar == Scalar::BFloat16 ? '|' : '<', codes.at(static_cast<std::size_t>(scalar)));
+    return concat(sizeOf(scalar) == 1 || scalar == Scalar::BFloat16 ? '|' : '<',
+                  codes.at(static_cast<std::size_t>(scalar)));
 }
 
 } // namespace ks

@@ -1,0 +1,507 @@
+#include "ui/charts/Chart.h"
+
+#include "engine/Files.h"
+#include "engine/core/Error.h"
+#include "engine/core/Text.h"
+#include "engine/core/data/HeatColour.h"
+#include "ui/theme/Parts.h"
+#include "ui/theme/Theme.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMenu>
+#include <QPdfWriter>
+#include <QSvgGenerator>
+#include <QToolButton>
+#include <QToolTip>
+#include <qcustomplot.h>
+
+namespace ks {
+namespace {
+
+using Style = ChartSeries::Style;
+using Values = QVector<double>;
+
+class Ticker : public QCPAxisTicker {
+public:
+    Ticker(ChartAxis description, const QCPAxis* axis) : m_description(std::move(description)), m_axis(axis)
+    {
+    }
+
+    void generate(const QCPRange& range, const QLocale&, QChar, int, Values& ticks, Values* subTicks,
+                  QVector<QString>* labels) override
+    {
+        const QSize room = m_axis->parentPlot()->viewport().size();
+        const int wanted = m_axis->orientation() == Qt::Horizontal ? room.width() / 110 : room.height() / 55;
+        const std::vector<double> values = axisTicks(m_description, {range.lower, range.upper}, wanted);
+        ticks = Values(values.begin(), values.end());
+        if (subTicks)
+            subTicks->clear();
+        if (!labels)
+            return;
+        labels->clear();
+        const double step = values.size() > 1 && !m_description.logarithmic ? values[1] - values[0] : 0;
+        for (const double value : values)
+            labels->append(QString::fromStdString(valueText(m_description, value, step)));
+    }
+
+private:
+    ChartAxis m_description;
+    const QCPAxis* m_axis;
+};
+
+QFont smallFont()
+{
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * 0.9);
+    return font;
+}
+
+void styleAxis(QCPAxis* axis, const ChartAxis& description)
+{
+    const Colours& colours = theme().colours();
+    axis->setTicker(QSharedPointer<Ticker>::create(description, axis));
+    axis->setScaleType(description.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+    axis->setLabel(QString::fromStdString(description.label));
+    axis->setLabelFont(smallFont());
+    axis->setTickLabelFont(smallFont());
+    axis->setLabelColor(colours.muted);
+    axis->setTickLabelColor(colours.muted);
+    axis->setBasePen(QPen(colours.border));
+    axis->setTickPen(Qt::NoPen);
+    axis->grid()->setPen(description.categories.empty() ? QPen(blend(colours.surface, colours.border, 0.55))
+                                                        : QPen(Qt::NoPen));
+    axis->grid()->setZeroLinePen(Qt::NoPen);
+}
+
+template <class Pick>
+Values valuesOf(const ChartSeries& series, Pick pick)
+{
+    Values values;
+    for (const ChartPoint& point : series.points) {
+        const double value = std::invoke(pick, point);
+        values.append(std::isfinite(value) ? value : qQNaN());
+    }
+    return values;
+}
+
+QCPGraph* addGraph(QCustomPlot* plot, const ChartSeries& series, double ChartPoint::* value, const QPen& pen)
+{
+    QCPGraph* graph = plot->addGraph();
+    graph->setData(valuesOf(series, &ChartPoint::x), valuesOf(series, value), true);
+    graph->setPen(pen);
+    return graph;
+}
+
+QCPAbstractPlottable* addBars(QCustomPlot* plot, const ChartSeries& series, const QColor& colour)
+{
+    QCPBars* bars = nullptr;
+    const auto add = [&](QCPAxis* key, QCPAxis* value, double width) {
+        bars = new QCPBars(key, value);
+        bars->setWidth(width);
+        bars->setPen(Qt::NoPen);
+        bars->setBrush(colour);
+    };
+    if (series.style == Style::Bars) {
+        add(plot->xAxis, plot->yAxis, barWidth(series));
+        bars->setData(valuesOf(series, &ChartPoint::x), valuesOf(series, &ChartPoint::y), true);
+        return bars;
+    }
+    for (const ChartPoint& point : series.points) {
+        add(plot->yAxis, plot->xAxis, 0.6);
+        bars->setPen(QPen(colour)); // so that the briefest still shows
+        bars->setBaseValue(point.low);
+        bars->addData(point.y, point.high);
+    }
+    return bars;
+}
+
+QCPAbstractPlottable* addSeries(QCustomPlot* plot, const ChartSeries& series, std::size_t index)
+{
+    const QColor colour = theme().series(index);
+    if (series.style == Style::Bars || series.style == Style::Spans)
+        return addBars(plot, series, colour);
+    if (series.style == Style::Guide)
+        return addGraph(plot, series, &ChartPoint::y, QPen(theme().colours().muted, 1, Qt::DashLine));
+    if (series.style == Style::Band) {
+        QCPGraph* upper = addGraph(plot, series, &ChartPoint::high, QPen(colour));
+        upper->setBrush(QColor(colour.red(), colour.green(), colour.blue(), 110));
+        upper->setChannelFillGraph(addGraph(plot, series, &ChartPoint::low, QPen(colour)));
+        return upper;
+    }
+    const bool crowded = series.points.size() > 100; // wide pens are slow
+    QCPGraph* graph = addGraph(plot, series, &ChartPoint::y, QPen(colour, crowded ? 1 : 1.8));
+    graph->setLineStyle(series.style == Style::Points ? QCPGraph::lsNone : QCPGraph::lsLine);
+    constexpr std::array shapes = {QCPScatterStyle::ssCircle, QCPScatterStyle::ssSquare,
+                                   QCPScatterStyle::ssTriangle, QCPScatterStyle::ssDiamond,
+                                   QCPScatterStyle::ssTriangleInverted};
+    if (series.style != Style::Line)
+        graph->setScatterStyle({shapes[index % shapes.size()], crowded ? QPen(Qt::NoPen) : QPen(colour),
+                                QBrush(colour), crowded ? 3.5 : 6});
+    if (std::ranges::any_of(series.points, [](const ChartPoint& point) { return point.low != point.high; })) {
+        auto* errors = new QCPErrorBars(plot->xAxis, plot->yAxis);
+        errors->setDataPlottable(graph);
+        errors->setSymbolGap(0);
+        errors->setPen(QPen(colour));
+        errors->setData(
+            valuesOf(series, [](const ChartPoint& p) { return p.low == p.high ? 0 : p.y - p.low; }),
+            valuesOf(series, [](const ChartPoint& p) { return p.low == p.high ? 0 : p.high - p.y; }));
+    }
+    return graph;
+}
+
+void addHeatMap(QCustomPlot* plot, const ChartData& data)
+{
+    const auto width = static_cast<int>(data.x.categories.size());
+    const auto height = static_cast<int>(data.y.categories.size());
+    auto* map = new QCPColorMap(plot->xAxis, plot->yAxis);
+    map->data()->setSize(width, height);
+    map->data()->setRange(QCPRange(0, width - 1), QCPRange(0, height - 1));
+    for (int k = 0; k < width * height; ++k)
+        map->data()->setCell(k % width, k / width, data.heat->cells.at(static_cast<std::size_t>(k)));
+    QCPColorGradient gradient;
+    for (int stop = 0; stop <= 12; ++stop)
+        gradient.setColorStopAt(stop / 12.0,
+                                QColor(heatColour(1 - stop / 12.0))); // the least is the brightest
+    gradient.setNanHandling(QCPColorGradient::nhTransparent);
+
+    auto* scale = new QCPColorScale(plot);
+    plot->plotLayout()->addElement(1, 1, scale);
+    scale->setBarWidth(10);
+    scale->setRangeDrag(false);
+    scale->setRangeZoom(false);
+    styleAxis(scale->axis(), data.heat->value);
+    map->setColorScale(scale);
+    map->setInterpolate(false);
+    map->setGradient(gradient);
+    map->setDataScaleType(scale->axis()->scaleType());
+    const ChartRange range = heatRange(*data.heat);
+    map->setDataRange(QCPRange(range.from, range.to));
+    scale->setMarginGroup(QCP::msTop | QCP::msBottom, plot->axisRect()->marginGroup(QCP::msTop));
+}
+
+void fillPlot(QCustomPlot* plot, const ChartData& data)
+{
+    plot->clearPlottables();
+    plot->legend->clearItems();
+    QCPLayoutGrid* layout = plot->plotLayout();
+    if (layout->hasElement(1, 1))
+        layout->remove(layout->element(1, 1));
+    layout->simplify();
+    plot->setBackground(theme().colours().surface);
+    styleAxis(plot->xAxis, data.x);
+    styleAxis(plot->yAxis, data.y);
+    auto* title = static_cast<QCPTextElement*>(layout->element(0, 0));
+    title->setText(QString::fromStdString(data.title));
+    title->setTextColor(theme().colours().text);
+    plot->legend->setTextColor(theme().colours().text);
+    if (data.heat)
+        addHeatMap(plot, data);
+    for (std::size_t index = 0; index < data.series.size(); ++index) {
+        const ChartSeries& series = data.series[index];
+        QCPAbstractPlottable* plottable = addSeries(plot, series, index);
+        if (plottable && !series.name.empty()) {
+            plottable->setName(QString::fromStdString(series.name));
+            plottable->addToLegend();
+        }
+    }
+    plot->legend->setMaximumSize(QWIDGETSIZE_MAX, plot->legend->itemCount() > 0 ? QWIDGETSIZE_MAX : 0);
+}
+
+void paintAsVectors(QCustomPlot* plot, QPaintDevice& device)
+{
+    QCPPainter painter;
+    painter.begin(&device);
+    painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching | QCPPainter::pmNonCosmetic);
+    plot->toPainter(&painter, plot->width(), plot->height());
+}
+
+} // namespace
+
+Chart::Chart(QWidget* parent) : QWidget(parent)
+{
+    putOnSurface(this);
+    newColumn(this);
+    setMinimumSize(160, 110);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    connect(&theme(), &Theme::changed, this, [this] { setData(m_data); });
+}
+
+void Chart::setData(ChartData data)
+{
+    m_zoomed = m_zoomed && data.x.label == m_data.x.label && data.y.label == m_data.y.label;
+    m_data = std::move(data);
+    setAccessibleName(QString::fromStdString(m_data.title));
+    m_outdated = true;
+    if (isVisible())
+        redraw();
+}
+
+void Chart::setAdvice(const QString& advice)
+{
+    m_advice = advice;
+    update();
+}
+
+void Chart::createPlot()
+{
+    m_plot = new QCustomPlot;
+    m_plot->setAccessibleName(tr("Chart"));
+    m_plot->setFocusPolicy(Qt::StrongFocus);
+    m_plot->setAutoAddPlottableToLegend(false);
+    m_plot->setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    m_plot->axisRect()->setMinimumMargins({8, 6, 16, 4});
+    m_plot->axisRect()->setMarginGroup(QCP::msTop | QCP::msBottom, new QCPMarginGroup(m_plot));
+    m_plot->installEventFilter(this);
+
+    QFont bold = font();
+    bold.setBold(true);
+    auto* title = new QCPTextElement(m_plot, QString(), bold);
+    title->setTextFlags(Qt::AlignLeft | Qt::AlignVCenter);
+    title->setMargins({12, 8, 0, 0});
+    QCPLayoutGrid* grid = m_plot->plotLayout();
+    grid->insertRow(0);
+    grid->addElement(0, 0, title);
+    grid->addElement(2, 0, m_plot->legend);
+    grid->setRowStretchFactor(2, 0.001);
+    grid->setRowSpacing(2);
+    QCPLegend* legend = m_plot->legend;
+    legend->setVisible(true);
+    legend->setWrap(3);
+    legend->setFillOrder(QCPLegend::foColumnsFirst);
+    legend->setBorderPen(Qt::NoPen);
+    legend->setBrush(Qt::NoBrush);
+    legend->setFont(smallFont());
+    legend->setIconSize(18, 10);
+    legend->setRowSpacing(0);
+    legend->setMargins({40, 0, 8, 6});
+
+    QToolButton* button = newToolButton(Icon::More, tr("Export or reset the chart"));
+    connect(button, &QToolButton::clicked, this, [this, button] {
+        QMenu menu;
+        fillMenu(menu);
+        menu.exec(button->mapToGlobal(button->rect().bottomLeft()));
+    });
+    newColumn(m_plot, {}, 2)->addWidget(button, 0, Qt::AlignTop | Qt::AlignRight);
+    layout()->addWidget(m_plot);
+}
+
+void Chart::redraw()
+{
+    m_outdated = false;
+    if (!m_plot && !m_data.empty())
+        createPlot();
+    if (!m_plot)
+        return;
+    m_plot->setVisible(!m_data.empty());
+    fillPlot(m_plot, m_data);
+    if (!m_zoomed) {
+        const ChartRange x = horizontalRange(m_data);
+        const ChartRange y = verticalRange(m_data);
+        m_plot->xAxis->setRange(x.from, x.to);
+        m_plot->yAxis->setRange(y.from, y.to);
+    }
+    m_plot->replot(QCustomPlot::rpQueuedReplot);
+}
+
+void Chart::resetZoom()
+{
+    m_zoomed = false;
+    redraw();
+    emit zoomed();
+}
+
+ChartRange Chart::visibleRange() const
+{
+    return m_zoomed ? ChartRange{m_plot->xAxis->range().lower, m_plot->xAxis->range().upper}
+                    : ChartRange{-HUGE_VAL, HUGE_VAL};
+}
+
+QPoint Chart::positionOf(double x, double y) const
+{
+    const auto pixel = [](const QCPAxis* axis, double value) {
+        return qRound(std::fmax(-1e4, std::fmin(axis->coordToPixel(value), 1e4)));
+    };
+    return m_plot ? QPoint(pixel(m_plot->xAxis, x), pixel(m_plot->yAxis, y)) : QPoint();
+}
+
+std::pair<int, int> Chart::pointAt(QPoint position) const
+{
+    std::pair nearest(-1, -1);
+    int least = 24;
+    for (std::size_t s = 0; m_plot && s < m_data.series.size(); ++s) {
+        const ChartSeries& series = m_data.series[s];
+        for (std::size_t p = 0; p < series.points.size(); ++p) {
+            const ChartPoint& point = series.points[p];
+            QPoint at = positionOf(point.x, point.y);
+            if (series.style == Style::Spans)
+                at.setX(std::max(positionOf(point.low, 0).x(),
+                                 std::min(position.x(), positionOf(point.high, 0).x())));
+            if (series.style == Style::Bars || series.style == Style::Band)
+                at.setY(std::max(positionOf(0, series.style == Style::Band ? point.high : point.y).y(),
+                                 std::min(position.y(), positionOf(0, point.low).y())));
+            if (const int distance = (at - position).manhattanLength(); distance < least) {
+                least = distance;
+                nearest = {static_cast<int>(s), static_cast<int>(p)};
+            }
+        }
+    }
+    return nearest;
+}
+
+QString Chart::valuesAt(QPoint position) const
+{
+    const auto line = [](const ChartAxis& axis, double value) {
+        return concat(axis.label, axis.label.empty() ? "" : ": ", valueText(axis, value));
+    };
+    if (m_plot && m_data.heat && m_plot->axisRect()->rect().contains(position)) {
+        const double x = std::round(m_plot->xAxis->pixelToCoord(position.x()));
+        const double y = std::round(m_plot->yAxis->pixelToCoord(position.y()));
+        if (valueText(m_data.x, x).empty() || valueText(m_data.y, y).empty())
+            return {};
+        const double cell = m_data.heat->cells.at(static_cast<std::size_t>(y) * m_data.x.categories.size() +
+                                                  static_cast<std::size_t>(x));
+        return QString::fromStdString(concat(line(m_data.x, x), '\n', line(m_data.y, y), '\n')) +
+               (std::isnan(cell) ? tr("no result") : QString::fromStdString(line(m_data.heat->value, cell)));
+    }
+    const auto [s, p] = pointAt(position);
+    if (s < 0)
+        return {};
+    const ChartSeries& series = m_data.series[static_cast<std::size_t>(s)];
+    const ChartPoint& point = series.points[static_cast<std::size_t>(p)];
+    std::vector<std::string> lines = {series.name, point.note, line(m_data.x, point.x),
+                                      line(m_data.y, point.y)};
+    if (series.style == Style::Spans)
+        lines = {valueText(m_data.y, point.y), point.note, valueText(m_data.x, point.high - point.low)};
+    else if (point.low != point.high)
+        lines.back() +=
+            concat(" (", valueText(m_data.y, point.low), " – ", valueText(m_data.y, point.high), ')');
+    std::erase(lines, "");
+    return QString::fromStdString(join(lines, "\n"));
+}
+
+void Chart::exportTo(const QString& path)
+{
+    const std::string file = path.toStdString();
+    const std::string kind = extensionOf(file);
+    if (kind == ".csv")
+        return writeFile(file, chartCsv(m_data));
+    redraw();
+    if (!m_plot)
+        fail(Cause::Usage, "the chart is empty", {file});
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    if (kind == ".png") {
+        m_plot->toPixmap(0, 0, 2).save(&buffer, "PNG");
+    } else if (kind == ".svg") {
+        QSvgGenerator generator;
+        generator.setOutputDevice(&buffer);
+        generator.setViewBox(m_plot->rect());
+        generator.setResolution(logicalDpiX());
+        paintAsVectors(m_plot, generator);
+    } else if (kind == ".pdf") {
+        QPdfWriter writer(&buffer);
+        writer.setResolution(logicalDpiX());
+        writer.setPageSize(
+            QPageSize(QSizeF(m_plot->size()) / logicalDpiX(), QPageSize::Inch, {}, QPageSize::ExactMatch));
+        writer.setPageMargins({});
+        paintAsVectors(m_plot, writer);
+    } else {
+        fail(Cause::Usage, "a chart is saved as .png, .svg, .pdf or .csv", {file});
+    }
+    writeFile(file, buffer.data().toStdString());
+}
+
+void Chart::askAndExport()
+{
+    QString filter;
+    QString path = QFileDialog::getSaveFileName(
+        this, tr("Export Chart"), {},
+        tr("Picture (*.png);;Vector drawing (*.svg);;PDF (*.pdf);;Values (*.csv)"), &filter);
+    if (path.isEmpty())
+        return;
+    if (extensionOf(path.toStdString()).empty())
+        path += filter.right(5).left(4);
+    try {
+        exportTo(path);
+    } catch (const Failure& failure) {
+        QToolTip::showText(mapToGlobal(rect().center()), plainToolTip(QString::fromUtf8(failure.what())),
+                           this, {}, 15000);
+    }
+}
+
+void Chart::fillMenu(QMenu& menu)
+{
+    menu.addAction(icon(Icon::Fit), tr("Show Everything"), this, &Chart::resetZoom)->setEnabled(m_zoomed);
+    menu.addAction(icon(Icon::Copy), tr("Copy Picture"), this,
+                   [this] { QApplication::clipboard()->setPixmap(m_plot->toPixmap(0, 0, 2)); });
+    menu.addAction(icon(Icon::Export), tr("Export…"), this, &Chart::askAndExport);
+}
+
+bool Chart::handleKey(int key)
+{
+    const auto pan = [](QCPAxis* axis, double pixels) {
+        const auto moved = [&](double value) {
+            return axis->pixelToCoord(axis->coordToPixel(value) + pixels);
+        };
+        axis->setRange(moved(axis->range().lower), moved(axis->range().upper));
+    };
+    if (key == Qt::Key_0) {
+        resetZoom();
+        return true;
+    }
+    if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus)
+        m_plot->xAxis->scaleRange(key == Qt::Key_Minus ? 1.5 : 1 / 1.5);
+    else if (key == Qt::Key_Left || key == Qt::Key_Right)
+        pan(m_plot->xAxis, key == Qt::Key_Left ? -40 : 40);
+    else if (key == Qt::Key_Up || key == Qt::Key_Down)
+        pan(m_plot->yAxis, key == Qt::Key_Up ? -40 : 40);
+    else
+        return false;
+    m_zoomed = true;
+    m_plot->replot(QCustomPlot::rpQueuedReplot);
+    emit zoomed();
+    return true;
+}
+
+bool Chart::eventFilter(QObject*, QEvent* event)
+{
+    const QEvent::Type type = event->type();
+    const auto* mouse = dynamic_cast<QMouseEvent*>(event);
+    if (type == QEvent::Wheel || (type == QEvent::MouseMove && mouse->buttons() == Qt::LeftButton)) {
+        m_zoomed = true;
+        QMetaObject::invokeMethod(this, &Chart::zoomed, Qt::QueuedConnection); // once the plot has moved
+    } else if (type == QEvent::MouseMove) {
+        QToolTip::showText(mouse->globalPosition().toPoint(), plainToolTip(valuesAt(mouse->pos())), m_plot);
+    } else if (type == QEvent::MouseButtonDblClick) {
+        resetZoom();
+    } else if (type == QEvent::MouseButtonRelease && mouse->button() == Qt::LeftButton) {
+        if (const auto [series, point] = pointAt(mouse->pos()); series >= 0)
+            emit pointClicked(series, point);
+    } else if (type == QEvent::ContextMenu) {
+        QMenu menu;
+        fillMenu(menu);
+        menu.exec(static_cast<QContextMenuEvent*>(event)->globalPos());
+        return true;
+    }
+    return type == QEvent::KeyPress && handleKey(static_cast<QKeyEvent*>(event)->key());
+}
+
+void Chart::showEvent(QShowEvent*)
+{
+    if (m_outdated)
+        redraw();
+}
+
+void Chart::paintEvent(QPaintEvent*)
+{
+    if (!m_data.empty())
+        return;
+    QPainter painter(this);
+    painter.setPen(theme().colours().muted);
+    painter.drawText(rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap, m_advice);
+}
+
+} // namespace ks
