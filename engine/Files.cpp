@@ -25,12 +25,6 @@ std::string causeOf(const QFileDevice& file)
     return lowered(cause.substr(0, 1)) + cause.substr(std::min<std::size_t>(1, cause.size()));
 }
 
-bool writeAll(QFileDevice& file, std::string_view content)
-{
-    const auto size = static_cast<qint64>(content.size());
-    return file.open(QIODevice::WriteOnly) && file.write(content.data(), size) == size && file.flush();
-}
-
 } // namespace
 
 std::string readFile(const std::string& path, std::uint64_t limit)
@@ -70,18 +64,28 @@ std::string readText(const std::string& path, std::uint64_t limit)
 
 void writeFile(const std::string& path, std::string_view content)
 {
+    writeFileInParts(path, [content](const PartWriter& write) { write(content); });
+}
+
+void writeFileInParts(const std::string& path, const std::function<void(const PartWriter&)>& produce)
+{
     std::error_code ignored;
     if (fs::is_directory(path, ignored))
         refuse(path, "write", "it is a folder");
-    if (fs::is_other(fs::status(path, ignored))) {
-        QFile stream{fs::path(path)};
-        if (!writeAll(stream, content))
-            refuse(path, "write", causeOf(stream));
-        return;
-    }
-    QSaveFile file(QFile::decodeName(path.c_str()));
-    if (!writeAll(file, content) || !file.commit())
-        refuse(path, "write", causeOf(file));
+    const bool isStream = fs::is_other(fs::status(path, ignored));
+    QFile stream{fs::path(path)};
+    QSaveFile replacement(stream.fileName());
+    QFileDevice& file = isStream ? static_cast<QFileDevice&>(stream) : replacement;
+    const auto expect = [&](bool succeeded) {
+        if (!succeeded)
+            refuse(path, "write", causeOf(file));
+    };
+    expect(file.open(QIODevice::WriteOnly));
+    produce([&](std::string_view part) {
+        const auto size = static_cast<qint64>(part.size());
+        expect(file.write(part.data(), size) == size);
+    });
+    expect(file.flush() && (isStream || replacement.commit()));
 }
 
 std::string absolutePath(const std::string& path, const std::string& folder)

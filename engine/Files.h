@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,9 @@ std::string readText(const std::string& path, std::uint64_t limit);
 /// Whatever happens, the file is either whole and new, or as it was. It keeps its permissions, and a
 /// symbolic link stays one. A device or a pipe, such as /dev/stdout, is written to directly.
 void writeFile(const std::string& path, std::string_view content);
+/// The same for content that is too large to hold: `produce` hands it over part by part, or fails.
+using PartWriter = std::function<void(std::string_view)>;
+void writeFileInParts(const std::string& path, const std::function<void(const PartWriter&)>& produce);
 
 /// With no "." or ".."; a relative path starts at `folder`, or else at the current folder.
 std::string absolutePath(const std::string& path, const std::string& folder = {});

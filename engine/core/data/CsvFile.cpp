@@ -115,13 +115,14 @@ DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& elem
     return array;
 }
 
-Bytes encodeCsv(BufferView buffer, const std::vector<std::uint64_t>& shape, char separator)
+Bytes encodeCsv(BufferView buffer, const std::vector<std::uint64_t>& shape, char separator,
+                std::uint64_t first)
 {
     const std::vector<Column> columns = columnsOf(*buffer.type);
     const bool named = !columns.empty() && !columns.front().name.empty();
     const std::uint64_t perRow = named || shape.size() < 2 ? 1 : std::max<std::uint64_t>(shape.back(), 1);
     std::string text;
-    for (std::size_t k = 0; named && k < columns.size(); ++k)
+    for (std::size_t k = 0; named && first == 0 && k < columns.size(); ++k)
         text += concat(columns[k].name, k + 1 == columns.size() ? '\n' : separator);
     for (std::uint64_t index = 0; index < buffer.count; ++index) {
         for (const Column& column : columns) {
@@ -130,7 +131,7 @@ Bytes encodeCsv(BufferView buffer, const std::vector<std::uint64_t>& shape, char
             text += value;
             if (perRow == 2 && isReal(column.scalar) && parseInteger(value))
                 text += ".0"; // or "1,5" would look like a decimal comma
-            text += &column == &columns.back() && (index + 1) % perRow == 0 ? '\n' : separator;
+            text += &column == &columns.back() && (first + index + 1) % perRow == 0 ? '\n' : separator;
         }
     }
     return toBytes(text);

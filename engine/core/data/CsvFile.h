@@ -8,6 +8,7 @@ namespace ks {
 /// A header that names the element's fields or lanes decides their order; else they come as they are listed.
 DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& element);
 /// Scalars fill rows as long as the last axis. Other elements take a row each, under a header.
-Bytes encodeCsv(BufferView buffer, const std::vector<std::uint64_t>& shape, char separator);
+Bytes encodeCsv(BufferView buffer, const std::vector<std::uint64_t>& shape, char separator,
+                std::uint64_t first);
 
 } // namespace ks

@@ -41,15 +41,16 @@ DataArray decodeData(ByteSpan file, const std::string& fileName, const Type& ele
     return array;
 }
 
-Bytes encodeData(BufferView buffer, const std::vector<std::uint64_t>& shape, const std::string& fileName)
+Bytes encodeData(BufferView buffer, const std::vector<std::uint64_t>& shape, const std::string& fileName,
+                 std::uint64_t first)
 {
     const std::vector<std::uint64_t> known = shape.empty() ? std::vector{buffer.count} : shape;
     if (hasExtension(fileName, ".npy"))
-        return encodeNpy(buffer, known);
+        return encodeNpy(buffer, known, first == 0);
     if (hasExtension(fileName, ".csv") || hasExtension(fileName, ".txt"))
-        return encodeCsv(buffer, known, ',');
+        return encodeCsv(buffer, known, ',', first);
     if (hasExtension(fileName, ".tsv"))
-        return encodeCsv(buffer, known, '\t');
+        return encodeCsv(buffer, known, '\t', first);
     return {buffer.data, buffer.data + buffer.count * buffer.type->size};
 }
 

@@ -16,6 +16,9 @@ struct DataArray {
 /// Content that starts as a .npy file does is read as one, whatever its name.
 DataArray decodeData(ByteSpan file, const std::string& fileName, const Type& element);
 
-Bytes encodeData(BufferView buffer, const std::vector<std::uint64_t>& shape, const std::string& fileName);
+/// The buffer may be one part of an array of that shape, from its element `first` on: the parts' bytes,
+/// joined, are the file.
+Bytes encodeData(BufferView buffer, const std::vector<std::uint64_t>& shape, const std::string& fileName,
+                 std::uint64_t first = 0);
 
 } // namespace ks

@@ -242,11 +242,11 @@ DataArray decodeNpy(ByteSpan file, const std::string& fileName, const Type& elem
         converter.convert(header.fortranOrder ? reordered : header.data, count, values * header.type.size)};
 }
 
-Bytes encodeNpy(BufferView buffer, const Shape& shape)
+Bytes encodeNpy(BufferView buffer, const Shape& shape, bool withHeader)
 {
     Shape axes = shape;
     const std::string descr = descrOf(*buffer.type, axes);
-    Bytes file = toBytes(npyHeaderText(descr, tupleText(axes)));
+    Bytes file = toBytes(withHeader ? npyHeaderText(descr, tupleText(axes)) : "");
     const std::vector<Column> columns = columnsOf(*buffer.type);
     std::uint64_t stride = 0;
     bool plain = true;

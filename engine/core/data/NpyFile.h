@@ -8,6 +8,6 @@ namespace ks {
 bool isNpy(ByteSpan file);
 DataArray decodeNpy(ByteSpan file, const std::string& fileName, const Type& element);
 /// Lanes become a last axis and structs become records, with no padding; bfloat16 becomes float32.
-Bytes encodeNpy(BufferView buffer, const std::vector<std::uint64_t>& shape);
+Bytes encodeNpy(BufferView buffer, const std::vector<std::uint64_t>& shape, bool withHeader = true);
 
 } // namespace ks
