@@ -15,6 +15,9 @@ std::vector<Configuration> problemsOf(const Experiment& experiment);
 /// The names of [defines] that have a list, then those of [tune], each with its list.
 Value::Table tunablesOf(const Experiment& experiment);
 
+/// With the first value of each name that `chosen` lacks.
+Configuration completed(const Experiment& experiment, const Configuration& chosen);
+
 /// By the first source's extension.
 Backend backendOf(const Experiment& experiment);
 

@@ -50,6 +50,9 @@ struct Experiment {
     std::vector<LaunchSpec> launches; ///< None stands for one with nothing set.
     std::vector<LaunchSpec> references;
     std::optional<LoopSpec> loop;
+
+    KS_FIELDS(path, folder, sources, options, includeDirs, compiler, requirement, where, defines, tunables,
+              sweep, args, checks, launches, references, loop)
 };
 
 /// An experiment, with the text of the files that are open in an editor and may differ from the disk.
