@@ -34,7 +34,10 @@ void serveDriver(Server& server, DriverId::Kind kind)
         serveCudaQueries(server);
         serveCudaRuns(server);
         break;
-    case DriverId::Kind::Nvrtc: serveCudaCompiler(server); break;
+    case DriverId::Kind::Nvrtc:
+        serveNvrtcQueries(server);
+        serveCudaCompiler(server);
+        break;
     case DriverId::Kind::Nvml: serveNvml(server); break;
     }
 }

@@ -17,6 +17,7 @@ void serveOpenClRuns(Server& server);
 void serveCudaQueries(Server& server);
 void serveCudaRuns(Server& server);
 void serveCudaCompiler(Server& server);
+void serveNvrtcQueries(Server& server);
 void serveNvml(Server& server);
 
 } // namespace ks

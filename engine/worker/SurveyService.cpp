@@ -1,7 +1,87 @@
+// Answers what the machine has, what ails it, and what its cards are doing.
+#include "engine/worker/HostFacts.h"
 #include "engine/worker/Services.h"
+#include "engine/worker/Surveyor.h"
 
 namespace ks {
+namespace {
 
-void serveSurveys(Server&, DriverPool&) {}
+/// A first build on a busy machine is far slower than any query.
+constexpr double trialPatience = 4;
+
+Survey surveyMachine(const SurveyMachine& request, Call& call)
+{
+    Surveyor::Listener listener;
+    if (request.stream)
+        listener = [&](const Survey& soFar) { call.report(soFar); };
+    const Surveyor surveyor(request, call.stop(), listener);
+    call.checkStop();
+    return surveyor.survey();
+}
+
+/// Empty if the kernel ran.
+std::string trialFailure(DriverProcess& process, const DeviceAddress& address, double limit, const Call& call)
+{
+    try {
+        process.call(TryDevice{address}, {call.stop(), {"loading", limit}});
+        return {};
+    } catch (const std::exception&) {
+        return currentError().message;
+    }
+}
+
+std::vector<FailedTrial> tryPlatform(const Platform& platform, double limit, const Call& call)
+{
+    std::vector<FailedTrial> failed;
+    DriverProcess process(platform.driver);
+    for (const Device& device : platform.devices) {
+        if (numberIn(device.properties, "CL_DEVICE_COMPILER_AVAILABLE") == 0U)
+            continue;
+        const std::string error = trialFailure(process, device.address, limit, call);
+        if (!error.empty())
+            failed.push_back({device.address, error});
+        if (error.find(" hung") != std::string::npos)
+            break;
+    }
+    return failed;
+}
+
+MachineFacts examineMachine(const ExamineMachine& request, Call& call)
+{
+    const Surveyor surveyor({.complete = true, .limit = request.limit}, call.stop());
+    MachineFacts facts{surveyor.survey()};
+    facts.registrations = surveyor.registrations();
+    addSystemFacts(facts);
+
+    const double limit = trialPatience * request.limit;
+    const std::vector<Platform>& platforms = facts.survey.platforms;
+    std::vector<std::vector<FailedTrial>> failures(platforms.size());
+    {
+        std::vector<std::jthread> threads;
+        for (std::size_t k = 0; k < platforms.size(); ++k)
+            threads.emplace_back([&, k] { failures[k] = tryPlatform(platforms[k], limit, call); });
+        if (numberIn(facts.survey.host, "nvrtc_loaded") == 1U) {
+            DriverProcess compiler({DriverId::Kind::Nvrtc});
+            facts.nvrtcFailure = trialFailure(compiler, {}, limit, call);
+        }
+    }
+    call.checkStop();
+    for (const std::vector<FailedTrial>& failed : failures)
+        facts.failedTrials.insert(facts.failedTrials.end(), failed.begin(), failed.end());
+    return facts;
+}
+
+} // namespace
+
+void serveSurveys(Server& server, DriverPool& drivers)
+{
+    server.on<SurveyMachine>(surveyMachine);
+    server.on<ExamineMachine>(examineMachine);
+    server.on<SampleCard>([&drivers](const SampleCard& request, Call& call) {
+        // The grace lets a sample end after a stop, so that the process is kept.
+        return drivers.process({DriverId::Kind::Nvml}, "monitor")
+            ->call(request, {call.stop(), {"reading NVML", 10}, 1});
+    });
+}
 
 } // namespace ks

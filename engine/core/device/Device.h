@@ -35,8 +35,9 @@ struct Platform {
     Json properties = Json::object();
     std::map<std::string, std::string> errors;
     std::vector<Device> devices;
+    DriverId driver;
 
-    KS_FIELDS(index, backend, name, error, properties, errors, devices)
+    KS_FIELDS(index, backend, name, error, properties, errors, devices, driver)
 };
 
 } // namespace ks

@@ -20,6 +20,7 @@ struct Release {
 
     explicit operator bool() const { return major > 0; }
     auto operator<=>(const Release&) const = default;
+    KS_FIELDS(major, minor)
 };
 
 Release parseRelease(std::string_view text); ///< The first "major.minor" or "major" in the text.

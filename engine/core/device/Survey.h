@@ -5,6 +5,9 @@
 
 namespace ks {
 
+/// Limits for what is read from a file: entries in one list, and keys in one object.
+inline constexpr std::size_t mostDevices = 1024, mostProperties = 2048;
+
 struct Survey {
     std::string machine;                           ///< What to call it: its host name, or the report's file.
     Json host = Json::object();                    ///< By the keys of hostProperties().

@@ -84,6 +84,7 @@ struct TextureDescriptor {
     X(deviceAttribute, cuDeviceGetAttribute, (int*, int, int)) \
     X(devicePciBusId, cuDeviceGetPCIBusId, (char*, int, int)) \
     X(canAccessPeer, cuDeviceCanAccessPeer, (int*, int, int)) \
+    X(peerAttribute, cuDeviceGetP2PAttribute, (int*, int, int, int)) \
     X(retainContext, cuDevicePrimaryCtxRetain, (cu::Object*, int)) \
     X(releaseContext, cuDevicePrimaryCtxRelease_v2, (int)) \
     X(setContext, cuCtxSetCurrent, (cu::Object)) \

@@ -1,1 +1,0 @@
-// Keeps the target from being empty; delete it with the first real source of this folder.

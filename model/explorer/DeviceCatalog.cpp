@@ -1,0 +1,172 @@
+#include "model/explorer/DeviceCatalog.h"
+
+#include "engine/Engine.h"
+#include "engine/Machine.h"
+#include "engine/core/Text.h"
+#include "engine/survey/ReportFiles.h"
+#include "engine/survey/Surveying.h"
+
+#include <algorithm>
+
+namespace ks {
+
+DeviceCatalog::DeviceCatalog(Engine& engine, QObject* parent) : QObject(parent), m_engine(engine)
+{
+    m_entries.push_back({.key = ++m_lastKey, .machine = engine.machine(), .surveying = true});
+    QMetaObject::invokeMethod(
+        this,
+        [this] {
+            if (m_rounds[m_entries.front().key] == 0)
+                survey(m_entries.front());
+        },
+        Qt::QueuedConnection);
+}
+
+DeviceCatalog::~DeviceCatalog()
+{
+    for (const std::string& view : m_views)
+        m_engine.stop(view);
+    for (const std::string& view : m_views)
+        m_engine.wait(view);
+}
+
+const DeviceCatalog::Entry* DeviceCatalog::entry(int key) const
+{
+    const auto found = std::ranges::find(m_entries, key, &Entry::key);
+    return found == m_entries.end() ? nullptr : &*found;
+}
+
+bool DeviceCatalog::isSurveying() const
+{
+    return std::ranges::any_of(m_entries, &Entry::surveying);
+}
+
+std::vector<Target> DeviceCatalog::targets() const
+{
+    std::vector<Target> targets;
+    for (const Entry& entry : m_entries) {
+        for (const Device* device : devicesOf(entry.survey)) {
+            if (entry.machine)
+                targets.push_back({entry.machine, *device});
+        }
+    }
+    return targets;
+}
+
+std::optional<Target> DeviceCatalog::defaultTarget(std::optional<Backend> backend) const
+{
+    return findTarget({.backend = backend});
+}
+
+std::optional<Target> DeviceCatalog::findTarget(const DeviceNeed& need) const
+{
+    std::vector<Survey> surveys;
+    for (const Entry& entry : m_entries)
+        surveys.push_back(entry.machine ? entry.survey : Survey());
+    try {
+        const Choice choice = chooseDevices(surveys, need).front();
+        return Target{m_entries[choice.machine].machine, *choice.device};
+    } catch (const Failure&) {
+        return std::nullopt;
+    }
+}
+
+void DeviceCatalog::refresh()
+{
+    for (Entry& entry : m_entries) {
+        if (entry.machine)
+            survey(entry);
+    }
+    Q_EMIT changed();
+}
+
+void DeviceCatalog::addMachine(const std::string& launcher)
+{
+    const std::shared_ptr<Machine> machine = m_engine.machine(launcher);
+    if (std::ranges::find(m_entries, machine, &Entry::machine) != m_entries.end())
+        return;
+    m_entries.push_back({.key = ++m_lastKey, .machine = machine, .survey = {launcher}});
+    survey(m_entries.back());
+    Q_EMIT changed();
+}
+
+void DeviceCatalog::openReport(const std::string& path)
+{
+    m_views.push_back(viewOf(++m_lastKey));
+    m_engine.submit(m_views.back(), [this, path](const std::stop_token&) {
+        try {
+            QMetaObject::invokeMethod(this,
+                                      [this, path, surveys = readReport(path)] { addReport(path, surveys); });
+        } catch (const std::exception&) {
+            const QString message = QString::fromStdString(describe(currentError()));
+            QMetaObject::invokeMethod(this, [this, message] { Q_EMIT failed(message); });
+        }
+    });
+}
+
+void DeviceCatalog::remove(int key)
+{
+    const Entry* found = entry(key);
+    if (!found || found == &m_entries.front())
+        return;
+    const std::string launcher = found->machine ? found->machine->launcher() : "";
+    m_engine.stop(viewOf(key));
+    std::erase_if(m_entries, [&](const Entry& entry) { return entry.key == key; });
+    if (!launcher.empty())
+        m_engine.forget(launcher);
+    Q_EMIT changed();
+}
+
+void DeviceCatalog::survey(Entry& entry)
+{
+    entry.surveying = true;
+    const int round = ++m_rounds[entry.key];
+    if (round == 1)
+        m_views.push_back(viewOf(entry.key));
+    // On a refresh, devices would vanish and return as each driver answers; the old list serves till the end.
+    const bool showProgress = entry.survey.platforms.empty();
+    m_engine.submit(viewOf(entry.key), [this, key = entry.key, round, showProgress,
+                                        machine = entry.machine](const std::stop_token& stop) {
+        const auto post = [&](Survey survey, bool finished) {
+            QMetaObject::invokeMethod(this,
+                                      [this, key, round, finished, survey = std::move(survey)]() mutable {
+                                          accept(key, round, std::move(survey), finished);
+                                      });
+        };
+        try {
+            std::function<void(Survey)> onProgress;
+            if (showProgress)
+                onProgress = [&](Survey soFar) { post(std::move(soFar), false); };
+            post(surveyMachine(*machine, {.complete = true}, stop, onProgress), true);
+        } catch (const std::exception&) {
+            post({.machine = machine->launcher(), .error = currentError().message}, true);
+        }
+    });
+}
+
+void DeviceCatalog::accept(int key, int round, Survey survey, bool finished)
+{
+    const auto found = std::ranges::find(m_entries, key, &Entry::key);
+    if (found == m_entries.end() || m_rounds[key] != round)
+        return;
+    found->survey = std::move(survey);
+    found->surveying = !finished;
+    Q_EMIT changed();
+}
+
+void DeviceCatalog::addReport(const std::string& path, std::vector<Survey> surveys)
+{
+    std::erase_if(m_entries, [&](const Entry& entry) { return !entry.machine && entry.file == path; });
+    const int first = m_lastKey + 1;
+    for (Survey& survey : surveys)
+        m_entries.push_back({.key = ++m_lastKey, .file = path, .survey = std::move(survey)});
+    Q_EMIT changed();
+    Q_EMIT reportOpened(first);
+}
+
+std::string DeviceCatalog::viewOf(int key) const
+{
+    return concat("catalog ", reinterpret_cast<std::uintptr_t>(this), ' ', key);
+}
+
+} // namespace ks
