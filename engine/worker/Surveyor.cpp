@@ -69,6 +69,7 @@ Surveyor::Surveyor(const SurveyMachine& request, std::stop_token stop, Listener 
         if (libraries.insert(registration.library).second)
             m_sources.push_back({{Kind::OpenCl, registration.library}});
     }
+    m_host["opencl_drivers"] = libraries.size() - 1;
     if (libraries.size() == 1)
         m_sources.push_back({{Kind::OpenCl, noDriver}});
     if (request.complete)

@@ -25,8 +25,8 @@ constexpr NamedConstant rdmaOrderings[] = {
 
 constexpr Property cudaRows[] = {
     {"CUDA_DRIVER_VERSION", 0, Special, "", Identity, CudaRelease, "CUDA driver version", "The newest CUDA release whose programs the driver runs."},
-    {"NVRTC_VERSION", 0, Special, "", Identity, CudaRelease, "NVRTC version", "The release of the compiler that builds CUDA kernels."},
-    {"NVRTC_SUPPORTED_ARCHS", 0, Special, "", Identity, Plain, "NVRTC architectures", "The compute capabilities that it can compile for; 90 means 9.0."},
+    {"NVRTC_VERSION", 0, Special, "", Libraries, CudaRelease, "NVRTC version", "The release of the compiler that builds CUDA kernels."},
+    {"NVRTC_SUPPORTED_ARCHS", 0, Special, "", Libraries, Plain, "NVRTC architectures", "The compute capabilities that it can compile for; 90 means 9.0."},
     {"CU_DEVICE_NAME", 0, Special, "", Identity, Plain, "Name", "What the driver calls the device."},
     {"CU_DEVICE_UUID", 0, Special, "", Identity, Plain, "UUID", "Identifies this very card in every API."},
     {"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR", 75, Int, "", Identity, Plain, "Compute capability, major", "NVIDIA's number for the architecture."},

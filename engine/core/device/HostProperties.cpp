@@ -20,6 +20,7 @@ constexpr Property hostRows[] = {
     {"byte_order", 0, Special, "", Host, Plain, "Byte order", "Which byte of a number comes first; buffers need swapping if a device differs."},
 
     {"opencl_loaded", 0, Special, "", Libraries, Plain, "OpenCL loader", "Whether libOpenCL could be loaded; it finds the vendors' drivers."},
+    {"opencl_drivers", 0, Special, "", Libraries, Plain, "OpenCL drivers", "How many are registered with the loader."},
     {"CL_ICDL_NAME", 3, Special, "", Libraries, Plain, "Loader name", "What the OpenCL loader calls itself."},
     {"CL_ICDL_VENDOR", 4, Special, "", Libraries, Plain, "Loader vendor", "Who makes the loader."},
     {"CL_ICDL_VERSION", 2, Special, "", Libraries, Plain, "Loader version", "The loader's own release."},

@@ -163,13 +163,10 @@ std::string whyEmpty(const Platform& platform)
 
 std::vector<std::string> missingBackends(const Survey& survey)
 {
-    const auto has = [&](Backend backend) {
-        return std::ranges::find(survey.platforms, backend, &Platform::backend) != survey.platforms.end();
-    };
     std::vector<std::string> notes;
     if (const auto why = survey.hostErrors.find("opencl_loaded"); why != survey.hostErrors.end())
         notes.push_back("No OpenCL: " + why->second);
-    else if (survey.host.contains("opencl_loaded") && !has(Backend::OpenCl))
+    else if (numberIn(survey.host, "opencl_drivers") == 0U)
         notes.emplace_back("No OpenCL: the loader is installed, but no driver is registered with it.");
     if (const auto why = survey.hostErrors.find("cuda_loaded"); why != survey.hostErrors.end())
         notes.push_back("No CUDA: " + why->second);

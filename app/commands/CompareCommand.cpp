@@ -1,0 +1,114 @@
+// kernelscope compare: two devices or reports side by side, or two files of results.
+#include "app/Command.h"
+#include "engine/core/Error.h"
+#include "engine/core/Text.h"
+#include "engine/core/device/Comparison.h"
+#include "engine/core/device/Selector.h"
+#include "engine/report/SheetFormats.h"
+#include "engine/survey/ReportFiles.h"
+#include "engine/survey/Surveying.h"
+
+#include <filesystem>
+
+namespace ks {
+namespace {
+
+/// "1:0" is a live device, "old.json" a report, and "old.json#cuda" a device in one.
+struct Operand {
+    std::string file, selector;
+};
+
+Operand parseOperand(const std::string& text)
+{
+    const auto isFile = [](const std::string& path) {
+        std::error_code ignored;
+        const std::string name = lowered(path);
+        return name.ends_with(".json") || name.ends_with(".txt") ||
+               (std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored));
+    };
+    if (isFile(text))
+        return {text, ""};
+    if (const std::size_t mark = text.rfind('#'); mark != std::string::npos && isFile(text.substr(0, mark)))
+        return {text.substr(0, mark), text.substr(mark + 1)};
+    return {"", text};
+}
+
+bool holdsResults(const Operand& operand)
+{
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(operand.file, ignored))
+        return false;
+    const std::string text = readReportText(operand.file);
+    return trimmed(text).starts_with('{') && parseJson(text, operand.file).contains("results");
+}
+
+class CompareCommand : public Command {
+public:
+    std::vector<Option> options() override
+    {
+        return {{"A", &m_a, "A device (SEL), a report, a device in a report (FILE#SEL), or a file of results",
+                 "", true},
+                {"B", &m_b, "What to compare it with", "", true},
+                {"--all", &m_all, "Show the properties that are equal too"},
+                {"--fail-slower", &m_failSlower,
+                 "For results: exit code 1 if B is slower than A by more than this", "5%"},
+                {"--driver-timeout", &m_timeout, "How long a driver may take to answer; 5 by default",
+                 "SECONDS"}};
+    }
+
+    int run(const Invocation& invocation) override
+    {
+        const Operand a = parseOperand(m_a), b = parseOperand(m_b);
+        if (const bool resultsA = holdsResults(a), resultsB = holdsResults(b); resultsA || resultsB) {
+            if (resultsA != resultsB)
+                fail(Cause::Usage, concat("'", resultsA ? m_a : m_b, "' holds results, but '",
+                                          resultsA ? m_b : m_a, "' does not"));
+            fail(Cause::Usage, "this release cannot compare files of results");
+        }
+        if (!m_failSlower.empty())
+            fail(Cause::Usage, "--fail-slower needs two files of results, as 'run -o FILE.json' writes them");
+        if (a.file.empty() || b.file.empty())
+            m_live = surveyMachines(invocation.machines, {true, m_timeout}, invocation.stop);
+
+        const std::vector<Sheet> sheets = pairUp(devicesIn(a, invocation), devicesIn(b, invocation));
+        Json document = newDocument();
+        document["comparisons"] = Json::array();
+        std::vector<std::string> texts;
+        for (const Sheet& whole : sheets) {
+            const Sheet sheet = filtered(whole, {.differencesOnly = !m_all});
+            document["comparisons"].push_back(sheetJson(sheet));
+            texts.push_back(sheet.groups.empty()
+                                ? concat("No differences between ", join(sheet.columns, " and "), ".\n")
+                                : sheetText(sheet));
+        }
+        if (invocation.json)
+            printJson(document);
+        else
+            printText(join(texts, "\n"));
+        return 0;
+    }
+
+private:
+    std::vector<Subject> devicesIn(const Operand& operand, const Invocation& invocation) const
+    {
+        const std::vector<Survey> surveys = operand.file.empty() ? m_live : readReport(operand.file);
+        const std::string file = std::filesystem::path(operand.file).filename();
+        std::vector<Subject> subjects;
+        for (const Choice& choice :
+             listDevices(surveys, {operand.selector.empty() ? invocation.selector : operand.selector}))
+            subjects.push_back(
+                subjectOf(*choice.device, surveys.size() > 1 ? surveys[choice.machine].machine : file));
+        return subjects;
+    }
+
+    std::string m_a, m_b, m_failSlower;
+    bool m_all = false;
+    double m_timeout = 0;
+    std::vector<Survey> m_live;
+};
+
+const Registration<CompareCommand>
+    registration(40, "compare", "Show the differences between two devices, reports or result files");
+
+} // namespace
+} // namespace ks

@@ -1,0 +1,52 @@
+// kernelscope devices: lists platforms and devices, or all their properties.
+#include "app/Command.h"
+#include "engine/core/device/Requirement.h"
+#include "engine/core/device/SurveyJson.h"
+#include "engine/report/DeviceReport.h"
+#include "engine/survey/ReportFiles.h"
+#include "engine/survey/Surveying.h"
+
+namespace ks {
+namespace {
+
+class DevicesCommand : public Command {
+public:
+    std::vector<Option> options() override
+    {
+        return {{"--require", &m_conditions,
+                 "Only devices that meet these, as in \"fp64,memory>=8GiB\"; exit code 3 if none does",
+                 "COND"},
+                {"--from", &m_from, "A saved report, or clinfo's output, instead of this machine", "REPORT"},
+                {"--driver-timeout", &m_timeout, "How long a driver may take to answer; 5 by default",
+                 "SECONDS"}};
+    }
+
+    int run(const Invocation& invocation) override
+    {
+        DeviceNeed need{invocation.selector};
+        for (const std::string& condition : m_conditions)
+            need.requirement += (need.requirement.empty() ? "" : ",") + condition;
+        checkRequirement(need.requirement);
+        const bool complete = invocation.json || !need.selector.empty();
+        const std::vector<Survey> all =
+            m_from.empty() ? surveyMachines(invocation.machines, {complete, m_timeout}, invocation.stop)
+                           : readReport(m_from);
+        const std::vector<Survey> shown = narrowed(all, need);
+        if (invocation.json)
+            printJson(surveysToJson(shown));
+        else
+            printText(complete ? deviceReport(shown, ReportFormat::Text) : deviceListText(shown));
+        return 0;
+    }
+
+private:
+    std::vector<std::string> m_conditions;
+    std::string m_from;
+    double m_timeout = 0;
+};
+
+const Registration<DevicesCommand>
+    registration(10, "devices", "List platforms and devices; with --device or --json, all their properties");
+
+} // namespace
+} // namespace ks

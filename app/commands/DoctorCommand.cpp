@@ -1,0 +1,41 @@
+// kernelscope doctor: says why a device is missing or broken, and what mends it.
+#include "app/Command.h"
+#include "engine/core/Text.h"
+#include "engine/survey/Doctor.h"
+
+namespace ks {
+namespace {
+
+class DoctorCommand : public Command {
+public:
+    std::vector<Option> options() override
+    {
+        return {{"--driver-timeout", &m_timeout, "How long a driver may take to answer; 5 by default",
+                 "SECONDS"}};
+    }
+
+    int run(const Invocation& invocation) override
+    {
+        const std::vector<Finding> findings =
+            examineMachines(invocation.machines, m_timeout, invocation.stop);
+        if (invocation.json) {
+            Json document = newDocument();
+            document["findings"] = findingsToJson(findings);
+            printJson(document);
+        } else {
+            printText(findingsText(findings));
+        }
+        return std::ranges::find(findings, Finding::Severity::Error, &Finding::severity) == findings.end()
+                   ? 0
+                   : 1;
+    }
+
+private:
+    double m_timeout = 0;
+};
+
+const Registration<DoctorCommand> registration(30, "doctor",
+                                               "Say why a device is missing or broken, and what mends it");
+
+} // namespace
+} // namespace ks

@@ -1,0 +1,163 @@
+#include "model/explorer/DeviceTreeModel.h"
+
+#include "engine/core/Text.h"
+#include "engine/core/device/DeviceFacts.h"
+
+#include <QFileInfo>
+
+#include <algorithm>
+
+namespace ks {
+namespace {
+
+QString qt(const std::string& text)
+{
+    return QString::fromStdString(text);
+}
+
+/// Numbers change while drivers answer, so a live platform is known by its driver.
+QString keyOf(const DeviceCatalog::Entry& entry, const Platform& platform)
+{
+    const auto position =
+        std::count_if(entry.survey.platforms.data(), &platform,
+                      [&](const Platform& before) { return before.driver == platform.driver; });
+    return qt(concat(backendKey(platform.backend), ' ', platform.driver.library, ' ', position));
+}
+
+Outline remark(const QString& key, OutlineKind kind, const QString& text, const QString& tip)
+{
+    return {key, kind, {{text, tip, kind == OutlineKind::Problem ? Emphasis::Bad : Emphasis::Muted}}};
+}
+
+Outline deviceOutline(const Device& device)
+{
+    Outline outline{QString::number(device.address.device),
+                    device.type == DeviceType::Gpu ? OutlineKind::Gpu : OutlineKind::Cpu,
+                    {{qt(device.name), qt(concat(device.id, "  ", device.name))}}};
+    for (const SheetGroup& group : makeSheet({subjectOf(device)}).groups) {
+        Outline& branch =
+            outline.children.emplace_back(Outline{qt(group.title), OutlineKind::Plain, {{qt(group.title)}}});
+        for (const SheetRow& row : group.rows) {
+            const QString text = qt(concat(row.label, ": ", row.cells[0].message));
+            branch.children.push_back(
+                {qt(row.key),
+                 OutlineKind::Plain,
+                 {{text.left(200), text, row.cells[0].error.empty() ? Emphasis::Normal : Emphasis::Bad}}});
+        }
+    }
+    return outline;
+}
+
+Outline platformOutline(const DeviceCatalog::Entry& entry, const Platform& platform)
+{
+    Outline outline{
+        keyOf(entry, platform),
+        OutlineKind::Platform,
+        {{qt(platform.name),
+          qt(concat(platform.index, "  ", platform.name, " (", backendTitle(platform.backend), ')')),
+          platform.devices.empty() ? Emphasis::Muted : Emphasis::Normal}}};
+    for (const Device& device : platform.devices)
+        outline.children.push_back(deviceOutline(device));
+    if (platform.error)
+        outline.children.push_back(
+            remark("error", OutlineKind::Problem, qt(*platform.error), qt(*platform.error)));
+    else if (platform.devices.empty())
+        outline.children.push_back(
+            remark("empty", OutlineKind::Note, DeviceTreeModel::tr("No devices"), qt(whyEmpty(platform))));
+    return outline;
+}
+
+Outline machineOutline(const DeviceCatalog::Entry& entry)
+{
+    const QString title = DeviceTreeModel::titleOf(entry);
+    Outline outline{QString::number(entry.key),
+                    entry.machine ? OutlineKind::Machine : OutlineKind::Report,
+                    {{title, entry.machine ? title : qt(entry.file)}}};
+    for (const Platform& platform : entry.survey.platforms)
+        outline.children.push_back(platformOutline(entry, platform));
+    for (const std::string& note : missingBackends(entry.survey)) {
+        const QString brief = qt(note.substr(0, note.find(':')));
+        outline.children.push_back(remark(brief, OutlineKind::Note, brief, qt(note)));
+    }
+    if (entry.survey.error)
+        outline.children.push_back(
+            remark("error", OutlineKind::Problem, qt(*entry.survey.error), qt(*entry.survey.error)));
+    if (entry.surveying)
+        outline.children.push_back(
+            remark("waiting", OutlineKind::Waiting, DeviceTreeModel::tr("Asking the drivers…"), {}));
+    return outline;
+}
+
+} // namespace
+
+DeviceTreeModel::DeviceTreeModel(const DeviceCatalog& catalog, QObject* parent)
+    : OutlineModel(parent), m_catalog(catalog)
+{
+    connect(&catalog, &DeviceCatalog::changed, this, &DeviceTreeModel::update);
+    update();
+}
+
+TreePlace DeviceTreeModel::placeOf(const QModelIndex& index) const
+{
+    QStringList keys;
+    for (QModelIndex step = index; step.isValid(); step = step.parent())
+        keys.prepend(step.data(KeyRole).toString());
+    TreePlace place{m_catalog.entry(keys.value(0).toInt())};
+    if (!place.entry)
+        return place;
+    for (const Platform& platform : place.entry->survey.platforms) {
+        if (keyOf(*place.entry, platform) != keys.value(1))
+            continue;
+        place.platform = &platform;
+        for (const Device& device : platform.devices) {
+            if (QString::number(device.address.device) == keys.value(2))
+                place.device = &device;
+        }
+    }
+    return place;
+}
+
+QModelIndex DeviceTreeModel::indexOf(const TreePlace& place) const
+{
+    QModelIndex index = place.entry ? child(QString::number(place.entry->key)) : QModelIndex();
+    if (index.isValid() && place.platform)
+        index = child(keyOf(*place.entry, *place.platform), index);
+    if (index.isValid() && place.device)
+        index = child(QString::number(place.device->address.device), index);
+    return index;
+}
+
+Sheet DeviceTreeModel::sheetOf(const std::vector<TreePlace>& places) const
+{
+    const bool devices =
+        std::ranges::any_of(places, [](const TreePlace& place) { return place.device != nullptr; });
+    const bool machines =
+        std::ranges::any_of(places, [&](const TreePlace& place) { return place.entry != places[0].entry; });
+    std::vector<Subject> subjects;
+    for (const TreePlace& place : places) {
+        if (place.device)
+            subjects.push_back(subjectOf(*place.device, machines ? titleOf(*place.entry).toStdString() : ""));
+        else if (!devices)
+            subjects.push_back(place.platform ? subjectOf(*place.platform) : subjectOf(place.entry->survey));
+    }
+    return makeSheet(subjects);
+}
+
+QString DeviceTreeModel::titleOf(const DeviceCatalog::Entry& entry)
+{
+    const QString name = qt(entry.survey.machine), file = QFileInfo(qt(entry.file)).fileName();
+    if (entry.machine)
+        return name.isEmpty() ? tr("This machine") : name;
+    return name == file ? file : tr("%1 (%2)").arg(file, name);
+}
+
+void DeviceTreeModel::update()
+{
+    std::vector<Outline> machines;
+    for (const DeviceCatalog::Entry& entry : m_catalog.entries())
+        machines.push_back(machineOutline(entry));
+    setOutline({tr("Devices")}, machines);
+    Q_EMIT updated();
+}
+
+} // namespace ks

@@ -1,0 +1,127 @@
+#include "ui/explorer/DetailPane.h"
+
+#include "engine/core/Text.h"
+#include "engine/survey/Surveying.h"
+#include "ui/explorer/LivePane.h"
+#include "ui/explorer/PropertyPane.h"
+#include "ui/explorer/SummaryCards.h"
+#include "ui/theme/Parts.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+#include <QTabBar>
+#include <QTabWidget>
+
+namespace ks {
+
+DetailPane::DetailPane(Engine& engine)
+    : m_title(new Label({}, Tone::Text, Label::Size::Heading)),
+      m_subtitle(new Label({}, Tone::Muted)),
+      m_example(newPrimaryButton(Icon::Run, tr("Run an example"))),
+      m_cards(new SummaryCards),
+      m_tabs(new QTabWidget),
+      m_properties(new PropertyPane),
+      m_live(new LivePane(engine))
+{
+    m_title->setObjectName("explorerTitle");
+    m_title->setElided(true);
+    m_subtitle->setObjectName("explorerSubtitle");
+    m_subtitle->setWordWrap(true);
+    m_example->setObjectName("runExample");
+    m_example->setToolTip(tr("Build, check and time a small kernel on this device"));
+    m_tabs->setAccessibleName(tr("Details"));
+    m_tabs->setDocumentMode(true);
+    m_tabs->addTab(m_properties, tr("Properties"));
+    m_tabs->addTab(m_live, tr("Live"));
+
+    auto* titles = new QWidget;
+    titles->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    newColumn(titles, {m_title, m_subtitle}, 0, 2);
+    newColumn(this, {newRow({titles, m_example}, 14), m_cards, newRule(), m_tabs})
+        ->setStretchFactor(m_tabs, 1);
+    connect(m_example, &QPushButton::clicked, this, [this] {
+        if (const std::optional<Target> target = m_target)
+            Q_EMIT exampleRequested(*target);
+    });
+}
+
+void DetailPane::showPlaces(const std::vector<TreePlace>& places, Sheet sheet)
+{
+    m_target.reset();
+    if (sheet.columns.size() > 1) {
+        m_title->setText(tr("%1 side by side").arg(sheet.columns.size()));
+        m_subtitle->setText(
+            tr("Values that differ are tinted. Ctrl+click in the tree adds or removes a column."));
+        m_cards->setFacts({});
+    } else if (const auto device = std::ranges::find_if(places, &TreePlace::device); device != places.end()) {
+        describeDevice(*device);
+    } else {
+        describeOther(places.empty() ? TreePlace() : places.front());
+    }
+    m_properties->setSheet(std::move(sheet));
+    m_example->setVisible(m_target.has_value());
+
+    const bool live = m_target && canSample(m_target->device);
+    m_live->monitor().setTarget(live ? m_target : std::nullopt);
+    m_tabs->tabBar()->setVisible(live);
+    if (!live)
+        m_tabs->setCurrentWidget(m_properties);
+}
+
+void DetailPane::startSearch()
+{
+    m_tabs->setCurrentWidget(m_properties);
+    m_properties->startSearch();
+}
+
+void DetailPane::describeDevice(const TreePlace& place)
+{
+    const Device& device = *place.device;
+    std::vector<Highlight> facts = highlights(device);
+    QStringList about = {tr("Device %1").arg(QString::fromStdString(device.id))};
+    for (const Highlight& fact : facts) {
+        if (fact.key == "backend" || fact.key == "type" || fact.key == "architecture")
+            about << QString::fromStdString(fact.text);
+    }
+    std::erase_if(facts, [](const Highlight& fact) {
+        return fact.key == "name" || fact.key == "backend" || fact.key == "type" ||
+               fact.key == "architecture";
+    });
+    if (const auto twins = device.derived.find("same_card_as"); twins != device.derived.end())
+        about << tr("the same card as %1").arg(QString::fromStdString(valueText(nullptr, *twins).human));
+    if (place.entry->machine)
+        m_target = Target{place.entry->machine, device};
+    else
+        about << tr("from %1").arg(DeviceTreeModel::titleOf(*place.entry));
+    m_title->setText(QString::fromStdString(device.name));
+    m_subtitle->setText(about.join(" · "));
+    m_cards->setFacts(facts);
+}
+
+void DetailPane::describeOther(const TreePlace& place)
+{
+    m_cards->setFacts({});
+    if (!place.entry) {
+        m_title->setText(tr("Devices"));
+        m_subtitle->setText(tr("Select a device, or several to compare them."));
+        return;
+    }
+    const Survey& survey = place.entry->survey;
+    const auto count = [](std::size_t devices) {
+        return devices == 1 ? tr("1 device.") : tr("%1 devices.").arg(devices);
+    };
+    if (const Platform* platform = place.platform) {
+        const std::string why = platform->error.value_or(whyEmpty(*platform));
+        m_title->setText(QString::fromStdString(platform->name));
+        m_subtitle->setText(why.empty() ? count(platform->devices.size()) : QString::fromStdString(why));
+        return;
+    }
+    QStringList lines = {place.entry->surveying ? tr("Asking the drivers…")
+                                                : count(devicesOf(survey).size())};
+    for (const std::string& note : survey.error ? std::vector{*survey.error} : missingBackends(survey))
+        lines << QString::fromStdString(note);
+    m_title->setText(DeviceTreeModel::titleOf(*place.entry));
+    m_subtitle->setText(lines.join('\n'));
+}
+
+} // namespace ks

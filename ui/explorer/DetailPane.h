@@ -1,0 +1,44 @@
+// What the explorer shows of the selection: a heading, summary cards, properties and live charts.
+#pragma once
+
+#include "model/explorer/DeviceTreeModel.h"
+
+#include <QWidget>
+
+class QPushButton;
+class QTabWidget;
+
+namespace ks {
+
+class Label;
+class LivePane;
+class PropertyPane;
+class SummaryCards;
+
+class DetailPane : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit DetailPane(Engine& engine);
+
+    void showPlaces(const std::vector<TreePlace>& places, Sheet sheet);
+    PropertyPane& properties() const { return *m_properties; }
+    void startSearch();
+
+Q_SIGNALS:
+    void exampleRequested(const ks::Target& target);
+
+private:
+    void describeDevice(const TreePlace& place);
+    void describeOther(const TreePlace& place);
+
+    Label *m_title, *m_subtitle;
+    QPushButton* m_example;
+    SummaryCards* m_cards;
+    QTabWidget* m_tabs;
+    PropertyPane* m_properties;
+    LivePane* m_live;
+    std::optional<Target> m_target;
+};
+
+} // namespace ks

@@ -1,0 +1,254 @@
+#include "ui/explorer/ExplorerPage.h"
+
+#include "model/explorer/DeviceTreeModel.h"
+#include "model/explorer/ExplorerJobs.h"
+#include "ui/explorer/DetailPane.h"
+#include "ui/explorer/DoctorPane.h"
+#include "ui/explorer/OutlineView.h"
+#include "ui/explorer/PropertyPane.h"
+#include "ui/theme/Parts.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QFileDialog>
+#include <QScopedValueRollback>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QToolButton>
+
+#include <algorithm>
+
+namespace ks {
+
+ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
+    : QWidget(parent),
+      m_catalog(catalog),
+      m_jobs(new ExplorerJobs(catalog, this)),
+      m_detail(new DetailPane(catalog.engine())),
+      m_doctor(new DoctorPane(*m_jobs)),
+      m_stack(new QStackedWidget),
+      m_notice(new Label)
+{
+    // Before the model hears of it: rows that vanish change the selection, which is no choice of the user's.
+    connect(&catalog, &DeviceCatalog::changed, this, [this] { m_updating = true; });
+    m_model = new DeviceTreeModel(catalog, this);
+    m_tree = new OutlineView(*m_model, tr("Machines, platforms and devices"));
+    m_tree->setObjectName("deviceTree");
+    m_tree->setHeaderHidden(true);
+    createActions();
+
+    m_stack->addWidget(m_detail);
+    m_stack->addWidget(m_doctor);
+    auto* splitter = new QSplitter;
+    splitter->setObjectName("explorerSplitter");
+    splitter->addWidget(createSidebar());
+    splitter->addWidget(m_stack);
+    splitter->setChildrenCollapsible(false);
+    splitter->setStretchFactor(1, 1);
+    splitter->setSizes({290, 900});
+    newColumn(this, {splitter});
+
+    connect(m_model, &DeviceTreeModel::updated, this, &ExplorerPage::followCatalog);
+    connect(m_tree->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+        if (m_updating)
+            return;
+        m_userHasChosen = true;
+        m_actions.doctor->setChecked(false);
+        showSelection();
+        m_detail->properties().reveal(m_tree->currentIndex().data(OutlineModel::KeyRole).toString());
+    });
+    connect(m_tree, &QTreeView::clicked, this, [this] { m_actions.doctor->setChecked(false); });
+    connect(m_detail, &DetailPane::exampleRequested, this, &ExplorerPage::exampleRequested);
+    connect(&catalog, &DeviceCatalog::reportOpened, this, [this](int key) {
+        m_userHasChosen = true;
+        m_actions.doctor->setChecked(false);
+        selectBestOf(*m_catalog.entry(key));
+    });
+    connect(&catalog, &DeviceCatalog::failed, this,
+            [this](const QString& message) { showNotice(message, true); });
+    connect(m_jobs, &ExplorerJobs::failed, this,
+            [this](const QString& message) { showNotice(message, true); });
+    connect(m_jobs, &ExplorerJobs::exported, this, [this](const QString& path) {
+        showNotice(tr("Wrote %1").arg(path), false);
+        Q_EMIT reportExported(path);
+    });
+    followCatalog();
+}
+
+void ExplorerPage::openReport(const QString& path)
+{
+    showNotice({}, false);
+    m_catalog.openReport(path.toStdString());
+}
+
+void ExplorerPage::exportReport(const QString& path, bool anonymous)
+{
+    const std::vector<TreePlace> places = selectedPlaces();
+    const bool saved =
+        std::ranges::any_of(places, [](const TreePlace& place) { return !place.entry->machine; });
+    std::vector<int> keys;
+    for (const DeviceCatalog::Entry& entry : m_catalog.entries()) {
+        if (saved ? std::ranges::find(places, &entry, &TreePlace::entry) != places.end()
+                  : entry.machine != nullptr)
+            keys.push_back(entry.key);
+    }
+    m_jobs->exportReport(keys, path, anonymous);
+}
+
+void ExplorerPage::createActions()
+{
+    const auto add = [this](Icon picture, const QString& text, const QKeySequence& keys, auto slot) {
+        auto* action = new QAction(icon(picture), text, this);
+        action->setShortcut(keys);
+        connect(action, &QAction::triggered, this, slot);
+        addAction(action);
+        return action;
+    };
+    m_actions.openReport = add(Icon::Open, tr("Open Report…"), {}, [this] { askAndOpen(); });
+    m_actions.closeReport = add(Icon::Close, tr("Remove from the List"), {},
+                                [this] { m_catalog.remove(selectedPlaces().at(0).entry->key); });
+    m_actions.exportReport = add(Icon::Export, tr("Export Report…"), {}, [this] { askAndExport(false); });
+    m_actions.exportAnonymous =
+        add(Icon::Export, tr("Export Anonymous Report…"), {}, [this] { askAndExport(true); });
+    m_actions.refresh = add(Icon::Refresh, tr("Refresh Devices"), Qt::Key_F5, [this] {
+        showNotice({}, false);
+        m_catalog.refresh();
+    });
+    m_actions.find = add(Icon::Search, tr("Search Properties"), QKeySequence::Find, [this] {
+        m_actions.doctor->setChecked(false);
+        m_detail->startSearch();
+    });
+    m_actions.compareAll = add(Icon::Compare, tr("Compare All Devices"), {}, [this] { selectAllDevices(); });
+    m_actions.doctor = add(Icon::Doctor, tr("Why is my GPU not listed?"), {}, [] {});
+    m_actions.doctor->setCheckable(true);
+    connect(m_actions.doctor, &QAction::toggled, this, &ExplorerPage::showDoctor);
+    m_actions.copy = m_detail->properties().copyActions();
+    m_tree->addActions(
+        {m_actions.compareAll, m_actions.exportReport, m_actions.exportAnonymous, m_actions.closeReport});
+}
+
+QWidget* ExplorerPage::createSidebar()
+{
+    m_notice->setObjectName("explorerNotice");
+    m_notice->setWordWrap(true);
+    m_notice->setMargin(8);
+    m_notice->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_notice->hide();
+    QWidget* tools =
+        newRow({newToolButton(m_actions.refresh, false), newToolButton(m_actions.compareAll, false), nullptr,
+                newToolButton(m_actions.openReport, false), newToolButton(m_actions.exportReport, true)});
+    auto* sidebar = new QWidget;
+    putOnSurface(sidebar);
+    newColumn(sidebar, {tools, newRule(), m_tree, m_notice, newRule(),
+                        newRow({newToolButton(m_actions.doctor, true), nullptr})});
+    return sidebar;
+}
+
+std::vector<TreePlace> ExplorerPage::selectedPlaces() const
+{
+    std::vector<TreePlace> places;
+    for (const QModelIndex& index : m_tree->selectionModel()->selectedRows()) {
+        const TreePlace place = m_model->placeOf(index);
+        if (place.entry && std::ranges::find(places, place) == places.end())
+            places.push_back(place);
+    }
+    return places;
+}
+
+void ExplorerPage::select(const std::vector<TreePlace>& places)
+{
+    const QScopedValueRollback updating(m_updating, true);
+    QItemSelection selection;
+    for (const TreePlace& place : places)
+        selection.select(m_model->indexOf(place), m_model->indexOf(place));
+    m_tree->selectionModel()->setCurrentIndex(m_model->indexOf(places.at(0)), QItemSelectionModel::NoUpdate);
+    m_tree->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+    showSelection();
+}
+
+void ExplorerPage::selectBestOf(const DeviceCatalog::Entry& entry)
+{
+    const Choice best = defaultDevice({&entry.survey, 1}).value_or(Choice());
+    select({{&entry, best.platform, best.device}});
+}
+
+void ExplorerPage::selectAllDevices()
+{
+    std::vector<TreePlace> places;
+    for (const DeviceCatalog::Entry& entry : m_catalog.entries()) {
+        for (const Platform& platform : entry.survey.platforms) {
+            for (const Device& device : platform.devices)
+                places.push_back({&entry, &platform, &device});
+        }
+    }
+    m_userHasChosen = true;
+    m_actions.doctor->setChecked(false);
+    if (!places.empty())
+        select(places);
+}
+
+void ExplorerPage::followCatalog()
+{
+    m_updating = false;
+    std::size_t devices = 0;
+    for (const DeviceCatalog::Entry& entry : m_catalog.entries())
+        devices += devicesOf(entry.survey).size();
+    m_actions.compareAll->setEnabled(devices > 1);
+    if (m_userHasChosen && !selectedPlaces().empty())
+        showSelection();
+    else
+        selectBestOf(m_catalog.entries().front());
+    // With nothing to explore, the reason is what a newcomer needs.
+    if (devices == 0 && !m_catalog.isSurveying() && !m_userHasChosen)
+        m_actions.doctor->setChecked(true);
+}
+
+void ExplorerPage::showSelection()
+{
+    const std::vector<TreePlace> places = selectedPlaces();
+    m_actions.closeReport->setEnabled(!places.empty() && places[0].entry != &m_catalog.entries().front());
+    m_detail->showPlaces(places, m_model->sheetOf(places));
+}
+
+void ExplorerPage::showDoctor(bool shown)
+{
+    m_stack->setCurrentIndex(shown ? 1 : 0);
+    if (shown)
+        m_doctor->examine();
+}
+
+void ExplorerPage::showNotice(const QString& text, bool bad)
+{
+    m_notice->setText(text);
+    m_notice->setTone(bad ? Tone::Bad : Tone::Muted);
+    m_notice->setVisible(!text.isEmpty());
+}
+
+void ExplorerPage::askAndOpen()
+{
+    auto* dialog = new QFileDialog(this, tr("Open a report"), {},
+                                   tr("Reports and clinfo output (*.json *.txt);;All files (*)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, &ExplorerPage::openReport);
+    dialog->open();
+}
+
+void ExplorerPage::askAndExport(bool anonymous)
+{
+    auto* dialog =
+        new QFileDialog(this, tr("Export a report"), {},
+                        tr("Web page (*.html);;JSON, to open again (*.json);;Markdown (*.md);;Text (*.txt)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix("html");
+    dialog->selectFile("devices");
+    connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.section("*.", 1).chopped(1));
+    });
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, anonymous](const QString& path) { exportReport(path, anonymous); });
+    dialog->open();
+}
+
+} // namespace ks

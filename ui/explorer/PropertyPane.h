@@ -1,0 +1,44 @@
+// A searchable table of properties, of one subject or of several side by side.
+#pragma once
+
+#include "model/explorer/SheetModel.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QLineEdit;
+class QStackedLayout;
+
+namespace ks {
+
+class EmptyPane;
+class OutlineView;
+
+class PropertyPane : public QWidget {
+    Q_OBJECT
+
+public:
+    PropertyPane();
+
+    void setSheet(Sheet sheet);
+    /// Scrolls to the group or the property with that key.
+    void reveal(const QString& key);
+    void startSearch();
+    /// As text, as Markdown and as JSON.
+    const QList<QAction*>& copyActions() const { return m_copyActions; }
+
+private:
+    void applyFilter();
+    void showState();
+    void sizeColumns();
+
+    SheetModel* m_model;
+    OutlineView* m_view;
+    QLineEdit* m_search;
+    QCheckBox* m_differences;
+    EmptyPane* m_empty;
+    QStackedLayout* m_stack;
+    QList<QAction*> m_copyActions;
+};
+
+} // namespace ks
