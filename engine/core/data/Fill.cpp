@@ -141,14 +141,11 @@ private:
 
 Scope withEnumerators(Scope scope, const Type& type)
 {
-    if (!type.enumerators.empty()) {
-        scope.number = [outer = scope.number, &type](const std::string& name) -> std::optional<Number> {
-            const auto found = std::ranges::find(type.enumerators, name, &Enumerator::name);
-            return found != type.enumerators.end() ? found->value : outer ? outer(name) : std::nullopt;
-        };
-    }
-    for (const Field& field : type.fields)
-        scope = withEnumerators(std::move(scope), field.type);
+    scope.number = [outer = scope.number,
+                    enumerators = enumeratorsIn(type)](const std::string& name) -> std::optional<Number> {
+        const auto found = std::ranges::find(enumerators, name, &Enumerator::name);
+        return found != enumerators.end() ? found->value : outer ? outer(name) : std::nullopt;
+    };
     return scope;
 }
 

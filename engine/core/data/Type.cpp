@@ -87,6 +87,16 @@ std::string laneName(std::uint64_t lane, std::uint64_t lanes)
     return lanes <= 4 ? concat("xyzw"[lane % 4]) : concat('s', "0123456789abcdef"[lane % 16]);
 }
 
+std::vector<Enumerator> enumeratorsIn(const Type& type)
+{
+    std::vector<Enumerator> enumerators = type.enumerators;
+    for (const Field& field : type.fields) {
+        for (Enumerator& enumerator : enumeratorsIn(field.type))
+            enumerators.push_back(std::move(enumerator));
+    }
+    return enumerators;
+}
+
 std::vector<Column> columnsOf(const Type& type)
 {
     std::vector<Column> columns;

@@ -65,6 +65,9 @@ std::string laneName(std::uint64_t lane, std::uint64_t lanes);
 /// Fails if the type has more than 65,536 scalars, or one that lies outside its size.
 std::vector<Column> columnsOf(const Type& type);
 
+/// Of the type and of all its parts.
+std::vector<Enumerator> enumeratorsIn(const Type& type);
+
 /// Elements of one type in memory that someone else owns.
 struct BufferView {
     const Type* type = nullptr;

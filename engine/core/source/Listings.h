@@ -1,0 +1,13 @@
+// Links generated code to the source lines that it came from.
+#pragma once
+
+#include "engine/core/run/Kernel.h"
+#include "engine/core/source/FlatSource.h"
+
+namespace ks {
+
+/// Reads the line marks of PTX (.loc), nvdisasm (//## File) and objdump (file:line), and leaves them out.
+/// Code that was inlined from a system header belongs to the last line of the user's before it.
+Listing linkedListing(std::string name, std::string_view code, const FlatSource& source);
+
+} // namespace ks
