@@ -16,6 +16,8 @@ function(ks_layer target)
     list(APPEND sources ${more})
   endforeach()
   add_library(${target} STATIC ${sources})
+  # Without this, moc overlooks a new header in a build folder that exists already.
+  file(REMOVE ${CMAKE_CURRENT_BINARY_DIR}/${target}_autogen/timestamp)
 endfunction()
 
 # Files whose loops run over whole buffers are optimised fully in every build type.

@@ -4,6 +4,7 @@
 #include "engine/core/Error.h"
 #include "engine/core/Json.h"
 
+#include <QFloat16> // QCOMPARE on JSON values needs the complete type
 #include <QStringList>
 #include <QTemporaryDir>
 #include <QTest>
