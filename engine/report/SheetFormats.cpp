@@ -38,7 +38,9 @@ std::vector<std::string> linesOf(const SheetCell& cell, bool alone)
         return cell.items;
     if (!alone && cell.items.size() > 1 && cell.human.size() > widestColumn)
         return split(replaced(cell.human, ", ", "\n"), '\n');
-    const bool showRaw = alone && cell.value.is_number_integer() && !replaced(cell.human + " ", ",", "").starts_with(cell.raw + " ") && !cell.raw.empty();
+    const bool showRaw = alone && cell.value.is_number_integer() &&
+                         !replaced(cell.human + " ", ",", "").starts_with(cell.raw + " ") &&
+                         !cell.raw.empty();
     return {showRaw ? concat(cell.message, " (", cell.raw, ')') : cell.message};
 }
 
