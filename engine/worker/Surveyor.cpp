@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <filesystem>
 #include <set>
 
 namespace ks {
@@ -125,7 +126,7 @@ void Surveyor::ask(Source& source)
     for (Platform& platform : answer.platforms) {
         platform.driver = source.driver;
         if (platform.name.empty())
-            platform.name = source.driver.library;
+            platform.name = std::filesystem::path(source.driver.library).filename();
         for (Device& device : platform.devices)
             device.address.driver = source.driver;
         hasDevices = hasDevices || !platform.devices.empty();

@@ -30,7 +30,9 @@ std::vector<Outline> itemOutlines(const SheetRow& row)
             items[place->second].cells[column + 1] = {qt(item), qt(item)};
         }
     }
-    return items.size() > 1 ? items : std::vector<Outline>();
+    const bool isList =
+        std::ranges::any_of(row.cells, [](const SheetCell& cell) { return cell.items.size() > 1; });
+    return isList ? items : std::vector<Outline>();
 }
 
 Outline rowOutline(const SheetRow& row)

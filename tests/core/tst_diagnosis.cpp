@@ -81,6 +81,17 @@ private slots:
                     "sudo dnf install ocl-icd");
     }
 
+    void aDriverThatOnlyAVariableNamesIsStillUnregistered()
+    {
+        MachineFacts facts = healthy();
+        facts.installedIcds.emplace_back("/lib/libnvidia-opencl.so.1");
+        facts.registrations.push_back({"OCL_ICD_FILENAMES", "libpocl.so.2", facts.registrations[0].path});
+        facts.registrations.push_back({"OCL_ICD_FILENAMES", "libnvidia-opencl.so.1"});
+        const std::vector<Finding> findings = diagnose(facts);
+        QCOMPARE(findings.at(0).check, "icd-unregistered");
+        QCOMPARE(findings.at(1).check, "works");
+    }
+
     void systemFaults()
     {
         KS_CONTAINS(after([](auto& facts) { facts.nodes.push_back({"/dev/kfd", "render", false}); }),

@@ -49,7 +49,9 @@ void DetailPane::showPlaces(const std::vector<TreePlace>& places, Sheet sheet)
 {
     m_target.reset();
     if (sheet.columns.size() > 1) {
-        m_title->setText(tr("%1 side by side").arg(sheet.columns.size()));
+        m_title->setText(std::ranges::any_of(places, &TreePlace::device)
+                             ? tr("%1 devices side by side").arg(sheet.columns.size())
+                             : tr("Side by side"));
         m_subtitle->setText(
             tr("Values that differ are tinted. Ctrl+click in the tree adds or removes a column."));
         m_cards->setFacts({});

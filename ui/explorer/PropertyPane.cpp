@@ -105,10 +105,11 @@ void PropertyPane::showState()
 void PropertyPane::sizeColumns()
 {
     const int letter = fontMetrics().averageCharWidth();
-    const std::vector<int> single = {38, 32, 14, 62, 56};
+    const std::vector<int> single = {42, 34, 16, 62, 56};
     for (int column = 0; column < m_model->columnCount(); ++column)
-        m_view->setColumnWidth(
-            column, letter * (m_model->isComparing() ? 42 : single.at(static_cast<std::size_t>(column))));
+        m_view->setColumnWidth(column, letter * (m_model->isComparing()
+                                                     ? (column > 0 && m_model->columnCount() == 3 ? 55 : 42)
+                                                     : single.at(static_cast<std::size_t>(column))));
     m_view->header()->setTextElideMode(Qt::ElideRight);
 }
 

@@ -66,8 +66,10 @@ std::string_view groupTitle(PropertyGroup group)
 
 bool isMomentary(std::string_view key)
 {
-    return key == "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD" || key == "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD" ||
-           key == "CL_DEVICE_CORE_TEMPERATURE_ALTERA" || key == "NVML_PCIE_LINK_GENERATION";
+    // Where a LUID is not valid, NVIDIA answers with whatever its memory held.
+    return key == "CL_DEVICE_LUID_KHR" || key == "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD" ||
+           key == "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD" || key == "CL_DEVICE_CORE_TEMPERATURE_ALTERA" ||
+           key == "NVML_PCIE_LINK_GENERATION";
 }
 
 bool isIdentifying(std::string_view key)

@@ -60,6 +60,14 @@ std::uint64_t wide(ByteSpan answer)
     return answer.size() == 4 ? one<std::uint32_t>(answer) : one<std::uint64_t>(answer);
 }
 
+/// PoCL sets CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT for double too, though it is defined for float alone.
+std::uint64_t meaningfulBits(const Property& property)
+{
+    const bool otherThanFloat =
+        property.key == "CL_DEVICE_DOUBLE_FP_CONFIG" || property.key == "CL_DEVICE_HALF_FP_CONFIG";
+    return ~std::uint64_t{otherThanFloat ? 128U : 0U};
+}
+
 std::string luidText(ByteSpan answer)
 {
     UuidBytes padded{};
@@ -114,7 +122,7 @@ Json decodeProperty(const Property& property, ByteSpan answer)
     case PropertyForm::Size: return wide(answer);
     case PropertyForm::Sizes: return many<std::size_t>(answer, itself);
     case PropertyForm::UInts: return many<std::uint32_t>(answer, itself);
-    case PropertyForm::BitField: return bitNames(property.constants, wide(answer));
+    case PropertyForm::BitField: return bitNames(property.constants, wide(answer) & meaningfulBits(property));
     case PropertyForm::Choice: return named(one<std::uint32_t>(answer));
     case PropertyForm::Choices: return many<std::uint32_t>(answer, named);
     case PropertyForm::WideChoices: return many<std::uint64_t>(answer, named);

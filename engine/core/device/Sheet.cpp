@@ -25,7 +25,8 @@ SheetCell cellOf(const Subject& subject, const std::string& key, const Property*
     if (cell.error.empty())
         cell.message = cell.value.is_null() ? dash : cell.human;
     else
-        cell.message = concat(cell.value.is_null() ? "error" : cell.human, ": ", cell.error);
+        cell.message = concat(cell.value.is_null() ? "error" : cell.human, ": ",
+                              replaced(cell.error, "the driver answered CL_", "CL_"));
     return cell;
 }
 
@@ -153,7 +154,7 @@ Subject subjectOf(const Platform& platform)
 
 Subject subjectOf(const Device& device, const std::string& machine)
 {
-    Subject subject{concat(machine, machine.empty() ? "" : " ", device.id, ' ', device.name),
+    Subject subject{concat(device.id, ' ', device.name, machine.empty() ? "" : concat(" (", machine, ')')),
                     device.properties, device.errors, highlights(device)};
     if (subject.values.is_object() && device.derived.is_object())
         subject.values.update(device.derived);

@@ -28,10 +28,18 @@ std::string stem(const std::string& library)
     return fileName(library).substr(0, fileName(library).find(".so"));
 }
 
+bool isByList(const IcdRegistration& registration)
+{
+    return registration.origin == "OCL_ICD_FILENAMES";
+}
+
 std::string unregister(const IcdRegistration& registration)
 {
-    if (registration.origin.starts_with("OCL_ICD_") && !contains(registration.origin, "."))
-        return "unset " + registration.origin;
+    if (isByList(registration))
+        return concat("export OCL_ICD_FILENAMES=\"$(echo \"$OCL_ICD_FILENAMES\" | tr : '\\n' | grep -vxF ",
+                      shellWord(registration.library), " | paste -sd:)\"");
+    if (registration.origin == "OCL_ICD_VENDORS")
+        return "unset OCL_ICD_VENDORS";
     return concat("sudo mv ", shellWord(registration.origin), ' ',
                   shellWord(registration.origin + ".disabled"));
 }
@@ -81,6 +89,15 @@ private:
         return std::ranges::find(m_facts.gpus, vendor, &PciGpu::vendor) != m_facts.gpus.end() ||
                (vendor == nvidia &&
                 std::ranges::any_of(m_facts.nodes, [](auto& node) { return contains(node.path, "nvidia"); }));
+    }
+    /// Whether another finding says why that vendor's cards are missing, so that installing would not help.
+    bool isExplained(unsigned vendor) const
+    {
+        if (vendor == nvidia)
+            return numberIn(m_survey.host, "cuda_loaded") == 1U;
+        return std::ranges::any_of(findings, [](const Finding& finding) {
+            return finding.check == "hiding-variable" || finding.check == "node-permission";
+        });
     }
     static bool holds(const std::vector<IcdRegistration>& registrations, const std::string& library)
     {
@@ -142,6 +159,9 @@ void Examination::checkRegistrations()
                 unregister(entry));
             continue;
         }
+        // Debian's loader ignores that variable, and Khronos's loads no library twice.
+        if (isByList(entry))
+            continue;
         const auto [first, isNew] =
             origins.emplace(entry.path.empty() ? entry.library : entry.path, entry.origin);
         if (!isNew)
@@ -154,14 +174,20 @@ void Examination::checkRegistrations()
 
 void Examination::checkUnregistered()
 {
+    std::vector<IcdRegistration> byFile = m_facts.registrations;
+    std::erase_if(byFile, isByList);
     for (const std::string& path : m_facts.installedIcds) {
-        if (holds(m_facts.registrations, path) || holds(m_facts.systemRegistrations, path))
+        if (holds(byFile, path) || holds(m_facts.systemRegistrations, path))
             continue;
         const std::string name = contains(path, "libnvidia") ? "nvidia" : stem(path).substr(3);
         const std::string library = name == "nvidia" ? fileName(path) : path;
+        const char* effect = holds(m_facts.registrations, path)
+                                 ? ". OCL_ICD_FILENAMES does, but programs that use the ocl-icd loader "
+                                   "ignore that and miss its devices."
+                                 : ", so its devices are not listed.";
         add(warning, "icd-unregistered",
-            concat("The OpenCL driver ", path,
-                   " is installed but not registered: no .icd file names it, so its devices are not listed."),
+            concat("The OpenCL driver ", path, " is installed but not registered: no .icd file names it",
+                   effect),
             concat("sudo mkdir -p /etc/OpenCL/vendors && echo ", shellWord(library), " | sudo tee ",
                    shellWord("/etc/OpenCL/vendors/" + name + ".icd")));
     }
@@ -238,7 +264,7 @@ void Examination::checkGpu(const PciGpu& gpu)
     else if (gpu.kernelDriver == "vfio-pci")
         add(warning, "gpu-passed-through", card + " is reserved for a virtual machine (vfio-pci).",
             "sudo driverctl unset-override " + shellWord(gpu.address));
-    else if (!listed)
+    else if (!listed && !isExplained(gpu.vendor))
         add(warning, "gpu-no-runtime",
             concat(card, " has the kernel driver ", gpu.kernelDriver,
                    ", but no OpenCL or CUDA driver lists it."),
