@@ -5,6 +5,7 @@
 #include "engine/core/device/DeviceFacts.h"
 #include "engine/core/device/PropertyDecoding.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace ks {
@@ -36,6 +37,16 @@ Json nameVersions(std::string_view text)
     return items;
 }
 
+/// clinfo names some fields' bits from the highest down.
+Json byBit(const Property& property, const Json& words)
+{
+    auto names = words.get<std::vector<std::string>>();
+    std::ranges::stable_sort(names, {}, [&](std::string_view name) {
+        return std::ranges::find(property.constants, name, &NamedConstant::name);
+    });
+    return names;
+}
+
 Json valueOf(const Property* property, const std::string& text)
 {
     const std::string_view bare = trimmed(text);
@@ -46,8 +57,8 @@ Json valueOf(const Property* property, const std::string& text)
     case PropertyForm::Choice:
     case PropertyForm::QueueFamilies:
     case PropertyForm::BoolSet: return text;
+    case PropertyForm::BitField: return byBit(*property, wordsOf(replaced(text, "|", " ")));
     case PropertyForm::Words:
-    case PropertyForm::BitField:
     case PropertyForm::Choices:
     case PropertyForm::WideChoices: return wordsOf(replaced(text, "|", " "));
     case PropertyForm::NameVersions: return nameVersions(bare);
