@@ -26,8 +26,8 @@ double milliseconds(const QString& program, const QStringList& arguments, const 
     QElapsedTimer timer;
     timer.start();
     process.start(program, arguments);
-    if (!process.waitForFinished(120'000) || process.readAllStandardOutput().isEmpty())
-        qFatal("%s gave no output", qPrintable(program));
+    if (!process.waitForFinished(120'000) || !process.readAllStandardOutput().toLower().contains("compute"))
+        qFatal("%s described no device", qPrintable(program));
     return static_cast<double>(timer.nsecsElapsed()) / 1e6;
 }
 
