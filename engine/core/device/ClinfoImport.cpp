@@ -156,6 +156,17 @@ private:
     std::string m_deviceTag;
 };
 
+/// Output that was copied from a terminal or a web page has colour codes and no-break spaces.
+std::string undecorated(std::string_view text)
+{
+    std::string plain;
+    for (std::size_t at = text.find("\x1b["); at != std::string_view::npos; at = text.find("\x1b[")) {
+        plain += text.substr(0, at);
+        text.remove_prefix(std::min(text.find_first_not_of("0123456789;", at + 2), text.size() - 1) + 1);
+    }
+    return replaced(concat(plain, text), "\u00A0", " ");
+}
+
 /// The way that --raw spells what --json gives as a value.
 std::string rawText(const Json& value)
 {
@@ -212,7 +223,7 @@ Survey parseClinfoRaw(std::string_view text, const std::string& file)
 {
     RawReader reader;
     Place place{file};
-    for (const std::string& line : split(text, '\n')) {
+    for (const std::string& line : split(undecorated(text), '\n')) {
         ++place.line;
         std::string_view rest = line;
         const auto skipBlanks = [&] {
