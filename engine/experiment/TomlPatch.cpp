@@ -1,9 +1,11 @@
 #include "engine/experiment/TomlPatch.h"
 
+#include "engine/Files.h"
 #include "engine/core/Text.h"
 #include "engine/experiment/TomlReader.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace ks {
 namespace {
@@ -178,6 +180,35 @@ std::string withWinner(std::string toml, const Value::Table& winner)
         }
     }
     return toml;
+}
+
+std::string relocatedExperiment(const std::string& toml, const std::string& from, const std::string& to,
+                                const std::map<std::string, std::string>& moved)
+{
+    using Path = std::filesystem::path;
+    Value root;
+    try {
+        root = readToml(toml, from);
+    } catch (const Failure&) {
+        return toml;
+    }
+    std::string result = toml;
+    for (const TomlItem& item : outlineToml(toml, from)) {
+        const KeyPath& path = item.path;
+        const bool isData =
+            path[0] == "args" && path.size() > 2 && (path.back() == "file" || path.back() == "expect_file");
+        const bool isSource =
+            path[0] == "source" || (path[0] == "reference" && std::ranges::count(path, "source") > 0);
+        const Value* value = isData || isSource ? findValue(root, path) : nullptr;
+        if (!value || !value->text())
+            continue;
+        const std::string file = absolutePath(*value->text(), Path(from).parent_path());
+        const Path now = moved.contains(file) ? moved.at(file) : file;
+        const std::string relative = now.lexically_relative(Path(to).parent_path());
+        if (now != absolutePath(*value->text(), Path(to).parent_path()))
+            result = withSetting(result, path, {relative.starts_with("../../") ? now.string() : relative});
+    }
+    return result;
 }
 
 const Value* findValue(const Value& root, const KeyPath& path)

@@ -4,6 +4,8 @@
 #include "engine/core/experiment/Value.h"
 #include "engine/experiment/TomlOutline.h"
 
+#include <map>
+
 namespace ks {
 
 /// Replaces the value where it stands, or adds it after its neighbours, with a new section if need be.
@@ -14,6 +16,11 @@ std::string withoutSetting(std::string toml, const KeyPath& path);
 
 /// Moves each of the winner's values to the front of its list in [defines] or [tune].
 std::string withWinner(std::string toml, const Value::Table& winner);
+
+/// The experiment at the path `from` as it must read at `to` in order to name the same files; or, for those
+/// in `moved`, their new places. Text that is not TOML stays as it is.
+std::string relocatedExperiment(const std::string& toml, const std::string& from, const std::string& to,
+                                const std::map<std::string, std::string>& moved);
 
 /// The value at `path` under a table; null if there is none.
 const Value* findValue(const Value& root, const KeyPath& path);

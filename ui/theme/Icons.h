@@ -33,6 +33,7 @@ enum class Icon {
     Picture,
     Table,
     Chart,
+    Histogram,
     History,
     Star,
     Restore,
