@@ -1,5 +1,6 @@
 // kernelscope compare: two devices or reports side by side, or two files of results.
 #include "app/Command.h"
+#include "app/commands/CompareResults.h"
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
 #include "engine/core/device/Comparison.h"
@@ -63,7 +64,7 @@ public:
             if (resultsA != resultsB)
                 fail(Cause::Usage, concat("'", resultsA ? m_a : m_b, "' holds results, but '",
                                           resultsA ? m_b : m_a, "' does not"));
-            fail(Cause::Usage, "this release cannot compare files of results");
+            return compareResultFiles(m_a, m_b, m_failSlower, invocation.json);
         }
         if (!m_failSlower.empty())
             fail(Cause::Usage, "--fail-slower needs two files of results, as 'run -o FILE.json' writes them");

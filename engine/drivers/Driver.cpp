@@ -38,7 +38,10 @@ void serveDriver(Server& server, DriverId::Kind kind)
         serveNvrtcQueries(server);
         serveCudaCompiler(server);
         break;
-    case DriverId::Kind::Nvml: serveNvml(server); break;
+    case DriverId::Kind::Nvml:
+        serveNvml(server);
+        serveNvmlTroubles(server);
+        break;
     }
 }
 

@@ -19,5 +19,6 @@ void serveCudaRuns(Server& server);
 void serveCudaCompiler(Server& server);
 void serveNvrtcQueries(Server& server);
 void serveNvml(Server& server);
+void serveNvmlTroubles(Server& server);
 
 } // namespace ks

@@ -83,6 +83,8 @@ Message Client::await(std::uint64_t id, const CallOptions& options, const EventH
             lock.unlock();
             if (message.kind == Message::Kind::Phase) {
                 Phase next = unpack<Phase>(message);
+                if (next.name.empty())
+                    next = options.phase;
                 if (next.limit <= 0)
                     next.limit = phase.limit;
                 else if (!stopped)

@@ -19,8 +19,8 @@ struct Message {
 
 /// What the other side is about to do, so that a crash or a hang is blamed on the right thing.
 struct Phase {
-    std::string name;            ///< Completes "while …": "compiling".
-    double limit = 0;            ///< Seconds from now; 0 leaves the call's limit as it is.
+    std::string name; ///< Completes "while …": "compiling". Empty returns to the call's first phase.
+    double limit = 0; ///< Seconds from now; 0 leaves the call's limit as it is.
     Cause blame = Cause::Driver; ///< For a crash. A hang in a Cause::Fault phase is a Cause::Timeout.
 
     KS_FIELDS(name, limit, blame)

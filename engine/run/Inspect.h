@@ -24,6 +24,8 @@ struct Inspection {
     Value::Table guessed;             ///< What a run would make up for [args].
     std::vector<Listing> listings;
     std::vector<std::string> files; ///< The sources and all that they include, by absolute path.
+    /// The kernels are valid. An error is then about the experiment, such as a kernel that is not chosen yet.
+    bool built = false;
 };
 
 /// Never throws. A later run of the same draft compiles nothing.

@@ -1,7 +1,165 @@
+#include "engine/core/Text.h"
 #include "engine/worker/Services.h"
+#include "engine/worker/run/Disassembly.h"
+#include "engine/worker/run/Sampling.h"
+
+#include <future>
 
 namespace ks {
+namespace {
 
-void serveRuns(Server&, DriverPool&, RunStore&) {}
+class RunService {
+public:
+    RunService(DriverPool& drivers, RunStore& runs) : m_drivers(drivers), m_runs(runs), m_programs(drivers) {}
+
+    Build compile(const Compile& request, Call& call)
+    {
+        // The device's own process must not be busy compiling in the middle of a run.
+        const bool usesDevice = request.lane == 0 && request.program.form != Program::Form::CudaSource;
+        const auto turn = usesDevice ? takeTurn(cardMutex(request.site), call.stop())
+                                     : std::unique_lock<std::timed_mutex>();
+        return m_programs.compile(request, call);
+    }
+
+    std::vector<GeneratedCode> listCode(const ListCode& request, Call& call)
+    {
+        auto stored = m_programs.find(request.program);
+        if (!stored || (request.site.limits.backend == Backend::OpenCl && stored->build.binary.empty())) {
+            const auto turn = takeTurn(cardMutex(request.site), call.stop());
+            stored =
+                m_programs.load(request.program, request.site, *m_programs.runner(request.site), call, true);
+        }
+        return generatedCode(*stored, call.stop());
+    }
+
+    Executed execute(Execute request, Call& call)
+    {
+        Executed reply;
+        const DataFiles files = gather(request, reply.missing);
+        if (!reply.missing.empty())
+            return reply;
+        const auto turn = takeTurn(cardMutex(request.site), call.stop());
+        const std::shared_ptr<DriverProcess> process = m_programs.runner(request.site);
+        if (request.fresh)
+            process->replace();
+        DeviceLease device(process, request, m_programs, call);
+        std::deque<Execution> executions;
+        for (const RunSpec& spec : request.runs) {
+            Execution& execution = executions.emplace_back(spec, request, device, m_stores, files, call);
+            execution.attempt([&] { execution.prepare(); });
+        }
+        std::vector<Execution*> timed;
+        for (Execution& execution : executions) {
+            execution.attempt([&] { execution.execute(); });
+            RunResult& result = execution.result();
+            if (!result.error && !request.brief)
+                result.dataId = m_runs.add(execution.contents());
+            if (!result.error && !request.once && (result.status == RunStatus::Ok || !request.brief))
+                timed.push_back(&execution);
+        }
+        if (!timed.empty())
+            time(timed, request, device, call, [&] {
+                for (std::size_t k = 0; k < executions.size() && !request.brief; ++k)
+                    call.report(RunProgress{k, executions[k].result()});
+            });
+        for (Execution& execution : executions)
+            reply.results.push_back(std::move(execution.result()));
+        return reply;
+    }
+
+    std::uint64_t releaseLanes(const ReleaseLanes& request)
+    {
+        m_programs.releaseLanes(request.first);
+        return std::max(std::thread::hardware_concurrency(), 1U);
+    }
+
+private:
+    std::timed_mutex& cardMutex(const Site& site)
+    {
+        const std::scoped_lock lock(m_mutex);
+        return m_cards[site.card];
+    }
+
+    DataFiles gather(Execute& request, std::vector<std::string>& missing)
+    {
+        DataFiles files;
+        for (auto& [hash, content] : request.files) {
+            const std::uint64_t weight = content.size() + 4096;
+            files[hash] = m_stores.files.put(hash, std::move(content), weight);
+        }
+        for (const RunSpec& run : request.runs) {
+            for (const auto& [key, hash] : run.files) {
+                if (!files[hash] && !(files[hash] = m_stores.files.find(hash)))
+                    missing.push_back(hash);
+            }
+            for (const std::vector<BuiltKernel>* kernels : {&run.launches, &run.references}) {
+                for (const BuiltKernel& built : *kernels) {
+                    if (!m_programs.find(built.program))
+                        missing.push_back(built.program);
+                }
+            }
+        }
+        return files;
+    }
+
+    /// A machine without NVML just has no troubles to tell.
+    std::vector<std::string> troubles(const Execute& request, const Call& call)
+    {
+        if (request.site.uuid.empty() || request.brief)
+            return {};
+        try {
+            return m_drivers.process({DriverId::Kind::Nvml}, "monitor")
+                ->call(FindTroubles{request.site.uuid}, {call.stop(), {"reading NVML", 5}, 1});
+        } catch (const Failure&) {
+            return {};
+        }
+    }
+
+    void time(const std::vector<Execution*>& timed, const Execute& request, DeviceLease& device, Call& call,
+              const std::function<void()>& progress)
+    {
+        call.enter({"timing"});
+        for (Execution* execution : timed)
+            execution->result().time.ending = Timing::Ending::Running;
+        progress();
+        auto starting = std::async(std::launch::async, [&] { troubles(request, call); });
+        std::optional<Error> error;
+        try {
+            sampleExecutions(timed, request, device, progress);
+        } catch (const std::exception&) {
+            error = currentError();
+        }
+        starting.get();
+        const std::vector<std::string> found = troubles(request, call);
+        for (Execution* execution : timed) {
+            std::vector<std::string>& warnings = execution->result().warnings;
+            warnings.insert(warnings.end(), found.begin(), found.end());
+            if (error)
+                execution->attempt([&] { throw Failure(*error); });
+        }
+    }
+
+    DriverPool& m_drivers;
+    RunStore& m_runs;
+    Programs m_programs;
+    DataStores m_stores;
+    std::mutex m_mutex;
+    std::map<std::string, std::timed_mutex> m_cards;
+};
+
+} // namespace
+
+void serveRuns(Server& server, DriverPool& drivers, RunStore& runs)
+{
+    const auto service = std::make_shared<RunService>(drivers, runs);
+    server.on<Compile>(
+        [service](const Compile& request, Call& call) { return service->compile(request, call); });
+    server.on<ListCode>(
+        [service](const ListCode& request, Call& call) { return service->listCode(request, call); });
+    server.on<Execute>(
+        [service](Execute request, Call& call) { return service->execute(std::move(request), call); });
+    server.on<ReleaseLanes>(
+        [service](const ReleaseLanes& request, Call&) { return service->releaseLanes(request); });
+}
 
 } // namespace ks

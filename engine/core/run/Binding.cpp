@@ -27,18 +27,18 @@ void typeByValue(Parameter& parameter, const Value& value)
     const std::uint64_t size = parameter.type.size;
     if (type && findSetting(*value.table(), "value")) {
         parameter.type = statedType(*type, Backend::Cuda);
-        if (parameter.kind != Kind::Scalar || parameter.type.size != size)
+        if (parameter.kind != Kind::Scalar || (size != 0 && parameter.type.size != size))
             fail(Cause::Usage,
                  concat("the kernel takes ", counted(size, "byte"), " here, not a ", parameter.type.name),
                  type->place);
     } else if (parameter.kind != Kind::Scalar || parameter.type.form != Type::Form::Opaque) {
         return;
-    } else if (size == 8 && (value.table() || (value.text() && *value.text() == "null"))) {
+    } else if ((size == 8 || size == 0) && (value.table() || (value.text() && *value.text() == "null"))) {
         parameter.kind = Kind::Buffer;
         parameter.type = {};
-    } else if (value.text() && (size == 1 || size == 2 || size == 4 || size == 8)) {
+    } else if (value.text() && (size <= 2 || size == 4 || size == 8)) {
         const bool real = parseReal(*value.text()) && !parseInteger(*value.text());
-        const std::string name = concat(real ? 'f' : 'i', size * 8);
+        const std::string name = concat(real ? 'f' : 'i', size == 0 ? 32 : size * 8);
         parameter.type = scalarType(scalarNamed(name).value_or(Scalar::Int8));
     }
 }

@@ -36,7 +36,7 @@ std::optional<Expression> asExpression(const Value& value)
 } // namespace
 
 Names::Names(const Experiment& experiment, const Configuration& config, const DeviceLimits& limits)
-    : m_experiment(experiment), m_config(completed(experiment, config)), m_device(deviceNames(limits))
+    : m_experiment(experiment), m_config(completed(experiment, config)), m_builtIn(deviceNames(limits))
 {
 }
 
@@ -71,9 +71,9 @@ std::optional<Number> Names::compute(const std::string& name)
     const std::vector<std::string> path = split(name, '.');
     const Value* value = stated(path[0]);
     if (!value) {
-        const auto found = m_device.find(name);
-        return found == m_device.end() ? std::nullopt
-                                       : std::optional<Number>(static_cast<std::int64_t>(found->second));
+        const auto found = m_builtIn.find(name);
+        return found == m_builtIn.end() ? std::nullopt
+                                        : std::optional<Number>(static_cast<std::int64_t>(found->second));
     }
     if (const auto measured = path.size() == 2 && measure ? measure(path[0], path[1]) : std::nullopt)
         return measured;
@@ -104,6 +104,12 @@ std::optional<Number> Names::compute(const std::string& name)
     return value ? std::optional(evaluate(*value, inner)) : std::nullopt;
 }
 
+void Names::setIteration(std::uint64_t iteration)
+{
+    m_builtIn["iteration"] = iteration;
+    m_known.clear();
+}
+
 Scope Names::scope()
 {
     const auto known = [this] {
@@ -113,7 +119,7 @@ Scope Names::scope()
             for (const Setting& setting : *table)
                 names.push_back(setting.name);
         }
-        for (const auto& [name, value] : m_device)
+        for (const auto& [name, value] : m_builtIn)
             names.push_back(name);
         return names;
     };

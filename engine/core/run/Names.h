@@ -19,6 +19,8 @@ public:
     const Value* stated(const std::string& name) const;
     /// Takes "n", "compute_units", a struct's "p.scale", a vector's "v.x" and a buffer's "x.count".
     std::optional<Number> number(const std::string& name);
+    /// Sets `iteration`, the number of a loop's pass, from 0.
+    void setIteration(std::uint64_t iteration);
     /// Valid while this lives.
     Scope scope();
 
@@ -35,7 +37,7 @@ private:
 
     const Experiment& m_experiment;
     Configuration m_config;
-    std::map<std::string, std::uint64_t> m_device;
+    std::map<std::string, std::uint64_t> m_builtIn;
     std::map<std::string, Number> m_known;
     std::set<std::string> m_pending;
 };

@@ -210,14 +210,19 @@ std::string blanked(std::string text, const std::vector<TextRange>& ranges)
     return text;
 }
 
-std::string outlineHash(std::string_view text, const std::vector<Declaration>& declarations)
+std::string withoutKernelBodies(std::string text, const std::vector<Declaration>& declarations)
 {
     std::vector<TextRange> bodies;
     for (const Declaration& declaration : declarations) {
         if (declaration.role == Declaration::Role::Kernel && declaration.bodyBegin > 0)
             bodies.emplace_back(declaration.bodyBegin, declaration.bodyEnd);
     }
-    const std::string outline = blanked(std::string(text), bodies);
+    return blanked(std::move(text), bodies);
+}
+
+std::string outlineHash(std::string_view text, const std::vector<Declaration>& declarations)
+{
+    const std::string outline = withoutKernelBodies(std::string(text), declarations);
     std::string words;
     for (const Token& token : tokenize(outline))
         words.append(token.text) += '\n';

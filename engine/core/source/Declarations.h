@@ -30,6 +30,8 @@ using TextRange = std::pair<std::size_t, std::size_t>;
 /// With spaces for the code within the ranges, which ascend. Lines, columns and preprocessor lines stay.
 std::string blanked(std::string text, const std::vector<TextRange>& ranges);
 
+std::string withoutKernelBodies(std::string text, const std::vector<Declaration>& declarations);
+
 /// Equal for two texts whose kernels must have the same parameters: they differ only in the bodies of
 /// kernels, in comments or in spacing.
 std::string outlineHash(std::string_view text, const std::vector<Declaration>& declarations);

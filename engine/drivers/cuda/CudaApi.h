@@ -15,6 +15,50 @@ namespace cu {
 using Address = unsigned long long;
 using Object = void*; ///< A context, module, function, stream, event or array.
 
+// Our name, the header's, the value.
+// clang-format off
+#define KS_CUDA_CONSTANTS(X) \
+    X(InvalidValue, CUDA_ERROR_INVALID_VALUE, 1) \
+    X(OutOfMemory, CUDA_ERROR_OUT_OF_MEMORY, 2) \
+    X(NoBinaryForGpu, CUDA_ERROR_NO_BINARY_FOR_GPU, 209) \
+    X(UnsupportedPtx, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222) \
+    X(IllegalAddress, CUDA_ERROR_ILLEGAL_ADDRESS, 700) \
+    X(OutOfResources, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701) \
+    X(AssertionFailed, CUDA_ERROR_ASSERT, 710) \
+    X(InvalidClusterSize, CUDA_ERROR_INVALID_CLUSTER_SIZE, 912) \
+    X(WarpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10) \
+    X(Multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
+    X(CacheSize, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38) \
+    X(ThreadsPerMultiprocessor, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39) \
+    X(RegistersPerMultiprocessor, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 82) \
+    X(BlocksPerMultiprocessor, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106) \
+    X(MostThreads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
+    X(SharedSize, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
+    X(ConstantSize, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, 2) \
+    X(LocalSize, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) \
+    X(Registers, CU_FUNC_ATTRIBUTE_NUM_REGS, 4) \
+    X(MostDynamicShared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
+    X(LargeClusters, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 14) \
+    X(LaunchCooperative, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, 2) \
+    X(LaunchCluster, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4) \
+    X(JitErrorLog, CU_JIT_ERROR_LOG_BUFFER, 5) \
+    X(JitErrorLogSize, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6) \
+    X(MappedToDevice, CU_MEMHOSTALLOC_DEVICEMAP, 2) \
+    X(HostMemory, CU_MEMORYTYPE_HOST, 1) \
+    X(ArrayMemory, CU_MEMORYTYPE_ARRAY, 3) \
+    X(ArraySurfaceAccess, CUDA_ARRAY3D_SURFACE_LDST, 2) \
+    X(AddressWrap, CU_TR_ADDRESS_MODE_WRAP, 0) \
+    X(AddressClamp, CU_TR_ADDRESS_MODE_CLAMP, 1) \
+    X(AddressMirror, CU_TR_ADDRESS_MODE_MIRROR, 2) \
+    X(AddressBorder, CU_TR_ADDRESS_MODE_BORDER, 3) \
+    X(ReadAsInteger, CU_TRSF_READ_AS_INTEGER, 1) \
+    X(NormalizedCoordinates, CU_TRSF_NORMALIZED_COORDINATES, 2)
+// clang-format on
+
+#define KS_DECLARE(name, original, value) inline constexpr int name = value;
+KS_CUDA_CONSTANTS(KS_DECLARE)
+#undef KS_DECLARE
+
 struct Uuid {
     unsigned char bytes[16];
 };

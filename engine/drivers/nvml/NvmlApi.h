@@ -16,6 +16,12 @@ struct Utilization {
     unsigned gpu, memory;
 };
 
+struct ProcessInfo {
+    unsigned id;
+    unsigned long long memory;
+    unsigned gpuInstance, computeInstance;
+};
+
 struct PciInfo {
     char legacyBusId[16];
     unsigned domain, bus, device, deviceId, subsystemId;
@@ -54,6 +60,8 @@ inline constexpr int smClock = 1, memoryClock = 2;
     X(maxClock, nvmlDeviceGetMaxClockInfo, (nv::Card, int, unsigned*)) \
     X(temperature, nvmlDeviceGetTemperature, (nv::Card, int, unsigned*)) \
     X(temperatureThreshold, nvmlDeviceGetTemperatureThreshold, (nv::Card, int, unsigned*)) \
+    X(throttleReasons, nvmlDeviceGetCurrentClocksThrottleReasons, (nv::Card, unsigned long long*)) \
+    X(processes, nvmlDeviceGetComputeRunningProcesses_v3, (nv::Card, unsigned*, nv::ProcessInfo*)) \
     X(memory, nvmlDeviceGetMemoryInfo, (nv::Card, nv::Memory*)) \
     X(utilization, nvmlDeviceGetUtilizationRates, (nv::Card, nv::Utilization*))
 // clang-format on

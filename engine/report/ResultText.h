@@ -1,0 +1,20 @@
+// Results, kernels and buffers as plain text, for a terminal.
+#pragma once
+
+#include "engine/core/run/RunResult.h"
+
+namespace ks {
+
+/// Columns are two spaces apart; those from `firstRight` on are aligned to the right.
+std::string tableText(const std::vector<std::vector<std::string>>& rows, std::size_t firstRight);
+
+std::string resultText(const RunResult& result);
+/// A row for each result, with winners marked.
+std::string resultsTable(const std::vector<RunResult>& results);
+std::string diagnosticText(const Diagnostic& diagnostic, const std::string& folder);
+std::string kernelText(const Kernel& kernel);
+std::string parameterText(const Parameter& parameter);
+/// A row for each element, and a column for each field or lane.
+std::string valuesText(const std::string& name, BufferView buffer);
+
+} // namespace ks

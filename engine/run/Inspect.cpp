@@ -1,0 +1,65 @@
+#include "engine/run/Inspect.h"
+
+#include "engine/Machine.h"
+#include "engine/core/source/Listings.h"
+#include "engine/run/Preparation.h"
+
+namespace ks {
+namespace {
+
+std::vector<Listing> listingsOf(const Draft& draft, const Preparation& prepared, const Compiler& compiler)
+{
+    BuiltProgram built = prepared.program;
+    if (compiler.site().limits.backend == Backend::OpenCl) {
+        Names names(draft.experiment, prepared.spec.config, compiler.site().limits);
+        BuildOrder order = ownBuildOrder(draft.experiment, names);
+        order.lineTables = true;
+        if (BuiltProgram marked = buildProgram(draft, order, names, compiler); marked.succeeded)
+            built = std::move(marked);
+    }
+    std::vector<Listing> listings;
+    try {
+        for (GeneratedCode& code :
+             compiler.machine().call(ListCode{compiler.site(), built.key}, {compiler.stop()}))
+            listings.push_back(linkedListing(std::move(code.name), code.text, built.source));
+    } catch (const Failure&) {
+        compiler.forget(built.key); // the worker may be a new one, which the next try will send it to
+        throw;
+    }
+    return listings;
+}
+
+} // namespace
+
+Inspection inspectExperiment(const Target& target, const Draft& draft, const InspectOptions& options,
+                             const std::stop_token& stop)
+{
+    // Code for another architecture could not be loaded onto the device.
+    const bool foreign = !options.architecture.empty() && target.device.address.backend() == Backend::Cuda;
+    const Compiler compiler(foreign ? compileOnlyTarget(target.machine) : target, stop);
+    const Preparation prepared = prepareRun(draft, {options.config, options.architecture, false}, compiler);
+    const BuiltProgram& built = prepared.program;
+    Inspection inspection{prepared.result.error, built.compiler, prepared.result.diagnostics, built.kernels};
+    inspection.built = built.succeeded;
+    inspection.guessed = prepared.result.guessed;
+    inspection.files = built.source.files;
+    for (const Variable& variable : built.variables) {
+        if (built.constants.contains(variable.parameter.name))
+            inspection.constants.push_back(variable.parameter);
+    }
+    try {
+        if (options.listings && built.succeeded)
+            inspection.listings = listingsOf(draft, prepared, compiler);
+    } catch (const std::exception&) {
+        inspection.error = currentError();
+        inspection.built = false;
+    }
+    return inspection;
+}
+
+Target compileOnlyTarget(std::shared_ptr<Machine> machine)
+{
+    return {std::move(machine), {.name = "NVRTC, with no device", .address = {{DriverId::Kind::Nvrtc}}}};
+}
+
+} // namespace ks

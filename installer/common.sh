@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Installs what is missing and builds. Sourced by installer/run, installer/test and .ci/run.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(g++ cmake ninja-build ccache mold binutils qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev
+    libqcustomplot-dev libqscintilla2-qt6-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev
+    libdw-dev libclang-15-dev opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd fonts-dejavu-core)
+# shellcheck disable=SC2034 # used by the scripts that source this one
+test_packages=(librapidcheck-dev oclgrind mesa-opencl-icd clinfo clpeak chromium xvfb xauth)
+
+say() { printf '%s\n' "$*" >&2; }
+
+name_packages() {
+    say "Install these, or their equivalents, and run this again:"
+    say "  Fedora: gcc-c++ cmake ninja-build qt6-qtbase-devel qt6-qtsvg-devel qcustomplot-qt6-devel" \
+        "qscintilla-qt6-devel cli11-devel tomlplusplus-devel json-devel xxhash-devel elfutils-devel clang-devel" \
+        "opencl-headers ocl-icd pocl"
+    say "  Arch: gcc cmake ninja qt6-base qt6-svg qscintilla-qt6 cli11 tomlplusplus nlohmann-json xxhash libelf" \
+        "clang opencl-headers ocl-icd pocl, and QCustomPlot built for Qt 6"
+    say "  Debian, Ubuntu: ${build_packages[*]}"
+}
+
+# Asks for sudo only if one of the packages is missing. Elsewhere than on Debian's kin, CMake finds that out.
+install_packages() {
+    command -v apt-get >/dev/null || return 0
+    local package missing=() as_root=()
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    say "Installing: ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update >&2 || say "Some package lists could not be updated; going on with the rest."
+    if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}" >&2; then
+        name_packages
+        return 1
+    fi
+}
+
+# The tests compile CUDA with the real NVRTC. Without a toolkit, conda-forge's serves where micromamba exists;
+# without either, those tests skip.
+provide_nvrtc() {
+    local prefix=$root/build/nvrtc
+    if [[ -n ${CUDA_HOME:-} ]] || compgen -G '/usr/local/cuda/lib64/libnvrtc.so*' >/dev/null; then
+        return 0
+    fi
+    if [[ ! -d $prefix ]] && command -v micromamba >/dev/null; then
+        micromamba create -q -y -p "$prefix" -c conda-forge cuda-nvrtc cuda-cudart-dev cuda-crt cuda-cccl >&2 ||
+            say "NVRTC could not be installed, so the CUDA tests will skip."
+    fi
+    [[ ! -d $prefix ]] || export CUDA_HOME=$prefix
+}
+
+# configure [CMAKE ARGUMENT…]
+configure() {
+    local log
+    if ! log=$(cmake -S "$root" --preset release "$@" 2>&1); then
+        say "$log"
+        name_packages
+        return 1
+    fi
+}
+
+# build [TARGET…]. It is silent if there is nothing to do, and leaves stdout to the program.
+build() {
+    ninja -C "$root/build" -j "$(nproc)" "$@" |
+        { grep --line-buffered -Ev '^ninja: (Entering|no work)|Re-checking globbed' || true; } >&2
+}
