@@ -8,6 +8,7 @@
 #include "engine/data/Buffers.h"
 #include "engine/experiment/ExperimentFile.h"
 #include "engine/report/ResultJson.h"
+#include "engine/report/ResultPage.h"
 #include "engine/report/ResultText.h"
 #include "engine/survey/Selection.h"
 
@@ -214,7 +215,7 @@ void KernelCommand::finish(Json resultsJson, const std::vector<RunResult>& resul
     } else if (extension == ".txt") {
         writeFile(m_output, results.size() == 1 ? resultText(results[0]) : resultsTable(results));
     } else if (!m_output.empty()) {
-        writeFile(m_output, sourcesOf(draft.experiment).begin()->second); // PAGE
+        writeFile(m_output, resultPage(results, sourcesOf(draft.experiment)));
     }
     if (invocation.json)
         printJson(document);

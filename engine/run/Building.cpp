@@ -96,14 +96,8 @@ FlatSource gatherSource(const Draft& draft, const BuildOrder& order, const Compi
             program.options.push_back("-I" + folder);
     }
     // A reference that ignores a tunable is built, and run, once for a whole tuning.
-    if (order.isReference && !computed && !contains(source.text, "##")) {
-        const std::string all = join(program.options, " ");
-        std::erase_if(program.options, [&](const std::string& option) {
-            const std::string name = option.substr(2, option.find('=') - 2);
-            return option.starts_with("-D") && !mentions(source.text, name) &&
-                   !mentions(replaced(all, option, ""), name);
-        });
-    }
+    if (order.isReference && !computed)
+        dropUnusedMacros(program.options, source.text);
     return source;
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/Memo.h"
 #include "engine/core/Text.h"
+#include "engine/core/source/CompilerOptions.h"
 #include "engine/core/source/CudaBinary.h"
 #include "engine/core/source/Declarations.h"
 
@@ -67,12 +68,16 @@ std::shared_ptr<const Signatures> cudaSignatures(const Program& program, const C
     Program debug = program;
     debug.debug = true;
     debug.content = toBytes(outlineHash(text, declarations));
+    // A macro that only the kernels' bodies use changes no signature, which spares a tuning most of these
+    // builds.
+    const std::string outline = withoutKernelBodies(text, declarations);
+    dropUnusedMacros(debug.options, outline + join(program.instances, " "));
     const std::string key = compiler.keyOf(debug);
     if (auto found = known.find(key))
         return found;
 
     // Empty bodies build quickest, and never run out of registers as unoptimised code may.
-    debug.content = toBytes(withoutKernelBodies(text, declarations));
+    debug.content = toBytes(outline);
     std::optional<Signatures> signatures = read(debug, compiler);
     return signatures ? known.put(key, std::move(*signatures)) : nullptr;
 }

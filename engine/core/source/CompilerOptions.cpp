@@ -1,6 +1,7 @@
 #include "engine/core/source/CompilerOptions.h"
 
 #include "engine/core/Text.h"
+#include "engine/core/source/Tokens.h"
 
 #include <algorithm>
 
@@ -78,6 +79,18 @@ CompilerOptions parseCompilerOptions(std::string_view text, const Place& place)
                  place);
     }
     return options;
+}
+
+void dropUnusedMacros(std::vector<std::string>& options, std::string_view source)
+{
+    const std::string all = join(options, " ");
+    std::erase_if(options, [&](const std::string& option) {
+        const std::string name = option.substr(2, option.find_first_of("=(") - 2);
+        // The toolkit's headers read macros too.
+        const bool forHeaders = name.starts_with('_') || name.starts_with("CU") || name == "NDEBUG";
+        return option.starts_with("-D") && !forHeaders && !contains(source, "##") &&
+               !mentions(source, name) && !mentions(replaced(all, option, ""), name);
+    });
 }
 
 bool isIdentifier(std::string_view text)

@@ -18,6 +18,9 @@ struct CompilerOptions {
 /// options for all three; so only known families of options pass.
 CompilerOptions parseCompilerOptions(std::string_view text, const Place& place);
 
+/// Removes each -D whose name neither the source nor another option has, nor could paste together.
+void dropUnusedMacros(std::vector<std::string>& options, std::string_view source);
+
 bool isIdentifier(std::string_view text);
 /// Has nothing that a shell or a driver's option parser would take apart.
 bool isPlainWord(std::string_view text);

@@ -30,6 +30,12 @@ ClProgram createProgram(cl_context context, cl_device_id device, const Program& 
     return created;
 }
 
+/// PoCL renames by macro whatever is called as a built-in is: a parameter `distance`, a kernel `dot`.
+std::string ownName(const std::string& name)
+{
+    return name.starts_with("_cl_") ? name.substr(4) : name;
+}
+
 Parameter describeParameter(cl_kernel kernel, cl_uint index)
 {
     const OpenClApi& cl = openCl();
@@ -40,7 +46,7 @@ Parameter describeParameter(cl_kernel kernel, cl_uint index)
         cl.clGetKernelArgInfo(kernel, index, what, sizeof value, &value, nullptr);
         return value;
     };
-    Parameter parameter{text(CL_KERNEL_ARG_NAME)};
+    Parameter parameter{ownName(text(CL_KERNEL_ARG_NAME))};
     if (parameter.name.empty())
         parameter.name = concat("arg", index);
     std::string type = text(CL_KERNEL_ARG_TYPE_NAME);
@@ -106,7 +112,7 @@ OpenClProgram::OpenClProgram(cl_context context, cl_device_id device, const Prog
 Kernel OpenClProgram::describeKernel(cl_kernel kernel, const std::string& name) const
 {
     const OpenClApi& cl = openCl();
-    Kernel described{name, name};
+    Kernel described{ownName(name), name};
     cl_uint count = 0;
     checkOpenCl(cl.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr),
                 "reading the kernel's arguments");

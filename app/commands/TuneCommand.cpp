@@ -1,0 +1,148 @@
+// kernelscope tune: searches for the fastest correct configuration of each problem.
+#include "app/commands/KernelCommand.h"
+#include "engine/Files.h"
+#include "engine/Installation.h"
+#include "engine/core/Clock.h"
+#include "engine/core/Text.h"
+#include "engine/core/TextDecoding.h"
+#include "engine/core/experiment/Configurations.h"
+#include "engine/experiment/ExperimentFile.h"
+#include "engine/experiment/TomlPatch.h"
+#include "engine/report/ResultJson.h"
+#include "engine/report/ResultText.h"
+#include "engine/tune/Tune.h"
+
+#include <algorithm>
+#include <set>
+
+namespace ks {
+namespace {
+
+/// Identical devices share one search; each other kind gets its own.
+std::vector<std::vector<Target>> byModel(const std::vector<Target>& targets)
+{
+    std::vector<std::vector<Target>> groups;
+    for (const Target& target : targets) {
+        const auto same = std::ranges::find_if(groups, [&](const std::vector<Target>& group) {
+            return group[0].device.name == target.device.name &&
+                   group[0].device.address.driver == target.device.address.driver;
+        });
+        (same == groups.end() ? groups.emplace_back() : *same).push_back(target);
+    }
+    return groups;
+}
+
+class TuneCommand : public KernelCommand {
+public:
+    std::vector<Option> options() override
+    {
+        return withRunOptions(
+            {{"--budget", &m_budget, "Search for this long, guided by what it has seen; else try all",
+              "SECONDS"},
+             {"--apply", &m_apply,
+              "Move the winner's values to the front of their lists in the experiment file"},
+             {"--restart", &m_restart, "Ignore what an interrupted search had found"}});
+    }
+
+    int run(const Invocation& invocation) override
+    {
+        const Draft draft = loadDraft(m_file);
+        const std::vector<std::vector<Target>> groups = byModel(targetsFor(draft, invocation));
+        const std::size_t winners = groups.size() * problemsOf(draft.experiment).size();
+        checkOutputs(winners);
+        if (m_apply && (winners > 1 || draft.experiment.path.empty()))
+            fail(Cause::Usage, "--apply needs an experiment file and a single winner; choose one device, and "
+                               "one problem with --set");
+
+        const TuneOptions options{m_run, m_budget / static_cast<double>(groups.size()),
+                                  m_restart ? "" : cacheDir() + "/tuning"};
+        for (const std::vector<Target>& group : groups) {
+            if (!invocation.stop.stop_requested())
+                take(tuneExperiment(group, draft, options, invocation.stop,
+                                    {{}, [this](const TuneProgress& progress) { show(progress); }}),
+                     group[0], draft, invocation);
+        }
+        const auto winner = std::ranges::find_if(m_results, &RunResult::best);
+        if (m_apply && winner != m_results.end() && !invocation.stop.stop_requested())
+            apply(draft.experiment.path, winner->config);
+        finish(m_json, m_results, draft, invocation);
+        if (winner != m_results.end())
+            return 0;
+        printNote("kernelscope: no configuration gave a correct result");
+        const bool alike =
+            !m_results.empty() &&
+            std::ranges::count(m_results, m_results[0].status, &RunResult::status) == std::ssize(m_results);
+        return alike ? std::max(exitCode(m_results[0]), 1) : 1;
+    }
+
+private:
+    void show(const TuneProgress& progress)
+    {
+        if (m_sinceProgress.seconds() < 2)
+            return;
+        m_sinceProgress = {};
+        printNote(concat(progress.phase, ": ", progress.done, " of ", progress.total, ", about ",
+                         fixedText(progress.secondsLeft, 0), " s left"));
+    }
+
+    /// Of a tie, only the fastest is "best" in JSON, so that a script finds one winner for each problem.
+    void take(const std::vector<RunResult>& results, const Target& target, const Draft& draft,
+              const Invocation& invocation)
+    {
+        if (!invocation.json)
+            printText(resultsTable(results) + '\n');
+        const auto problemOf = [&](const RunResult& result) {
+            return describe(Configuration(result.config.begin(),
+                                          result.config.begin() + std::ssize(draft.experiment.sweep)));
+        };
+        std::map<std::string, int> winners;
+        for (const RunResult& result : results)
+            winners[problemOf(result)] += result.best;
+        for (std::set<std::string> named; const RunResult& result : results) {
+            const bool wins = result.best && named.insert(problemOf(result)).second;
+            if (result.error)
+                printNote(concat(describe(result.config), ": ",
+                                 replaced(describe(*result.error), draft.experiment.folder + '/', "")));
+            Json json =
+                wins ? present(withBuffers(result, target, draft, invocation), target, draft, invocation)
+                     : resultJson(result, draft.experiment.folder);
+            json["best"] = wins;
+            json["tie"] = result.best && winners[problemOf(result)] > 1;
+            if (wins && json["tie"] == true && !invocation.json)
+                printText(concat("  It ties with ",
+                                 counted(static_cast<std::uint64_t>(winners[problemOf(result)] - 1),
+                                         "other configuration"),
+                                 ".\n"));
+            m_json.push_back(std::move(json));
+            m_results.push_back(result);
+        }
+    }
+
+    /// A search keeps no buffers, so the winner runs once more for --print and --save.
+    RunResult withBuffers(RunResult winner, const Target& target, const Draft& draft,
+                          const Invocation& invocation) const
+    {
+        if (wantsBuffers())
+            winner.dataId =
+                runExperiment(target, draft, {winner.config, true, m_run.timeout}, invocation.stop).dataId;
+        return winner;
+    }
+
+    static void apply(const std::string& path, const Configuration& winner)
+    {
+        const auto decoded = decodeText(readFile(path, mostExperimentBytes));
+        writeFile(path, encodeText(withWinner(decoded.text, winner), decoded.format));
+        printNote(concat("applied ", describe(winner), " to ", path));
+    }
+
+    double m_budget = 0;
+    bool m_apply = false, m_restart = false;
+    Stopwatch m_sinceProgress;
+    std::vector<RunResult> m_results;
+    Json m_json = Json::array();
+};
+
+const Registration<TuneCommand> registration(70, "tune", "Search for the fastest correct configuration");
+
+} // namespace
+} // namespace ks

@@ -1,0 +1,51 @@
+#include "engine/tune/Journal.h"
+
+#include "engine/core/Codec.h"
+#include "engine/core/Hash.h"
+#include "engine/core/Text.h"
+#include "engine/core/Version.h"
+
+#include <filesystem>
+
+namespace ks {
+
+Journal::Journal(const std::string& folder, const std::string& identity)
+{
+    if (folder.empty())
+        return;
+    std::error_code ignored;
+    std::filesystem::create_directories(folder, ignored);
+    m_path = concat(folder, '/', contentHash(concat(productVersion(), identity)), ".jsonl");
+    std::ifstream file(m_path);
+    for (std::string line; std::getline(file, line);) {
+        try {
+            RunResult result;
+            decode(parseJson(line, m_path), {}, result);
+            m_results[describe(result.config)] = result;
+        } catch (const Failure&) {
+            continue;
+        }
+    }
+    m_file.open(m_path, std::ios::app);
+}
+
+const RunResult* Journal::find(const Configuration& config) const
+{
+    const auto found = m_results.find(describe(config));
+    return found == m_results.end() ? nullptr : &found->second;
+}
+
+void Journal::add(const RunResult& result)
+{
+    // The line break comes first, to end a line that a crash cut short.
+    Bytes none;
+    m_file << '\n' << jsonText(encode(result, none), -1) << std::flush;
+}
+
+void Journal::discard()
+{
+    std::error_code ignored;
+    std::filesystem::remove(m_path, ignored);
+}
+
+} // namespace ks
