@@ -1,0 +1,215 @@
+// Holds our timings against known times, against Nsight Compute and against themselves, and the tuner against
+// trying configurations one by one. Usage: bench_timing [cuda|opencl] [spin] [ncu] [compare] [tune] [data]
+#include "engine/Installation.h"
+#include "engine/core/Clock.h"
+#include "engine/core/Text.h"
+#include "engine/core/Units.h"
+#include "engine/core/timing/Statistics.h"
+#include "engine/core/tune/Space.h"
+#include "engine/protocol/Process.h"
+#include "engine/tune/Tune.h"
+#include "tests/support/Rig.h"
+#include "tests/support/Sandbox.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <random>
+
+using namespace ks;
+using namespace ks::test;
+
+namespace {
+
+template <class... Parts>
+void say(const Parts&... parts)
+{
+    std::puts(concat(parts...).c_str());
+    std::fflush(stdout);
+}
+
+bool isCuda(const Rig& rig)
+{
+    return rig.target.device.address.backend() == Backend::Cuda;
+}
+std::string exampleName(const Rig& rig, const std::string& name)
+{
+    return isCuda(rig) ? name + "-cuda" : name;
+}
+
+Draft spin(const Rig& rig, int nanoseconds)
+{
+    return rig.draft(
+        R"(__device__ unsigned long long now() { unsigned long long t; asm volatile("mov.u64 %0, %globaltimer;" : "=l"(t)); return t; }
+                        __global__ void spin(int ns) { for (auto end = now() + ns; now() < end;) {} })",
+        concat("[args]\nns = ", nanoseconds, "\n[[launch]]\nglobal = 1"));
+}
+
+void knownTimes(const Rig& rig)
+{
+    for (const int nanoseconds : {2000, 10'000, 100'000}) {
+        const RunResult result = runExperiment(rig.target, spin(rig, nanoseconds), {}, {});
+        say("spin ", nanoseconds, " ns reads ", fixedText(result.time.median, 0), " ns, by ", result.method,
+            messageOf(result));
+    }
+}
+
+void againstProfiler(const Rig& rig)
+{
+    for (const auto& [name, kernel, size] : {std::tuple("saxpy", "saxpy", "n=1<<24"),
+                                             {"saxpy", "saxpy", "n=1<<20"},
+                                             {"reduction", "reduce", "n=1<<24"},
+                                             {"matmul-tiled", "matmul", "n=1024"}}) {
+        for (const bool cold : {false, true}) {
+            const RunResult ours =
+                runExperiment(rig.target, example(exampleName(rig, name), {size}), {.cold = cold}, {});
+            const ProgramOutcome profiled =
+                runProgram({findProgram("ncu"),
+                            "--clock-control",
+                            "none",
+                            "--cache-control",
+                            cold ? "all" : "none",
+                            "--target-processes",
+                            "all",
+                            "-k",
+                            kernel,
+                            "--launch-skip",
+                            "2",
+                            "--launch-count",
+                            "10",
+                            "--metrics",
+                            "gpu__time_duration.sum",
+                            "--csv",
+                            "--print-units",
+                            "base",
+                            buildPath("bin/kernelscope"),
+                            "run",
+                            concat(resourceDir(), "/examples/", name, "-cuda.toml"),
+                            "--set",
+                            size,
+                            "--sample-time",
+                            "0.2"},
+                           60);
+            std::vector<double> times;
+            for (std::size_t launch = 0; const std::string& line : split(profiled.output, '\n')) {
+                const std::vector<std::string> cells = split(line, '"');
+                if (contains(line, "gpu__time_duration") && launch++ % ours.launches.size() == 0)
+                    times.push_back(parseReal(replaced(cells.at(cells.size() - 2), ",", "")).value_or(0));
+            }
+            say(name, ' ', size, cold ? " cold: " : " warm: ", fixedText(ours.launches.at(0).time.median, 0),
+                " ns; ncu ", fixedText(median(times), 0), " ns of ", times.size(), " launches");
+        }
+    }
+}
+
+void comparisons(const Rig& rig)
+{
+    const Draft same = example(exampleName(rig, "saxpy"));
+    const RunOptions options{.budget = 0.15};
+    int inTurns = 0, apart = 0, found = 0;
+    for (int trial = 0; trial < 100; ++trial) {
+        inTurns += runInterleaved(rig.target, {same, same}, options, {}).at(1).speedup.value().measurable;
+        const Timing first = runExperiment(rig.target, same, options, {}).time;
+        apart += compareTimings(first, runExperiment(rig.target, same, options, {}).time).measurable;
+    }
+    say("of 100 comparisons of saxpy with itself, ", inTurns, " in turns and ", apart,
+        " apart claim a difference");
+    for (int trial = 0; isCuda(rig) && trial < 30; ++trial)
+        found += runInterleaved(rig.target, {spin(rig, 100'000), spin(rig, 102'000)}, options, {})
+                     .at(1)
+                     .speedup.value()
+                     .measurable;
+    if (isCuda(rig))
+        say("a slowdown of 2% was found ", found, " times of 30");
+}
+
+constexpr const char* tunedSource = R"(
+__global__ void __launch_bounds__(BX * BY) matmul(int n, const float* __restrict__ a, const float* __restrict__ b, float* c) {
+    __shared__ float ta[BY * RY][BK + 1], tb[BK][BX * RX];
+    int id = threadIdx.y * BX + threadIdx.x, top = blockIdx.y * BY * RY, left = blockIdx.x * BX * RX;
+    float sums[RY][RX] = {};
+    for (int start = 0; start < n; start += BK) {
+        for (int e = id; e < BY * RY * BK; e += BX * BY) ta[e / BK][e % BK] = a[(top + e / BK) * n + start + e % BK];
+        for (int e = id; e < BK * BX * RX; e += BX * BY) tb[e / (BX * RX)][e % (BX * RX)] = b[(start + e / (BX * RX)) * n + left + e % (BX * RX)];
+        __syncthreads();
+        for (int k = 0; k < BK; ++k)
+            for (int y = 0; y < RY; ++y)
+                for (int x = 0; x < RX; ++x) sums[y][x] += ta[threadIdx.y + y * BY][k] * tb[k][threadIdx.x + x * BX];
+        __syncthreads();
+    }
+    for (int y = 0; y < RY; ++y)
+        for (int x = 0; x < RX; ++x) c[(top + threadIdx.y + y * BY) * n + left + threadIdx.x + x * BX] = sums[y][x];
+})";
+
+constexpr const char* tunedSettings = R"toml(
+[defines]
+BX = [8, 16, 32]
+BY = [4, 8, 16]
+RX = [1, 2, 4]
+RY = [1, 2, 4, 8]
+BK = [8, 16]
+[args]
+n = 1024
+a = { count = "n * n", fill = "random(0, 1)" }
+b = { count = "n * n", fill = "random(0, 1)" }
+c = { count = "n * n", expect = "sum(k, 0, n, a[i / n * n + k] * b[k * n + i % n])" }
+[[launch]]
+global = ["n / RX", "n / RY"]
+local = ["BX", "BY"])toml";
+
+void tuning(const Rig& rig)
+{
+    // The comments keep any cache from carrying one search's builds to the other.
+    const auto fresh = [&] {
+        return rig.draft(concat("// ", std::random_device()(), tunedSource), tunedSettings);
+    };
+    const Stopwatch tuned;
+    const std::vector<RunResult> results = tuneExperiment({rig.target}, fresh(), {}, {});
+    const double tunedSeconds = tuned.seconds();
+
+    const Draft draft = fresh();
+    const Space space(draft.experiment, {}, limitsOf(rig.target.device));
+    const Stopwatch plain;
+    std::map<std::string, double> times;
+    std::string record;
+    for (const Point& point : space.points()) {
+        const RunResult result = runExperiment(rig.target, draft, {space.configuration(point)}, {});
+        times[describe(result.config)] = isVerified(result) ? result.time.median : 1e18;
+        record += concat(fixedText(result.time.median / 1000, 0), ' ');
+    }
+    const double best =
+        std::ranges::min_element(times, {}, [](const auto& entry) { return entry.second; })->second;
+    say("tuning ", results.size(), " configurations took ", fixedText(tunedSeconds, 1), " s, against ",
+        fixedText(plain.seconds(), 1), " s one after another; its winner ", describe(results.at(0).config),
+        " takes ", fixedText(times.at(describe(results[0].config)) / best, 4),
+        " times the best\nµs of each: ", record);
+}
+
+void largeData(const Rig& rig)
+{
+    const std::string saxpy = exampleName(rig, "saxpy");
+    const RunResult large = runExperiment(rig.target, example(saxpy, {"n=1<<24"}), {.once = true}, {});
+    say("16 Mi elements: filling two buffers ", durationText(large.overheads.fill), ", checking one ",
+        durationText(large.overheads.verify), messageOf(large));
+    const RunResult changed =
+        runExperiment(rig.target, example(saxpy, {"n=1<<24", "a=3"}), {.once = true}, {});
+    say("with another argument: compiling ", durationText(changed.overheads.compile), ", filling ",
+        durationText(changed.overheads.fill));
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    const std::vector<std::string_view> words(argv + 1, argv + argc);
+    const auto asked = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
+    const Rig rig(asked("cuda") ? Backend::Cuda : Backend::OpenCl);
+    say(rig.target.device.name);
+    for (const auto& [name, part, needsCuda] : {std::tuple("data", &largeData, false),
+                                                {"spin", &knownTimes, true},
+                                                {"ncu", &againstProfiler, true},
+                                                {"compare", &comparisons, false},
+                                                {"tune", &tuning, true}}) {
+        if ((words.size() < 2 || asked(name)) && (isCuda(rig) || !needsCuda))
+            part(rig);
+    }
+}
