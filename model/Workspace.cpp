@@ -1,0 +1,53 @@
+#include "model/Workspace.h"
+
+#include "engine/Files.h"
+#include "engine/core/Text.h"
+#include "engine/report/ResultPage.h"
+#include "model/QtText.h"
+
+namespace ks {
+
+Workspace::Workspace()
+{
+    connect(&recovery, &Recovery::failed, this, &Workspace::failed);
+    connect(&history, &History::failed, this, &Workspace::failed);
+    connect(&m_exports, &Errand::failed, this, &Workspace::failed);
+    connect(&files, &OpenFiles::experimentMoved, &history, &History::moveExperiment);
+    connect(&experiment, &CurrentExperiment::switched, this, [this] { history.setExperiment(experiment.document() ? experiment.document()->path() : ""); });
+    connect(&runner, &Runner::stateChanged, this, [this] { inspector.setPaused(runner.isStarting() && runner.phase() != "running" && !runner.isTuning()); });
+}
+
+bool Workspace::attempt(const std::function<void()>& action)
+{
+    try {
+        action();
+        return true;
+    } catch (const std::exception&) {
+        emit failed(currentError());
+        return false;
+    }
+}
+
+void Workspace::open(const std::string& path)
+{
+    if (contains(" .json .txt .log ", concat(' ', extensionOf(path), ' ')))
+        return catalog.openReport(absolutePath(path));
+    if (!attempt([&] { files.open(path); }))
+        return;
+    if (!files.needsName(files.current()))
+        preferences.addRecentFile(qt(absolutePath(path)));
+    emit opened();
+}
+
+void Workspace::exportResult(const std::string& path)
+{
+    m_exports.insist([this, path, record = history.shown()](const std::stop_token&) {
+        std::map<std::string, std::string> sources;
+        for (const auto& [file, text] : record->texts)
+            sources[fileNameOf(file).toStdString()] = text;
+        writeFile(path, resultPage(record->results, sources));
+        return [this, path] { emit noted(tr("Exported %1").arg(qt(path))); };
+    });
+}
+
+} // namespace ks

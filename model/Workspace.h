@@ -1,0 +1,43 @@
+// All that one window works with. Widgets ask it, and show what it holds.
+#pragma once
+
+#include "model/files/Recovery.h"
+#include "model/playground/Problems.h"
+
+namespace ks {
+
+class Workspace : public QObject {
+    Q_OBJECT
+public:
+    Workspace();
+
+    /// A kernel, an experiment, a header or a saved report. Never runs anything.
+    void open(const std::string& path);
+    /// Runs `action`; if that fails, says so through failed() and gives false.
+    bool attempt(const std::function<void()>& action);
+    /// The shown run as one self-contained page.
+    void exportResult(const std::string& path);
+
+    Engine engine;
+    Preferences preferences;
+    DeviceCatalog catalog{engine};
+    OpenFiles files;
+    Recovery recovery{engine, files};
+    CurrentExperiment experiment{files};
+    History history{engine};
+    DeviceChoice devices{catalog, experiment};
+    Inspector inspector{engine, experiment, devices};
+    Runner runner{engine, experiment, devices, history, preferences};
+    Problems problems{experiment, inspector, runner, history};
+
+signals:
+    void opened();
+    void failed(const ks::Error& error);
+    /// Something went well, and is worth a line in the status bar.
+    void noted(const QString& message);
+
+private:
+    Errand m_exports{engine};
+};
+
+} // namespace ks

@@ -1,0 +1,74 @@
+// One open text file: what is being edited, and what is on the disk.
+#pragma once
+
+#include "engine/core/TextDecoding.h"
+
+#include <QObject>
+
+namespace ks {
+
+inline constexpr std::uint64_t mostDocumentBytes = 16 << 20;
+
+class Document : public QObject {
+    Q_OBJECT
+public:
+    enum class Home {
+        Disk,
+        Planned,  ///< It has its name, and is not on the disk yet: the experiment of a bare kernel.
+        Unplaced, ///< An example or a template: it needs a name before it can be saved.
+    };
+
+    /// All that it takes to bring the document back after a crash.
+    struct State {
+        std::string path;
+        Home home = Home::Disk;
+        std::string text;
+        std::string saved; ///< The text when it was last read or written.
+        TextFormat format;
+
+        KS_FIELDS(path, home, text, saved, format)
+    };
+
+    explicit Document(State state);
+    /// Fails if the file cannot be read, or is not text.
+    static State read(const std::string& path);
+
+    const State& state() const { return m_state; }
+    const std::string& path() const { return m_state.path; }
+    const std::string& text() const { return m_state.text; }
+    Home home() const { return m_state.home; }
+    bool isExperiment() const;
+    bool isModified() const { return m_state.text != m_state.saved; }
+    /// Both this and the file on the disk have changed.
+    bool isInConflict() const { return m_inConflict; }
+
+    /// From the editor, which has made the change already.
+    void setTyped(std::string text);
+    /// From anywhere else; the editor makes it one step of undo. Changes in a row with the same
+    /// `gesture`, such as those of one drag, are one step together.
+    void change(std::string text, const std::string& gesture = {});
+    void endGesture() { m_gesture.clear(); }
+
+    /// Both fail, and leave the file as it was, if it cannot be written; save() also in a conflict.
+    void save();
+    void saveAs(const std::string& path);
+    /// Takes over what another program has written, unless that would lose edits.
+    void followDisk();
+    enum class Keep { Mine, Theirs };
+    void settleConflict(Keep keep);
+
+signals:
+    void changedOutsideEditor(bool continuesGesture);
+    void textChanged();
+    /// Its path, or whether it is modified or in conflict.
+    void stateChanged();
+
+private:
+    void setText(std::string text);
+
+    State m_state;
+    std::string m_gesture;
+    bool m_inConflict = false;
+};
+
+} // namespace ks

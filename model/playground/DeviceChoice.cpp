@@ -1,0 +1,98 @@
+#include "model/playground/DeviceChoice.h"
+
+#include "engine/Engine.h"
+#include "engine/Machine.h"
+#include "engine/core/device/DeviceFacts.h"
+#include "engine/core/experiment/Configurations.h"
+#include "engine/run/Inspect.h"
+#include "model/QtText.h"
+
+namespace ks {
+
+DeviceChoice::DeviceChoice(DeviceCatalog& catalog, const CurrentExperiment& experiment) : m_catalog(catalog), m_experiment(experiment)
+{
+    connect(&catalog, &DeviceCatalog::changed, this, &DeviceChoice::changed);
+    connect(&experiment, &CurrentExperiment::switched, this, &DeviceChoice::changed);
+    connect(&experiment, &CurrentExperiment::edited, this, [this, known = Backend::OpenCl]() mutable {
+        if (std::exchange(known, backend()) != backend())
+            emit changed();
+    });
+    connect(&m_patience, &QTimer::timeout, this, &DeviceChoice::changed);
+    m_patience.setSingleShot(true);
+    m_patience.start(3000);
+}
+
+Backend DeviceChoice::backend() const { return m_experiment.experiment() ? backendOf(*m_experiment.experiment()) : Backend::OpenCl; }
+
+std::vector<Target> DeviceChoice::candidates() const
+{
+    std::vector<Target> targets = m_catalog.targets();
+    std::erase_if(targets, [wanted = backend()](const Target& target) { return target.device.address.backend() != wanted; });
+    return targets;
+}
+
+std::vector<Target> DeviceChoice::targets() const
+{
+    if (m_all) {
+        std::vector<Target> all = candidates();
+        std::erase_if(all, [](const Target& target) { return target.device.type == DeviceType::Simulator; });
+        if (!all.empty())
+            return all;
+    }
+    if (const auto chosen = m_chosen.find(backend()); chosen != m_chosen.end()) {
+        for (const Target& target : candidates()) {
+            if (isSameTarget(target, chosen->second))
+                return {target};
+        }
+    }
+    // A device that is unfit still gets the run, which then says what it lacks.
+    for (const std::string& requirement : {m_experiment.experiment() ? m_experiment.experiment()->requirement : "", std::string()}) {
+        if (const auto target = m_catalog.findTarget({m_selector, backend(), requirement}))
+            return {*target};
+    }
+    return {};
+}
+
+std::optional<Target> DeviceChoice::compiler() const
+{
+    if (std::vector<Target> chosen = targets(); !chosen.empty())
+        return std::move(chosen.front());
+    if (backend() == Backend::Cuda)
+        return compileOnlyTarget(m_catalog.engine().machine());
+    return std::nullopt;
+}
+
+bool DeviceChoice::isSettled() const
+{
+    return !m_catalog.isSurveying() || ((m_chosen.contains(backend()) || !m_patience.isActive()) && !targets().empty());
+}
+
+void DeviceChoice::choose(const Target& target)
+{
+    m_all = false;
+    m_chosen.insert_or_assign(target.device.address.backend(), target);
+    emit changed();
+}
+
+void DeviceChoice::chooseAll()
+{
+    m_all = true;
+    emit changed();
+}
+
+void DeviceChoice::setSelector(const std::string& selector)
+{
+    m_all = selector == "all";
+    m_selector = m_all ? "" : selector;
+    emit changed();
+}
+
+bool isSameTarget(const Target& a, const Target& b) { return a.machine == b.machine && a.device.address == b.device.address; }
+
+QString targetTitle(const Target& target)
+{
+    const QString title = qt(target.device.name) + " · " + qt(backendTitle(target.device.address.backend()));
+    return target.machine->launcher().empty() ? title : qt(target.machine->launcher()) + " · " + title;
+}
+
+} // namespace ks

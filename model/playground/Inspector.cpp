@@ -1,0 +1,67 @@
+#include "model/playground/Inspector.h"
+
+namespace ks {
+
+Inspector::Inspector(Engine& engine, CurrentExperiment& experiment, const DeviceChoice& devices) : m_experiment(experiment), m_devices(devices), m_errand(engine)
+{
+    m_pause.setSingleShot(true);
+    connect(&m_pause, &QTimer::timeout, this, &Inspector::inspect);
+    connect(&experiment, &CurrentExperiment::edited, this, [this] { schedule(300); });
+    connect(&devices, &DeviceChoice::changed, this, [this] { schedule(0); });
+    connect(&experiment, &CurrentExperiment::switched, this, [this] {
+        m_inspection = {};
+        schedule(0);
+        emit changed();
+    });
+}
+
+void Inspector::schedule(int delay)
+{
+    m_due = true;
+    m_pause.start(delay);
+}
+
+void Inspector::setPaused(bool paused)
+{
+    if (std::exchange(m_paused, paused) && !m_pause.isActive())
+        m_pause.start(0);
+}
+
+void Inspector::inspect()
+{
+    if (!m_due || m_working || m_paused || !m_devices.isSettled())
+        return;
+    m_due = false;
+    const std::optional<Draft> draft = m_experiment.draft();
+    const std::optional<Target> target = m_devices.compiler();
+    if (!draft || !target) {
+        emit changed();
+        return;
+    }
+    m_working = true;
+    m_errand.start([this, draft, target, document = m_experiment.document()](const std::stop_token& stop) {
+        return [this, document, inspection = inspectExperiment(*target, *draft, {}, stop)] {
+            m_working = false;
+            if (document == m_experiment.document())
+                accept(inspection);
+            if (!m_pause.isActive())
+                inspect();
+        };
+    });
+}
+
+void Inspector::accept(Inspection inspection)
+{
+    if (inspection.error && inspection.kernels.empty()) {
+        inspection.kernels = std::move(m_inspection.kernels);
+        inspection.constants = std::move(m_inspection.constants);
+        inspection.guessed = std::move(m_inspection.guessed);
+    }
+    if (inspection.files.empty())
+        inspection.files = std::move(m_inspection.files);
+    m_inspection = std::move(inspection);
+    m_experiment.learn(m_inspection.files, m_inspection.guessed);
+    emit changed();
+}
+
+} // namespace ks

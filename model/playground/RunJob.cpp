@@ -1,0 +1,105 @@
+#include "model/playground/RunJob.h"
+
+#include "engine/Files.h"
+#include "engine/Installation.h"
+#include "engine/core/Clock.h"
+#include "engine/core/experiment/Configurations.h"
+#include "model/files/Document.h"
+
+namespace ks {
+namespace {
+
+/// Copying a record takes longer as it grows, so a large one is told less often.
+class Teller {
+public:
+    Teller(const RunRecord& record, const JobObserver& observer) : m_record(record), m_observer(observer) {}
+
+    void tell(const RunResult* underWay = nullptr)
+    {
+        if (Clock::now() < m_next)
+            return;
+        RunRecord partial = m_record;
+        if (underWay)
+            partial.results.push_back(*underWay);
+        m_next = timeIn(0.12 + 0.0005 * static_cast<double>(partial.results.size()));
+        m_observer.partial(std::move(partial));
+    }
+
+private:
+    const RunRecord& m_record;
+    const JobObserver& m_observer;
+    Clock::time_point m_next;
+};
+
+void runAll(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
+{
+    std::vector<Configuration> problems = problemsOf(job.draft.experiment);
+    if (job.firstOnly) {
+        problems.resize(1);
+        job.record.targets.resize(1);
+    }
+    std::vector<RunResult>& results = job.record.results;
+    const std::uint64_t total = problems.size() * job.record.targets.size();
+    Teller teller(job.record, observer);
+    const Stopwatch stopwatch;
+    for (const Target& target : job.record.targets) {
+        for (const Configuration& problem : problems) {
+            job.options.config = problem;
+            results.push_back(runExperiment(target, job.draft, job.options, stop, {observer.phase, [&](const RunResult& result) { teller.tell(&result); }}));
+            if (stop.stop_requested() && results.size() > 1 && !hasRun(results.back()))
+                results.pop_back();
+            if (stop.stop_requested())
+                return;
+            if (results.back().status == RunStatus::BuildError)
+                break;
+            if (total > 1)
+                observer.progress({results.size(), total, stopwatch.seconds() / static_cast<double>(results.size()) * static_cast<double>(total - results.size())});
+        }
+    }
+}
+
+void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
+{
+    Teller teller(job.record, observer);
+    const auto take = [&](const RunResult& result) {
+        job.record.results.push_back(result);
+        teller.tell();
+    };
+    observer.phase("tuning");
+    job.record.results = tuneExperiment({job.record.targets.front()}, job.draft, {job.options, job.tuningBudget, cacheDir() + "/tuning"}, stop, {take, observer.progress});
+}
+
+/// The record must hold the text that ran, also of a source that has no tab.
+void keepSources(RunJob& job)
+{
+    for (const std::string& path : job.draft.experiment.sources) {
+        if (!job.record.texts.contains(path) && (extensionOf(path) == ".cl" || extensionOf(path) == ".cu"))
+            job.record.texts[path] = readText(path, mostDocumentBytes);
+    }
+}
+
+} // namespace
+
+RunResult failedResult(const Error& error) { return {statusOf(error.cause), error}; }
+
+RunRecord performJob(RunJob job, const std::stop_token& stop, const JobObserver& observer)
+{
+    try {
+        keepSources(job);
+        if (job.record.kind == RunRecord::Kind::Tuning) {
+            tune(job, stop, observer);
+        } else if (job.record.kind == RunRecord::Kind::Comparison) {
+            observer.phase("comparing");
+            job.record.results = runInterleaved(job.record.targets.front(), {draftOf(*job.baseline), job.draft}, job.options, stop);
+        } else {
+            runAll(job, stop, observer);
+        }
+        if (job.record.results.empty())
+            fail(stop.stop_requested() ? Cause::Cancelled : Cause::Usage, "no configuration was run");
+    } catch (const std::exception&) {
+        job.record.results.push_back(failedResult(currentError()));
+    }
+    return std::move(job.record);
+}
+
+} // namespace ks

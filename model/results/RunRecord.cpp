@@ -1,0 +1,77 @@
+#include "model/results/RunRecord.h"
+
+#include "engine/Machine.h"
+#include "engine/core/Units.h"
+#include "engine/experiment/ExperimentFile.h"
+#include "model/QtText.h"
+
+#include <QCoreApplication>
+
+#include <algorithm>
+
+namespace ks {
+namespace {
+
+struct Wording {
+    Q_DECLARE_TR_FUNCTIONS(RunRecord)
+};
+
+} // namespace
+
+std::size_t headlineOf(const RunRecord& record)
+{
+    const auto rank = [&](const RunResult& result) {
+        const bool isOk = result.status == RunStatus::Ok;
+        if (record.kind == RunRecord::Kind::Tuning)
+            return std::tuple(result.best, isOk, result.best ? result.time.median : -result.time.median);
+        return std::tuple(!isOk && record.kind == RunRecord::Kind::Run, false, static_cast<double>(&result - record.results.data()) * (isOk || record.kind != RunRecord::Kind::Run ? 1 : -1));
+    };
+    return static_cast<std::size_t>(std::ranges::max_element(record.results, {}, rank) - record.results.begin());
+}
+
+const RunResult& counterpartIn(const RunRecord& record, const RunResult& like)
+{
+    const RunResult& headline = record.results[headlineOf(record)];
+    if (record.kind != RunRecord::Kind::Run)
+        return headline;
+    const auto nearness = [&](const RunResult& result) {
+        const auto same = std::ranges::count_if(like.config, [&](const Setting& setting) {
+            const Value* value = findSetting(result.config, setting.name);
+            return value && tomlText(*value) == tomlText(setting.value);
+        });
+        return std::tuple(same, result.deviceName == like.deviceName, &result == &headline);
+    };
+    return *std::ranges::max_element(record.results, {}, nearness);
+}
+
+std::shared_ptr<Machine> machineOf(const RunRecord& record, const RunResult& result)
+{
+    for (const Target& target : record.targets) {
+        if (result.dataId != 0 && target.machine->launcher() == result.machine)
+            return target.machine;
+    }
+    return nullptr;
+}
+
+Draft draftOf(const RunRecord& record) { return {parseExperiment(record.texts.at(record.experiment), record.experiment), record.texts}; }
+bool hasRun(const RunResult& result) { return result.status == RunStatus::Ok || result.status == RunStatus::Mismatch || !result.time.samples.empty(); }
+
+QString verdictText(const RunResult& result)
+{
+    std::uint64_t mismatches = 0;
+    for (const BufferResult& buffer : result.buffers)
+        mismatches += buffer.verdict ? buffer.verdict->mismatches : 0;
+    switch (result.status) {
+    case RunStatus::Ok: return isVerified(result) ? Wording::tr("Verified") : Wording::tr("Ran, unchecked");
+    case RunStatus::Mismatch:
+        return mismatches == 0 ? Wording::tr("Check failed") : mismatches == 1 ? Wording::tr("1 mismatch") : Wording::tr("%1 mismatches").arg(qt(groupedText(mismatches)));
+    case RunStatus::BuildError: return Wording::tr("Build error");
+    case RunStatus::Fault: return Wording::tr("Fault");
+    case RunStatus::Timeout: return Wording::tr("Timed out");
+    case RunStatus::Refused: return Wording::tr("Cannot run");
+    case RunStatus::Cancelled: return Wording::tr("Stopped");
+    default: return Wording::tr("Driver error");
+    }
+}
+
+} // namespace ks

@@ -1,0 +1,45 @@
+// One press of Run or Tune: what was run, and all that came of it.
+#pragma once
+
+#include "engine/Target.h"
+#include "engine/core/run/RunResult.h"
+
+#include <QString>
+
+namespace ks {
+
+struct RunRecord {
+    enum class Kind {
+        Run,        ///< A result for each device and problem.
+        Comparison, ///< The baseline's result, then this text's, sampled in turns.
+        Tuning,
+        Preview,    ///< One frame of a drag, which is not kept.
+    };
+
+    Kind kind = Kind::Run;
+    std::int64_t started = 0; ///< Microseconds since 1970; also names the record.
+    int number = 0;           ///< Counts the runs of its experiment; 0 until it is kept.
+    std::string experiment;   ///< The path, which `texts` has too.
+    std::map<std::string, std::string> texts;
+    std::vector<RunResult> results;
+    std::vector<Target> targets; ///< Their workers hold its buffers. Empty after a restart.
+
+    KS_FIELDS(kind, started, number, experiment, texts, results)
+};
+
+using RecordPointer = std::shared_ptr<const RunRecord>;
+
+/// The result that stands for the record: a winner, the first that went wrong, or the last.
+std::size_t headlineOf(const RunRecord& record);
+/// The result of `record` that is nearest to `like` in device and configuration.
+const RunResult& counterpartIn(const RunRecord& record, const RunResult& like);
+/// Null if the buffers are gone.
+std::shared_ptr<Machine> machineOf(const RunRecord& record, const RunResult& result);
+/// Fails if its experiment cannot be read.
+Draft draftOf(const RunRecord& record);
+bool hasRun(const RunResult& result); ///< It got as far as an outcome, right or wrong.
+
+/// "Verified", "3 mismatches", "Build error"
+QString verdictText(const RunResult& result);
+
+} // namespace ks
