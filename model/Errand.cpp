@@ -4,7 +4,10 @@
 
 namespace ks {
 
-Errand::Errand(Engine& engine) : m_engine(engine), m_view(concat("errand ", reinterpret_cast<std::uintptr_t>(this))) {}
+Errand::Errand(Engine& engine)
+    : m_engine(engine), m_view(concat("errand ", reinterpret_cast<std::uintptr_t>(this)))
+{
+}
 
 Errand::~Errand()
 {
@@ -27,7 +30,9 @@ void Errand::start(Work work, Engine::Running running)
 
 void Errand::insist(Work work)
 {
-    const auto job = [this, work = std::move(work)](const std::stop_token& stop) { post(attempt(work, stop)); };
+    const auto job = [this, work = std::move(work)](const std::stop_token& stop) {
+        post(attempt(work, stop));
+    };
     m_engine.submit(m_view, job, Engine::Running::Finish);
 }
 

@@ -27,7 +27,9 @@ std::pair<const char*, QVariant> nameAndDefault(Preferences::Key key)
 } // namespace
 
 Preferences::Preferences()
-    : m_settings(QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/kernelscope/window.ini", QSettings::IniFormat)
+    : m_settings(QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) +
+                     "/kernelscope/window.ini",
+                 QSettings::IniFormat)
 {
 }
 
@@ -46,7 +48,9 @@ void Preferences::setValue(Key key, const QVariant& value)
 
 RunOptions Preferences::runOptions() const
 {
-    const auto positive = [this](Key key) { return value(key).toDouble() > 0 ? value(key).toDouble() : nameAndDefault(key).second.toDouble(); };
+    const auto positive = [this](Key key) {
+        return value(key).toDouble() > 0 ? value(key).toDouble() : nameAndDefault(key).second.toDouble();
+    };
     RunOptions options;
     options.timeout = positive(Key::Timeout);
     options.budget = positive(Key::Budget);

@@ -10,7 +10,18 @@ namespace ks {
 class Preferences : public QObject {
     Q_OBJECT
 public:
-    enum class Key { Theme, CodeFont, Timeout, Budget, PrecisionPercent, ColdCache, BackToBack, RecentFiles, Geometry, Layout };
+    enum class Key {
+        Theme,
+        CodeFont,
+        Timeout,
+        Budget,
+        PrecisionPercent,
+        ColdCache,
+        BackToBack,
+        RecentFiles,
+        Geometry,
+        Layout
+    };
 
     Preferences();
 

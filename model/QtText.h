@@ -7,7 +7,10 @@
 
 namespace ks {
 
-inline QString qt(std::string_view text) { return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())); }
+inline QString qt(std::string_view text)
+{
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
 
 /// The engine's messages start in lower case, to follow a place.
 inline QString sentence(std::string_view message)
@@ -16,6 +19,9 @@ inline QString sentence(std::string_view message)
     return text.left(1).toUpper() + text.mid(1);
 }
 
-inline QString fileNameOf(std::string_view path) { return qt(path.substr(path.rfind('/') + 1)); }
+inline QString fileNameOf(std::string_view path)
+{
+    return qt(path.substr(path.rfind('/') + 1));
+}
 
 } // namespace ks

@@ -13,8 +13,11 @@ Workspace::Workspace()
     connect(&history, &History::failed, this, &Workspace::failed);
     connect(&m_exports, &Errand::failed, this, &Workspace::failed);
     connect(&files, &OpenFiles::experimentMoved, &history, &History::moveExperiment);
-    connect(&experiment, &CurrentExperiment::switched, this, [this] { history.setExperiment(experiment.document() ? experiment.document()->path() : ""); });
-    connect(&runner, &Runner::stateChanged, this, [this] { inspector.setPaused(runner.isStarting() && runner.phase() != "running" && !runner.isTuning()); });
+    connect(&experiment, &CurrentExperiment::switched, this,
+            [this] { history.setExperiment(experiment.document() ? experiment.document()->path() : ""); });
+    connect(&runner, &Runner::stateChanged, this, [this] {
+        inspector.setPaused(runner.isStarting() && runner.phase() != "running" && !runner.isTuning());
+    });
 }
 
 bool Workspace::attempt(const std::function<void()>& action)

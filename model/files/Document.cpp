@@ -30,7 +30,10 @@ Document::State Document::read(const std::string& path)
     return {path, Home::Disk, decoded.text, decoded.text, decoded.format};
 }
 
-bool Document::isExperiment() const { return extensionOf(path()) == ".toml"; }
+bool Document::isExperiment() const
+{
+    return extensionOf(path()) == ".toml";
+}
 
 void Document::setText(std::string text)
 {
@@ -64,7 +67,8 @@ void Document::save()
 {
     followDisk();
     if (m_inConflict)
-        fail(Cause::Usage, "not saved, since another program has changed the file; choose which version to keep", {path()});
+        fail(Cause::Usage,
+             "not saved, since another program has changed the file; choose which version to keep", {path()});
     saveAs(path());
 }
 

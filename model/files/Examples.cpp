@@ -15,14 +15,16 @@ namespace {
 std::vector<Example> experimentsIn(const std::string& folder, const QStringList& first)
 {
     std::map<std::pair<bool, QString>, Example> found;
-    for (const QFileInfo& info : QDir(qt(absolutePath(resourceDir() + folder))).entryInfoList({"*.toml"}, QDir::Files)) {
+    for (const QFileInfo& info :
+         QDir(qt(absolutePath(resourceDir() + folder))).entryInfoList({"*.toml"}, QDir::Files)) {
         QFile file(info.filePath());
         if (!file.open(QIODevice::ReadOnly))
             continue;
         const QString description = QString::fromUtf8(file.readLine()).mid(1).trimmed();
         const bool isCuda = info.completeBaseName().endsWith("-cuda") || file.readAll().contains(".cu");
         const QString name = info.completeBaseName().remove("-cuda");
-        Example& example = found[{!first.contains(name), first.contains(name) ? QString::number(first.indexOf(name)) : name}];
+        Example& example = found[{!first.contains(name),
+                                  first.contains(name) ? QString::number(first.indexOf(name)) : name}];
         example.name = name;
         if (!isCuda || example.description.isEmpty())
             example.description = description;
@@ -37,7 +39,13 @@ std::vector<Example> experimentsIn(const std::string& folder, const QStringList&
 
 } // namespace
 
-std::vector<Example> examples() { return experimentsIn("/examples", {"saxpy", "mandelbrot"}); }
-std::vector<Example> templates() { return experimentsIn("/templates", {"elementwise"}); }
+std::vector<Example> examples()
+{
+    return experimentsIn("/examples", {"saxpy", "mandelbrot"});
+}
+std::vector<Example> templates()
+{
+    return experimentsIn("/templates", {"elementwise"});
+}
 
 } // namespace ks

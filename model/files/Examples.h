@@ -8,8 +8,8 @@
 namespace ks {
 
 struct Example {
-    QString name;        ///< "saxpy"
-    QString description; ///< The comment on its experiment's first line.
+    QString name;             ///< "saxpy"
+    QString description;      ///< The comment on its experiment's first line.
     std::string openCl, cuda; ///< Paths of its experiments; one may be empty.
 };
 

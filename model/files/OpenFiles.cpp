@@ -21,9 +21,18 @@ namespace {
 
 using Home = Document::Home;
 
-bool exists(const std::string& path) { return QFileInfo::exists(qt(path)); }
-qint64 changeTime(const std::string& path) { return QFileInfo(qt(path)).lastModified().toMSecsSinceEpoch(); }
-bool isBinary(const std::string& path) { return isKernelFile(path) && !contains(".cl .cu .ptx ", extensionOf(path) + ' '); }
+bool exists(const std::string& path)
+{
+    return QFileInfo::exists(qt(path));
+}
+qint64 changeTime(const std::string& path)
+{
+    return QFileInfo(qt(path)).lastModified().toMSecsSinceEpoch();
+}
+bool isBinary(const std::string& path)
+{
+    return isKernelFile(path) && !contains(".cl .cu .ptx ", extensionOf(path) + ' ');
+}
 
 /// Of the saved text, while the one being typed cannot be read.
 std::vector<std::string> sourcePaths(const Document& experiment)
@@ -82,7 +91,8 @@ std::vector<Document*> OpenFiles::sourcesOf(const Document* experiment) const
 {
     std::vector<Document*> sources;
     for (const std::string& path : experiment ? sourcePaths(*experiment) : std::vector<std::string>()) {
-        if (Document* source = find(path); source && source != experiment && std::ranges::count(sources, source) == 0)
+        if (Document* source = find(path);
+            source && source != experiment && std::ranges::count(sources, source) == 0)
             sources.push_back(source);
     }
     return sources;
@@ -95,7 +105,8 @@ Document* OpenFiles::experimentOf(Document* document) const
     std::vector<Document*> candidates = documents();
     candidates.insert(candidates.begin(), m_experiment);
     for (Document* candidate : candidates) {
-        if (candidate && candidate->isExperiment() && std::ranges::count(sourcePaths(*candidate), document->path()) > 0)
+        if (candidate && candidate->isExperiment() &&
+            std::ranges::count(sourcePaths(*candidate), document->path()) > 0)
             return candidate;
     }
     return nullptr;
@@ -128,7 +139,7 @@ void OpenFiles::openExperiment(Document* experiment)
     Document* first = nullptr;
     for (const std::string& source : sourcePaths(*experiment)) {
         Document* document = !isBinary(source) && exists(source) ? load(source) : find(source);
-first = first ? first : document;
+        first = first ? first : document;
     }
     m_experiment = experiment;
     setCurrent(first ? first : experiment);
@@ -154,7 +165,8 @@ void OpenFiles::open(const std::string& given)
     if (!beside.empty())
         experiment = load(beside);
     if (!experiment) {
-        const std::string text = withSetting("format = 1\n", {"source"}, {fs::path(path).filename().string()});
+        const std::string text =
+            withSetting("format = 1\n", {"source"}, {fs::path(path).filename().string()});
         std::string place = freePath(path, ".toml");
         while (find(place) && find(place)->state().saved != text)
             place.insert(place.size() - 5, '-' + extensionOf(path).substr(1));
@@ -174,14 +186,16 @@ Document* OpenFiles::show(const std::string& path)
 void OpenFiles::createFrom(const std::string& templatePath)
 {
     const std::string source = loadExperiment(templatePath).sources.front();
-    const std::string folder = concat(dataDir(), "/untitled/", QUuid::createUuid().toString(QUuid::Id128).toStdString(), '/');
+    const std::string folder =
+        concat(dataDir(), "/untitled/", QUuid::createUuid().toString(QUuid::Id128).toStdString(), '/');
     std::string name = "untitled";
     const auto isTaken = [&](const auto& document) { return fs::path(document->path()).stem() == name; };
     for (int number = 2; std::ranges::any_of(m_documents, isTaken); ++number)
         name = concat("untitled-", number);
     const std::string code = Document::read(source).text;
     const std::string settings = Document::read(templatePath).text;
-    const std::string toml = withSetting(settings.substr(settings.find('\n') + 1), {"source"}, {name + extensionOf(source)});
+    const std::string toml =
+        withSetting(settings.substr(settings.find('\n') + 1), {"source"}, {name + extensionOf(source)});
     add({concat(folder, name, extensionOf(source)), Home::Unplaced, code, code});
     openExperiment(add({concat(folder, name, ".toml"), Home::Unplaced, toml, toml}));
 }
@@ -203,8 +217,9 @@ std::vector<Document*> OpenFiles::closingWith(Document* document) const
         return {document};
     std::erase_if(group, [&](Document* source) {
         return source != document && std::ranges::any_of(m_documents, [&](const auto& other) {
-            return other.get() != experiment && other->isExperiment() && std::ranges::count(sourcesOf(other.get()), source) > 0;
-        });
+                   return other.get() != experiment && other->isExperiment() &&
+                          std::ranges::count(sourcesOf(other.get()), source) > 0;
+               });
     });
     group.push_back(experiment);
     return group;
@@ -218,7 +233,8 @@ void OpenFiles::close(Document* document)
     if (m_experiment == document)
         m_experiment = nullptr;
     if (m_current == document)
-        m_current = m_documents.empty() ? nullptr : (position == m_documents.end() ? position - 1 : position)->get();
+        m_current =
+            m_documents.empty() ? nullptr : (position == m_documents.end() ? position - 1 : position)->get();
     emit closing(document);
     watch();
     setCurrent(m_current);
@@ -252,17 +268,24 @@ void OpenFiles::saveAs(Document* document, const std::string& given)
         moved[from] = source->path();
     }
     if (experiment) {
-    const bool stays = !needsName(experiment) && moved.contains(path);
-    moveExperiment(experiment, experiment == document ? path : stays ? experiment->path() : freePath(path, ".toml"), moved);
-}
+        const bool stays = !needsName(experiment) && moved.contains(path);
+        moveExperiment(experiment,
+                       experiment == document ? path
+                       : stays                ? experiment->path()
+                                              : freePath(path, ".toml"),
+                       moved);
+    }
     watch();
     setCurrent(m_current);
 }
 
-void OpenFiles::moveExperiment(Document* experiment, const std::string& path, const std::map<std::string, std::string>& movedSources)
+void OpenFiles::moveExperiment(Document* experiment, const std::string& path,
+                               const std::map<std::string, std::string>& movedSources)
 {
     // First as seen from where it is, so that it still finds its kernels if it cannot be written.
-    experiment->change(relocatedExperiment(experiment->text(), experiment->path(), experiment->path(), movedSources), "move");
+    experiment->change(
+        relocatedExperiment(experiment->text(), experiment->path(), experiment->path(), movedSources),
+        "move");
     const std::string toml = relocatedExperiment(experiment->text(), experiment->path(), path, {});
     writeFile(path, encodeText(toml, experiment->state().format));
     experiment->change(toml, "move");

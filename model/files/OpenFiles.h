@@ -62,7 +62,8 @@ private:
     Document* load(const std::string& path);
     void openExperiment(Document* experiment);
     Document* experimentOf(Document* document) const;
-    void moveExperiment(Document* experiment, const std::string& path, const std::map<std::string, std::string>& movedSources);
+    void moveExperiment(Document* experiment, const std::string& path,
+                        const std::map<std::string, std::string>& movedSources);
     void watch();
     void followDisk();
 

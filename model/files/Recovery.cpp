@@ -20,13 +20,22 @@ struct Recovery::Snapshot {
 
 namespace {
 
-std::string folder() { return dataDir() + "/windows"; }
-bool isEdited(const Document::State& state) { return state.text != state.saved; }
+std::string folder()
+{
+    return dataDir() + "/windows";
+}
+bool isEdited(const Document::State& state)
+{
+    return state.text != state.saved;
+}
 
 } // namespace
 
 Recovery::Recovery(Engine& engine, OpenFiles& files)
-    : m_files(files), m_path(concat(folder(), '/', QUuid::createUuid().toString(QUuid::Id128).toStdString(), ".json")), m_lock(qt(m_path + ".lock")), m_writer(engine)
+    : m_files(files),
+      m_path(concat(folder(), '/', QUuid::createUuid().toString(QUuid::Id128).toStdString(), ".json")),
+      m_lock(qt(m_path + ".lock")),
+      m_writer(engine)
 {
     QDir().mkpath(qt(folder()));
     m_lock.tryLock();
@@ -46,7 +55,10 @@ Recovery::Recovery(Engine& engine, OpenFiles& files)
     connect(&m_writer, &Errand::failed, this, &Recovery::failed);
 }
 
-Recovery::~Recovery() { flush(); }
+Recovery::~Recovery()
+{
+    flush();
+}
 
 Recovery::Snapshot Recovery::snapshot() const
 {
@@ -95,7 +107,10 @@ bool Recovery::adopt(const Snapshot& orphan, bool withCleanTabs)
         if (m_files.find(state.path))
             continue;
         try {
-            m_files.add(state.home == Document::Home::Disk && !isEdited(state) ? Document::read(state.path) : state)->followDisk();
+            m_files
+                .add(state.home == Document::Home::Disk && !isEdited(state) ? Document::read(state.path)
+                                                                            : state)
+                ->followDisk();
         } catch (const Failure&) {
             continue; // the file is gone, and held nothing of ours
         }

@@ -12,10 +12,13 @@ namespace {
 
 std::string rivalOf(const KeyPath& path)
 {
-    static const std::map<std::string, std::string> shapes = {{"global", "grid"}, {"grid", "global"}, {"local", "block"}, {"block", "local"}};
+    static const std::map<std::string, std::string> shapes = {
+        {"global", "grid"}, {"grid", "global"}, {"local", "block"}, {"block", "local"}};
     if (path.front() == "args")
         return path.size() > 2 ? rivalKey(path.back()) : "";
-    return (path.front() == "launch" || path.front() == "reference") && shapes.contains(path.back()) ? shapes.at(path.back()) : "";
+    return (path.front() == "launch" || path.front() == "reference") && shapes.contains(path.back())
+               ? shapes.at(path.back())
+               : "";
 }
 
 std::string patched(std::string toml, KeyPath path, const std::optional<Value>& value)
@@ -69,13 +72,22 @@ void CurrentExperiment::read()
     }
 }
 
-const Value* CurrentExperiment::value(const KeyPath& path) const { return m_root ? findValue(*m_root, path) : nullptr; }
-bool CurrentExperiment::isBare() const { return m_document->home() == Document::Home::Planned && !m_document->isModified(); }
+const Value* CurrentExperiment::value(const KeyPath& path) const
+{
+    return m_root ? findValue(*m_root, path) : nullptr;
+}
+bool CurrentExperiment::isBare() const
+{
+    return m_document->home() == Document::Home::Planned && !m_document->isModified();
+}
 
 bool CurrentExperiment::uses(const std::string& path) const
 {
-    const auto has = [&](const std::vector<std::string>& paths) { return std::ranges::count(paths, path) > 0; };
-    return m_experiment && (has(m_experiment->sources) || has(m_included) || std::ranges::any_of(m_experiment->references, has, &LaunchSpec::sources));
+    const auto has = [&](const std::vector<std::string>& paths) {
+        return std::ranges::count(paths, path) > 0;
+    };
+    return m_experiment && (has(m_experiment->sources) || has(m_included) ||
+                            std::ranges::any_of(m_experiment->references, has, &LaunchSpec::sources));
 }
 
 std::optional<Draft> CurrentExperiment::draft() const
@@ -118,7 +130,8 @@ std::string CurrentExperiment::textWithGuesses() const
     return toml;
 }
 
-void CurrentExperiment::set(const KeyPath& path, const std::optional<Value>& value, const std::string& gesture)
+void CurrentExperiment::set(const KeyPath& path, const std::optional<Value>& value,
+                            const std::string& gesture)
 {
     if (m_root)
         m_document->change(patched(textWithGuesses(), path, value), gesture);
@@ -126,7 +139,10 @@ void CurrentExperiment::set(const KeyPath& path, const std::optional<Value>& val
 
 std::string CurrentExperiment::relativePath(const std::string& path) const
 {
-    const std::string relative = std::filesystem::path(path).lexically_relative(std::filesystem::path(m_document->path()).parent_path()).string();
+    const std::string relative =
+        std::filesystem::path(path)
+            .lexically_relative(std::filesystem::path(m_document->path()).parent_path())
+            .string();
     return relative.empty() || relative.starts_with("..") ? path : relative;
 }
 

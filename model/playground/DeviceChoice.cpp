@@ -9,7 +9,8 @@
 
 namespace ks {
 
-DeviceChoice::DeviceChoice(DeviceCatalog& catalog, const CurrentExperiment& experiment) : m_catalog(catalog), m_experiment(experiment)
+DeviceChoice::DeviceChoice(DeviceCatalog& catalog, const CurrentExperiment& experiment)
+    : m_catalog(catalog), m_experiment(experiment)
 {
     connect(&catalog, &DeviceCatalog::changed, this, &DeviceChoice::changed);
     connect(&experiment, &CurrentExperiment::switched, this, &DeviceChoice::changed);
@@ -22,12 +23,17 @@ DeviceChoice::DeviceChoice(DeviceCatalog& catalog, const CurrentExperiment& expe
     m_patience.start(3000);
 }
 
-Backend DeviceChoice::backend() const { return m_experiment.experiment() ? backendOf(*m_experiment.experiment()) : Backend::OpenCl; }
+Backend DeviceChoice::backend() const
+{
+    return m_experiment.experiment() ? backendOf(*m_experiment.experiment()) : Backend::OpenCl;
+}
 
 std::vector<Target> DeviceChoice::candidates() const
 {
     std::vector<Target> targets = m_catalog.targets();
-    std::erase_if(targets, [wanted = backend()](const Target& target) { return target.device.address.backend() != wanted; });
+    std::erase_if(targets, [wanted = backend()](const Target& target) {
+        return target.device.address.backend() != wanted;
+    });
     return targets;
 }
 
@@ -46,7 +52,8 @@ std::vector<Target> DeviceChoice::targets() const
         }
     }
     // A device that is unfit still gets the run, which then says what it lacks.
-    for (const std::string& requirement : {m_experiment.experiment() ? m_experiment.experiment()->requirement : "", std::string()}) {
+    for (const std::string& requirement :
+         {m_experiment.experiment() ? m_experiment.experiment()->requirement : "", std::string()}) {
         if (const auto target = m_catalog.findTarget({m_selector, backend(), requirement}))
             return {*target};
     }
@@ -64,7 +71,8 @@ std::optional<Target> DeviceChoice::compiler() const
 
 bool DeviceChoice::isSettled() const
 {
-    return !m_catalog.isSurveying() || ((m_chosen.contains(backend()) || !m_patience.isActive()) && !targets().empty());
+    return !m_catalog.isSurveying() ||
+           ((m_chosen.contains(backend()) || !m_patience.isActive()) && !targets().empty());
 }
 
 void DeviceChoice::choose(const Target& target)
@@ -87,7 +95,10 @@ void DeviceChoice::setSelector(const std::string& selector)
     emit changed();
 }
 
-bool isSameTarget(const Target& a, const Target& b) { return a.machine == b.machine && a.device.address == b.device.address; }
+bool isSameTarget(const Target& a, const Target& b)
+{
+    return a.machine == b.machine && a.device.address == b.device.address;
+}
 
 QString targetTitle(const Target& target)
 {

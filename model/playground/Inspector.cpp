@@ -2,7 +2,8 @@
 
 namespace ks {
 
-Inspector::Inspector(Engine& engine, CurrentExperiment& experiment, const DeviceChoice& devices) : m_experiment(experiment), m_devices(devices), m_errand(engine)
+Inspector::Inspector(Engine& engine, CurrentExperiment& experiment, const DeviceChoice& devices)
+    : m_experiment(experiment), m_devices(devices), m_errand(engine)
 {
     m_pause.setSingleShot(true);
     connect(&m_pause, &QTimer::timeout, this, &Inspector::inspect);

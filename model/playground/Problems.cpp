@@ -9,10 +9,12 @@
 namespace ks {
 namespace {
 
-void append(std::vector<Diagnostic>& all, const std::vector<Diagnostic>& diagnostics, const std::optional<Error>& error)
+void append(std::vector<Diagnostic>& all, const std::vector<Diagnostic>& diagnostics,
+            const std::optional<Error>& error)
 {
     all.insert(all.end(), diagnostics.begin(), diagnostics.end());
-    const bool isExplained = error && error->cause == Cause::Build && std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0;
+    const bool isExplained = error && error->cause == Cause::Build &&
+                             std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0;
     if (error && !isExplained && error->cause != Cause::Cancelled)
         all.push_back({Severity::Error, error->place, error->message});
 }
@@ -20,7 +22,9 @@ void append(std::vector<Diagnostic>& all, const std::vector<Diagnostic>& diagnos
 void appendOutcome(std::vector<Diagnostic>& all, const RunResult& result, const CurrentExperiment& experiment)
 {
     append(all, result.diagnostics, result.error);
-    const auto placeOf = [&](const KeyPath& path) { return experiment.value(path) ? experiment.value(path)->place : Place(); };
+    const auto placeOf = [&](const KeyPath& path) {
+        return experiment.value(path) ? experiment.value(path)->place : Place();
+    };
     for (const BufferResult& buffer : result.buffers) {
         if (!buffer.verdict || buffer.verdict->first.empty())
             continue;
@@ -28,15 +32,24 @@ void appendOutcome(std::vector<Diagnostic>& all, const RunResult& result, const 
         const Mismatch& first = verdict.first.front();
         Place place = placeOf({"args", buffer.name});
         place.key.clear(); // the setting itself is sound
-        const QString message = Problems::tr("%L1 of %L2 values differ; %3 is %4, expected %5; worst error %6 (relative %7, %8 ULP)")
-                                    .arg(verdict.mismatches).arg(verdict.checked)
-                                    .arg(qt(concat(buffer.name, '[', first.index, ']', first.field.empty() ? "" : ".", first.field)), qt(first.actual), qt(first.expected))
-                                    .arg(verdict.worstAbsolute, 0, 'g', 3).arg(verdict.worstRelative, 0, 'g', 3).arg(verdict.worstUlp, 0, 'g', 3);
+        const QString message =
+            Problems::tr(
+                "%L1 of %L2 values differ; %3 is %4, expected %5; worst error %6 (relative %7, %8 ULP)")
+                .arg(verdict.mismatches)
+                .arg(verdict.checked)
+                .arg(qt(concat(buffer.name, '[', first.index, ']', first.field.empty() ? "" : ".",
+                               first.field)),
+                     qt(first.actual), qt(first.expected))
+                .arg(verdict.worstAbsolute, 0, 'g', 3)
+                .arg(verdict.worstRelative, 0, 'g', 3)
+                .arg(verdict.worstUlp, 0, 'g', 3);
         all.push_back({Severity::Error, place, message.toStdString()});
     }
     for (const CheckResult& check : result.checks) {
         if (!check.holds)
-            all.push_back({Severity::Error, placeOf({"checks"}), Problems::tr("this check does not hold: %1").arg(qt(check.condition)).toStdString()});
+            all.push_back(
+                {Severity::Error, placeOf({"checks"}),
+                 Problems::tr("this check does not hold: %1").arg(qt(check.condition)).toStdString()});
     }
     for (const std::string& warning : result.warnings)
         all.push_back({Severity::Warning, {}, warning});
@@ -44,7 +57,8 @@ void appendOutcome(std::vector<Diagnostic>& all, const RunResult& result, const 
 
 } // namespace
 
-Problems::Problems(const CurrentExperiment& experiment, const Inspector& inspector, const Runner& runner, const History& history)
+Problems::Problems(const CurrentExperiment& experiment, const Inspector& inspector, const Runner& runner,
+                   const History& history)
     : m_experiment(experiment), m_inspector(inspector), m_runner(runner), m_history(history)
 {
     connect(&experiment, &CurrentExperiment::edited, this, [this] { setFindings({}); });
@@ -82,7 +96,9 @@ void Problems::collect()
     else if (shown && (hasResult || shown->texts == m_experiment.texts()))
         appendOutcome(all, *m_history.shownResult(), m_experiment);
 
-    const auto identity = [](const Diagnostic& problem) { return concat(describe(problem.place), problem.place.key, problem.message); };
+    const auto identity = [](const Diagnostic& problem) {
+        return concat(describe(problem.place), problem.place.key, problem.message);
+    };
     std::set<std::string> seen;
     std::erase_if(all, [&](const Diagnostic& problem) { return !seen.insert(identity(problem)).second; });
     if (!std::ranges::equal(all, m_all, {}, identity, identity)) {

@@ -9,7 +9,8 @@ namespace ks {
 class Problems : public QObject {
     Q_OBJECT
 public:
-    Problems(const CurrentExperiment& experiment, const Inspector& inspector, const Runner& runner, const History& history);
+    Problems(const CurrentExperiment& experiment, const Inspector& inspector, const Runner& runner,
+             const History& history);
 
     const std::vector<Diagnostic>& all() const { return m_all; }
     /// The first error at that setting or inside it: "args.x.fill".

@@ -45,7 +45,9 @@ void runAll(RunJob& job, const std::stop_token& stop, const JobObserver& observe
     for (const Target& target : job.record.targets) {
         for (const Configuration& problem : problems) {
             job.options.config = problem;
-            results.push_back(runExperiment(target, job.draft, job.options, stop, {observer.phase, [&](const RunResult& result) { teller.tell(&result); }}));
+            results.push_back(
+                runExperiment(target, job.draft, job.options, stop,
+                              {observer.phase, [&](const RunResult& result) { teller.tell(&result); }}));
             if (stop.stop_requested() && results.size() > 1 && !hasRun(results.back()))
                 results.pop_back();
             if (stop.stop_requested())
@@ -53,7 +55,9 @@ void runAll(RunJob& job, const std::stop_token& stop, const JobObserver& observe
             if (results.back().status == RunStatus::BuildError)
                 break;
             if (total > 1)
-                observer.progress({results.size(), total, stopwatch.seconds() / static_cast<double>(results.size()) * static_cast<double>(total - results.size())});
+                observer.progress({results.size(), total,
+                                   stopwatch.seconds() / static_cast<double>(results.size()) *
+                                       static_cast<double>(total - results.size())});
         }
     }
 }
@@ -66,7 +70,9 @@ void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
         teller.tell();
     };
     observer.phase("tuning");
-    job.record.results = tuneExperiment({job.record.targets.front()}, job.draft, {job.options, job.tuningBudget, cacheDir() + "/tuning"}, stop, {take, observer.progress});
+    job.record.results = tuneExperiment({job.record.targets.front()}, job.draft,
+                                        {job.options, job.tuningBudget, cacheDir() + "/tuning"}, stop,
+                                        {take, observer.progress});
 }
 
 /// The record must hold the text that ran, also of a source that has no tab.
@@ -80,7 +86,10 @@ void keepSources(RunJob& job)
 
 } // namespace
 
-RunResult failedResult(const Error& error) { return {statusOf(error.cause), error}; }
+RunResult failedResult(const Error& error)
+{
+    return {statusOf(error.cause), error};
+}
 
 RunRecord performJob(RunJob job, const std::stop_token& stop, const JobObserver& observer)
 {
@@ -90,7 +99,8 @@ RunRecord performJob(RunJob job, const std::stop_token& stop, const JobObserver&
             tune(job, stop, observer);
         } else if (job.record.kind == RunRecord::Kind::Comparison) {
             observer.phase("comparing");
-            job.record.results = runInterleaved(job.record.targets.front(), {draftOf(*job.baseline), job.draft}, job.options, stop);
+            job.record.results = runInterleaved(job.record.targets.front(),
+                                                {draftOf(*job.baseline), job.draft}, job.options, stop);
         } else {
             runAll(job, stop, observer);
         }

@@ -12,16 +12,23 @@ using Kind = RunRecord::Kind;
 
 constexpr int typingPause = 200; // ms
 constexpr int typingBurst = 500; // an edit later than this after the last starts a new one
-constexpr int grace = 300;       // for a stale run to end by itself, since a forced stop costs the warm driver
+constexpr int grace = 300; // for a stale run to end by itself, since a forced stop costs the warm driver
 
 } // namespace
 
-Runner::Runner(Engine& engine, const CurrentExperiment& experiment, const DeviceChoice& devices, History& history, const Preferences& preferences)
-    : m_experiment(experiment), m_devices(devices), m_history(history), m_preferences(preferences), m_warmer(engine), m_errand(engine)
+Runner::Runner(Engine& engine, const CurrentExperiment& experiment, const DeviceChoice& devices,
+               History& history, const Preferences& preferences)
+    : m_experiment(experiment),
+      m_devices(devices),
+      m_history(history),
+      m_preferences(preferences),
+      m_warmer(engine),
+      m_errand(engine)
 {
     m_typingPause.setSingleShot(true);
     m_grace.setSingleShot(true);
-    connect(&m_typingPause, &QTimer::timeout, this, [this] { request({m_dragging ? Kind::Preview : Kind::Run, true}); });
+    connect(&m_typingPause, &QTimer::timeout, this,
+            [this] { request({m_dragging ? Kind::Preview : Kind::Run, true}); });
     connect(&m_grace, &QTimer::timeout, &m_errand, &Errand::stop);
     connect(&experiment, &CurrentExperiment::edited, this, &Runner::onEdit);
     connect(&experiment, &CurrentExperiment::switched, this, [this] {
@@ -36,9 +43,18 @@ Runner::Runner(Engine& engine, const CurrentExperiment& experiment, const Device
     });
 }
 
-void Runner::run() { request({Kind::Run}); }
-void Runner::compare() { request({Kind::Comparison}); }
-void Runner::tune(double budget) { request({Kind::Tuning, false, budget}); }
+void Runner::run()
+{
+    request({Kind::Run});
+}
+void Runner::compare()
+{
+    request({Kind::Comparison});
+}
+void Runner::tune(double budget)
+{
+    request({Kind::Tuning, false, budget});
+}
 
 void Runner::stop()
 {
@@ -107,14 +123,27 @@ RunJob Runner::prepare(const Request& request) const
 {
     if (m_experiment.error())
         throw Failure(*m_experiment.error());
-    const auto now = std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch());
-    RunJob job{{request.kind, now.count(), 0, m_experiment.document()->path(), m_experiment.texts(), {}, m_devices.targets()},
-               *m_experiment.draft(), m_preferences.runOptions(), request.live, m_history.baseline(), request.tuningBudget};
+    const auto now = std::chrono::duration_cast<std::chrono::microseconds>(
+        std::chrono::system_clock::now().time_since_epoch());
+    RunJob job{{request.kind,
+                now.count(),
+                0,
+                m_experiment.document()->path(),
+                m_experiment.texts(),
+                {},
+                m_devices.targets()},
+               *m_experiment.draft(),
+               m_preferences.runOptions(),
+               request.live,
+               m_history.baseline(),
+               request.tuningBudget};
     job.options.once = request.kind == Kind::Preview;
     if (job.record.targets.empty()) {
         const QString backend = QString::fromUtf8(backendTitle(m_devices.backend()).data());
-        const QString message = m_devices.candidates().empty() ? tr("there is no %1 device here; the Devices page says why").arg(backend)
-                                                               : tr("no %1 device matches '%2'; choose one in the toolbar").arg(backend, QString::fromStdString(m_devices.selector()));
+        const QString message = m_devices.candidates().empty()
+                                    ? tr("there is no %1 device here; the Devices page says why").arg(backend)
+                                    : tr("no %1 device matches '%2'; choose one in the toolbar")
+                                          .arg(backend, QString::fromStdString(m_devices.selector()));
         fail(Cause::NoDevice, message.toStdString());
     }
     if (request.kind == Kind::Comparison && !job.baseline)
@@ -136,7 +165,8 @@ void Runner::startWaiting()
     try {
         job = prepare(request);
     } catch (const Failure& failure) {
-        return finish({request.kind, 0, 0, m_experiment.document()->path(), {}, {failedResult(failure.error())}});
+        return finish(
+            {request.kind, 0, 0, m_experiment.document()->path(), {}, {failedResult(failure.error())}});
     }
     const auto onPhase = [this](const std::string& phase) {
         m_errand.post([this, phase] {
@@ -145,21 +175,25 @@ void Runner::startWaiting()
             emit stateChanged();
         });
     };
-    const auto onPartial = [this](RunRecord record) { m_errand.post([this, record = std::move(record)]() mutable { showPartial(std::move(record)); }); };
+    const auto onPartial = [this](RunRecord record) {
+        m_errand.post([this, record = std::move(record)]() mutable { showPartial(std::move(record)); });
+    };
     const auto onProgress = [this](const TuneProgress& progress) {
         m_errand.post([this, progress] {
             m_progress = progress;
             emit stateChanged();
         });
     };
-    m_errand.insist([this, job, observer = JobObserver{onPhase, onPartial, onProgress}](const std::stop_token& stop) {
-        return [this, record = performJob(job, stop, observer)]() mutable { finish(std::move(record)); };
-    });
+    m_errand.insist(
+        [this, job, observer = JobObserver{onPhase, onPartial, onProgress}](const std::stop_token& stop) {
+            return [this, record = performJob(job, stop, observer)]() mutable { finish(std::move(record)); };
+        });
 }
 
 void Runner::showPartial(RunRecord record)
 {
-    const bool isWanted = !m_abandoned && m_experiment.document() && record.experiment == m_experiment.document()->path();
+    const bool isWanted =
+        !m_abandoned && m_experiment.document() && record.experiment == m_experiment.document()->path();
     const bool isFollowed = !m_hasShown || !m_history.shown() || m_history.shown()->started == record.started;
     if (record.kind == Kind::Preview)
         return;
@@ -182,14 +216,18 @@ void Runner::finish(RunRecord record)
     const bool hasOutcome = std::ranges::any_of(record.results, hasRun);
     if (!m_abandoned) {
         if (isCurrent)
-            m_failure = hasOutcome || (m_waiting && headline.status == RunStatus::Cancelled) ? std::nullopt : std::optional(headline);
+            m_failure = hasOutcome || (m_waiting && headline.status == RunStatus::Cancelled)
+                            ? std::nullopt
+                            : std::optional(headline);
         emit finished(record);
-        if (record.kind != Kind::Preview && (hasOutcome || headline.status == RunStatus::Fault || headline.status == RunStatus::Timeout))
+        if (record.kind != Kind::Preview &&
+            (hasOutcome || headline.status == RunStatus::Fault || headline.status == RunStatus::Timeout))
             m_history.keep(std::move(record), hasOutcome);
         else if (hasOutcome && isCurrent)
             m_history.show(std::make_shared<RunRecord>(std::move(record)));
     }
-    if (!hasRun(headline) && headline.status != RunStatus::BuildError && headline.status != RunStatus::Refused)
+    if (!hasRun(headline) && headline.status != RunStatus::BuildError &&
+        headline.status != RunStatus::Refused)
         m_warm.reset(); // its driver may be gone
     startWaiting();
     warm();
@@ -198,7 +236,8 @@ void Runner::finish(RunRecord record)
 
 void Runner::warm()
 {
-    const std::optional<Target> target = !isBusy() && m_devices.isSettled() ? m_devices.compiler() : std::nullopt;
+    const std::optional<Target> target =
+        !isBusy() && m_devices.isSettled() ? m_devices.compiler() : std::nullopt;
     if (!target || (m_warm && isSameTarget(*m_warm, *target)))
         return;
     m_warm = target;

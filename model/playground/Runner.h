@@ -14,7 +14,8 @@ namespace ks {
 class Runner : public QObject {
     Q_OBJECT
 public:
-    Runner(Engine& engine, const CurrentExperiment& experiment, const DeviceChoice& devices, History& history, const Preferences& preferences);
+    Runner(Engine& engine, const CurrentExperiment& experiment, const DeviceChoice& devices, History& history,
+           const Preferences& preferences);
 
     void run();
     /// Times the baseline's text and the current text in turns.

@@ -13,9 +13,18 @@
 namespace ks {
 namespace {
 
-std::string folderOf(const std::string& experiment) { return concat(dataDir(), "/history/", contentHash(experiment)); }
-std::string fileOf(const RunRecord& record) { return concat(folderOf(record.experiment), "/run-", record.started, ".json"); }
-std::string baselineFileOf(const std::string& experiment) { return folderOf(experiment) + "/baseline.json"; }
+std::string folderOf(const std::string& experiment)
+{
+    return concat(dataDir(), "/history/", contentHash(experiment));
+}
+std::string fileOf(const RunRecord& record)
+{
+    return concat(folderOf(record.experiment), "/run-", record.started, ".json");
+}
+std::string baselineFileOf(const std::string& experiment)
+{
+    return folderOf(experiment) + "/baseline.json";
+}
 
 std::vector<RecordPointer> loadRecords(const std::string& experiment)
 {
@@ -30,9 +39,15 @@ std::vector<RecordPointer> loadRecords(const std::string& experiment)
 
 } // namespace
 
-History::History(Engine& engine) : m_disk(engine) { connect(&m_disk, &Errand::failed, this, &History::failed); }
+History::History(Engine& engine) : m_disk(engine)
+{
+    connect(&m_disk, &Errand::failed, this, &History::failed);
+}
 
-int History::rowCount(const QModelIndex& parent) const { return parent.isValid() ? 0 : static_cast<int>(m_records.size()); }
+int History::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_records.size());
+}
 
 QVariant History::data(const QModelIndex& index, int role) const
 {
@@ -81,10 +96,13 @@ void History::moveExperiment(const std::string& path, const std::map<std::string
     m_experiment = path;
     for (RecordPointer& record : m_records) {
         auto moved = std::make_shared<RunRecord>(*record);
-        moved->texts[record->experiment] = relocatedExperiment(record->texts.at(record->experiment), record->experiment, path, movedSources);
+        moved->texts[record->experiment] =
+            relocatedExperiment(record->texts.at(record->experiment), record->experiment, path, movedSources);
         std::map<std::string, std::string> texts;
         for (auto& [file, text] : moved->texts)
-            texts[file == record->experiment ? path : movedSources.contains(file) ? movedSources.at(file) : file] = std::move(text);
+            texts[file == record->experiment    ? path
+                  : movedSources.contains(file) ? movedSources.at(file)
+                                                : file] = std::move(text);
         moved->texts = std::move(texts);
         moved->experiment = path;
         if (record == m_shown)
@@ -104,7 +122,8 @@ void History::store(const RecordPointer& record)
 
 void History::keep(RunRecord record, bool andShow)
 {
-    std::vector<RecordPointer>& records = record.experiment == m_experiment ? m_records : m_others[record.experiment];
+    std::vector<RecordPointer>& records =
+        record.experiment == m_experiment ? m_records : m_others[record.experiment];
     record.number = records.empty() ? 1 : records.front()->number + 1;
     if (record.experiment != m_experiment)
         return store(*records.insert(records.begin(), std::make_shared<RunRecord>(std::move(record))));
@@ -166,7 +185,9 @@ RecordPointer History::reference() const
 {
     if (RecordPointer pinned = baseline(); pinned && pinned != m_shown)
         return pinned;
-    const auto earlier = std::ranges::find_if(m_records, [&](const RecordPointer& record) { return m_shown && record->started < m_shown->started; });
+    const auto earlier = std::ranges::find_if(m_records, [&](const RecordPointer& record) {
+        return m_shown && record->started < m_shown->started;
+    });
     return earlier == m_records.end() ? nullptr : *earlier;
 }
 
@@ -181,7 +202,8 @@ std::optional<Speedup> History::speedupOf(const RunRecord& record, const RunResu
     if (isRemembered && m_speedups.contains(record.started))
         return m_speedups[record.started];
     const Timing& before = counterpartIn(*pinned, result).time;
-    const std::optional<Speedup> speedup = before.samples.size() < 2 ? std::nullopt : std::optional(compareTimings(before, result.time));
+    const std::optional<Speedup> speedup =
+        before.samples.size() < 2 ? std::nullopt : std::optional(compareTimings(before, result.time));
     if (isRemembered)
         m_speedups[record.started] = speedup;
     return speedup;
@@ -189,7 +211,9 @@ std::optional<Speedup> History::speedupOf(const RunRecord& record, const RunResu
 
 ChartData History::chart() const
 {
-    ChartData chart{tr("Median time of each run, with its 95% interval").toStdString(), {tr("Run").toStdString(), ChartAxis::Unit::Count}, {tr("Time").toStdString(), ChartAxis::Unit::Nanoseconds, false, 0}};
+    ChartData chart{tr("Median time of each run, with its 95% interval").toStdString(),
+                    {tr("Run").toStdString(), ChartAxis::Unit::Count},
+                    {tr("Time").toStdString(), ChartAxis::Unit::Nanoseconds, false, 0}};
     double last = 0;
     for (auto record = m_records.rbegin(); record != m_records.rend() && m_shown; ++record) {
         const RunResult& result = counterpartIn(**record, *shownResult());
@@ -199,11 +223,14 @@ ChartData History::chart() const
         if (series == chart.series.end())
             series = chart.series.insert(series, {result.deviceName, ChartSeries::Style::LinePoints});
         last = (*record)->number;
-        series->points.push_back({last, result.time.median, result.time.low, result.time.high, verdictText(result).toStdString()});
+        series->points.push_back(
+            {last, result.time.median, result.time.low, result.time.high, verdictText(result).toStdString()});
     }
     if (const RecordPointer pinned = baseline(); pinned && !chart.series.empty()) {
         const double time = counterpartIn(*pinned, *shownResult()).time.median;
-        chart.series.push_back({tr("Baseline").toStdString(), ChartSeries::Style::Guide, {{chart.series[0].points[0].x, time}, {last, time}}});
+        chart.series.push_back({tr("Baseline").toStdString(),
+                                ChartSeries::Style::Guide,
+                                {{chart.series[0].points[0].x, time}, {last, time}}});
     }
     return chart;
 }

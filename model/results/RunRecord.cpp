@@ -24,9 +24,12 @@ std::size_t headlineOf(const RunRecord& record)
         const bool isOk = result.status == RunStatus::Ok;
         if (record.kind == RunRecord::Kind::Tuning)
             return std::tuple(result.best, isOk, result.best ? result.time.median : -result.time.median);
-        return std::tuple(!isOk && record.kind == RunRecord::Kind::Run, false, static_cast<double>(&result - record.results.data()) * (isOk || record.kind != RunRecord::Kind::Run ? 1 : -1));
+        return std::tuple(!isOk && record.kind == RunRecord::Kind::Run, false,
+                          static_cast<double>(&result - record.results.data()) *
+                              (isOk || record.kind != RunRecord::Kind::Run ? 1 : -1));
     };
-    return static_cast<std::size_t>(std::ranges::max_element(record.results, {}, rank) - record.results.begin());
+    return static_cast<std::size_t>(std::ranges::max_element(record.results, {}, rank) -
+                                    record.results.begin());
 }
 
 const RunResult& counterpartIn(const RunRecord& record, const RunResult& like)
@@ -53,8 +56,15 @@ std::shared_ptr<Machine> machineOf(const RunRecord& record, const RunResult& res
     return nullptr;
 }
 
-Draft draftOf(const RunRecord& record) { return {parseExperiment(record.texts.at(record.experiment), record.experiment), record.texts}; }
-bool hasRun(const RunResult& result) { return result.status == RunStatus::Ok || result.status == RunStatus::Mismatch || !result.time.samples.empty(); }
+Draft draftOf(const RunRecord& record)
+{
+    return {parseExperiment(record.texts.at(record.experiment), record.experiment), record.texts};
+}
+bool hasRun(const RunResult& result)
+{
+    return result.status == RunStatus::Ok || result.status == RunStatus::Mismatch ||
+           !result.time.samples.empty();
+}
 
 QString verdictText(const RunResult& result)
 {
@@ -64,7 +74,9 @@ QString verdictText(const RunResult& result)
     switch (result.status) {
     case RunStatus::Ok: return isVerified(result) ? Wording::tr("Verified") : Wording::tr("Ran, unchecked");
     case RunStatus::Mismatch:
-        return mismatches == 0 ? Wording::tr("Check failed") : mismatches == 1 ? Wording::tr("1 mismatch") : Wording::tr("%1 mismatches").arg(qt(groupedText(mismatches)));
+        return mismatches == 0   ? Wording::tr("Check failed")
+               : mismatches == 1 ? Wording::tr("1 mismatch")
+                                 : Wording::tr("%1 mismatches").arg(qt(groupedText(mismatches)));
     case RunStatus::BuildError: return Wording::tr("Build error");
     case RunStatus::Fault: return Wording::tr("Fault");
     case RunStatus::Timeout: return Wording::tr("Timed out");

@@ -13,7 +13,7 @@ struct RunRecord {
         Run,        ///< A result for each device and problem.
         Comparison, ///< The baseline's result, then this text's, sampled in turns.
         Tuning,
-        Preview,    ///< One frame of a drag, which is not kept.
+        Preview, ///< One frame of a drag, which is not kept.
     };
 
     Kind kind = Kind::Run;

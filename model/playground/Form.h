@@ -1,0 +1,53 @@
+// Which settings a form offers, given the kernels' signatures and what the experiment already says.
+#pragma once
+
+#include "engine/run/Inspect.h"
+#include "model/playground/CurrentExperiment.h"
+
+namespace ks {
+
+struct FormField {
+    enum class Kind {
+        Expression,
+        Number, ///< An expression that can be dragged while it is a plain number.
+        List,   ///< Expressions with commas between them.
+        Words,  ///< The same, of what are not expressions.
+        Text,
+        File,
+        Choice,
+        Flag, ///< Set to its one choice, or absent.
+    };
+
+    KeyPath path;
+    QString label;
+    Kind kind = Kind::Expression;
+    bool primary = true; ///< Else it shows only when it is set, or asked for.
+    QString hint;        ///< What holds while it is empty.
+    QStringList choices;
+    bool real = false;
+
+    bool operator==(const FormField&) const = default;
+};
+
+struct FormGroup {
+    QString title, subtitle;
+    std::vector<FormField> fields;
+    KeyPath removable; ///< Empty if the group must stay.
+    bool takesFile = false;
+
+    bool operator==(const FormGroup&) const = default;
+};
+
+std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const Inspection& inspection);
+std::vector<FormGroup> launchForm(const CurrentExperiment& experiment, const Inspection& inspection);
+std::vector<FormGroup> tuningForm(const CurrentExperiment& experiment);
+
+QString fieldText(const FormField& field, const Value* value);
+/// Nothing for an empty text. Fails if the text is a broken array or table.
+std::optional<Value> fieldValue(const FormField& field, const QString& text);
+/// Empty if the value's expressions can be parsed.
+QString syntaxProblem(const FormField& field, const Value& value);
+/// A plain number moved by steps that suit its size; empty if the text is not one.
+QString nudged(const QString& number, int steps, bool real);
+
+} // namespace ks
