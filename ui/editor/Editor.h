@@ -1,0 +1,32 @@
+// Edits one document. Its undo stack also holds the changes that forms and other programs make.
+#pragma once
+
+#include "engine/core/run/Kernel.h"
+#include "model/files/Document.h"
+#include "ui/editor/CodeView.h"
+
+namespace ks {
+
+class Editor : public CodeView {
+    Q_OBJECT
+public:
+    explicit Editor(Document& document);
+
+    Document& file() const { return m_document; }
+    /// Marks those that are in this file.
+    void showProblems(const std::vector<Diagnostic>& problems);
+    /// Both count from 1.
+    void goTo(int line, int column);
+    void toggleComment();
+    void fitMargin();
+
+private:
+    void followDocument(bool continuesGesture);
+    std::string_view contents() const;
+
+    Document& m_document;
+    bool m_following = false;
+    bool m_canMerge = false; ///< The last step of undo is the gesture's.
+};
+
+} // namespace ks

@@ -1,0 +1,178 @@
+#include "ui/editor/EditorTabs.h"
+
+#include "engine/Files.h"
+#include "model/QtText.h"
+#include "ui/editor/Editor.h"
+#include "ui/editor/FindBar.h"
+#include "ui/theme/Parts.h"
+#include "ui/theme/Theme.h"
+
+#include <QBoxLayout>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QStackedWidget>
+#include <QTabBar>
+
+namespace ks {
+
+EditorTabs::EditorTabs(Workspace& workspace)
+    : m_workspace(workspace), m_tabs(new QTabBar), m_stack(new QStackedWidget), m_findBar(new FindBar([this] { return current(); })), m_conflictBar(createConflictBar()),
+      m_empty(new EmptyPane(Icon::Code, tr("Choose an example on the left, open a kernel of your own (Ctrl+O), or drop its file here.")))
+{
+    m_tabs->setAccessibleName(tr("Open files"));
+    m_tabs->setTabsClosable(true);
+    m_tabs->setExpanding(false);
+    m_tabs->setElideMode(Qt::ElideNone);
+    newColumn(this, {m_tabs, m_conflictBar, m_stack, m_findBar, m_empty})->setStretchFactor(m_stack, 1);
+    m_findBar->hide();
+
+    OpenFiles& files = workspace.files;
+    connect(&files, &OpenFiles::added, this, &EditorTabs::add);
+    connect(&files, &OpenFiles::closing, this, &EditorTabs::remove);
+    connect(&files, &OpenFiles::stateChanged, this, &EditorTabs::refresh);
+    connect(m_tabs, &QTabBar::currentChanged, this, [&files](int tab) { files.setCurrent(files.documents().at(static_cast<std::size_t>(tab))); });
+    connect(m_tabs, &QTabBar::tabCloseRequested, this, [this, &files](int tab) { close(files.documents().at(static_cast<std::size_t>(tab))); });
+    const auto markProblems = [this] {
+        for (Editor* editor : m_stack->findChildren<Editor*>())
+            editor->showProblems(m_workspace.problems.all());
+    };
+    connect(&workspace.problems, &Problems::changed, this, markProblems);
+    connect(&theme(), &Theme::changed, this, markProblems, Qt::QueuedConnection);
+    for (Document* document : files.documents())
+        add(document);
+    refresh();
+}
+
+QWidget* EditorTabs::createConflictBar()
+{
+    auto* notice = new Label(tr("Another program has changed this file."), Tone::Warning, Label::Size::Strong);
+    notice->setElided(true);
+    auto* theirs = new QPushButton(tr("Reload"));
+    auto* mine = new QPushButton(tr("Keep Mine"));
+    connect(theirs, &QPushButton::clicked, this, [this] { current()->file().settleConflict(Document::Keep::Theirs); });
+    connect(mine, &QPushButton::clicked, this, [this] { current()->file().settleConflict(Document::Keep::Mine); });
+    return newRow({notice, nullptr, theirs, mine});
+}
+
+Editor* EditorTabs::current() const { return editorOf(m_workspace.files.current()); }
+
+Editor* EditorTabs::editorOf(const Document* document) const
+{
+    for (int tab = 0; tab < m_stack->count(); ++tab) {
+        if (auto* editor = static_cast<Editor*>(m_stack->widget(tab)); &editor->file() == document)
+            return editor;
+    }
+    return nullptr;
+}
+
+void EditorTabs::add(Document* document)
+{
+    auto* editor = new Editor(*document);
+    editor->zoomTo(m_zoom);
+    editor->showProblems(m_workspace.problems.all());
+    m_stack->addWidget(editor);
+    connect(editor, &Editor::cursorPositionChanged, this, [this, editor](int line, int index) {
+        if (editor == current())
+            emit cursorMoved({editor->file().path(), line + 1, index + 1});
+    });
+    const QSignalBlocker blocker(m_tabs);
+    m_tabs->addTab(fileNameOf(document->path()));
+}
+
+void EditorTabs::remove(Document* document)
+{
+    const QSignalBlocker blocker(m_tabs);
+    Editor* editor = editorOf(document);
+    m_tabs->removeTab(m_stack->indexOf(editor));
+    m_stack->removeWidget(editor);
+    delete editor;
+}
+
+void EditorTabs::refresh()
+{
+    const QSignalBlocker blocker(m_tabs);
+    for (int tab = 0; tab < m_stack->count(); ++tab) {
+        const Document& document = static_cast<Editor*>(m_stack->widget(tab))->file();
+        const QString title = fileNameOf(document.path()).replace("&", "&&") + (document.isModified() ? " •" : "");
+        if (title != m_tabs->tabText(tab))
+            m_tabs->setTabText(tab, title);
+        m_tabs->setTabToolTip(tab, plainToolTip(qt(document.path())));
+    }
+    Editor* editor = current();
+    if (editor) {
+        m_stack->setCurrentWidget(editor);
+        m_tabs->setCurrentIndex(m_stack->currentIndex());
+    }
+    setFocusProxy(editor);
+    m_tabs->setVisible(editor);
+    m_stack->setVisible(editor);
+    m_empty->setVisible(!editor);
+    m_conflictBar->setVisible(editor && editor->file().isInConflict());
+}
+
+void EditorTabs::goTo(const Place& place)
+{
+    if (!place.file.empty() && m_workspace.attempt([&] { m_workspace.files.show(place.file); }))
+        current()->goTo(place.line, place.column);
+}
+
+void EditorTabs::link(const Place& place)
+{
+    if (Document* document = m_workspace.files.find(place.file))
+        m_workspace.files.setCurrent(document);
+    for (Editor* editor : m_stack->findChildren<Editor*>())
+        editor->link(editor->file().path() == place.file ? std::vector{place.line - 1} : std::vector<int>());
+}
+
+void EditorTabs::zoom(int steps)
+{
+    m_zoom = steps == 0 ? 0 : std::clamp(m_zoom + steps, -4, 20);
+    for (Editor* editor : m_stack->findChildren<Editor*>()) {
+        editor->zoomTo(m_zoom);
+        editor->fitMargin();
+    }
+}
+
+void EditorTabs::showNeighbour(int step)
+{
+    if (m_tabs->count() > 0)
+        m_tabs->setCurrentIndex((m_tabs->currentIndex() + m_tabs->count() + step) % m_tabs->count());
+}
+
+bool EditorTabs::save(Document* document, bool askForName)
+{
+    OpenFiles& files = m_workspace.files;
+    std::string path;
+    if (askForName || files.needsName(document)) {
+        const QString suggestion = files.needsName(document) ? QDir::current().filePath(fileNameOf(document->path())) : qt(document->path());
+        path = QFileDialog::getSaveFileName(this, tr("Save As"), suggestion).toStdString();
+        if (path.empty())
+            return false;
+        path += extensionOf(path).empty() ? extensionOf(document->path()) : "";
+    }
+    if (!m_workspace.attempt([&] { path.empty() ? files.save(document) : files.saveAs(document, path); }))
+        return false;
+    m_workspace.preferences.addRecentFile(qt(document->path()));
+    emit m_workspace.noted(tr("Saved %1").arg(qt(document->path())));
+    return true;
+}
+
+bool EditorTabs::close(Document* document)
+{
+    const std::vector<Document*> group = m_workspace.files.closingWith(document);
+    for (Document* member : group) {
+        if (!member->isModified())
+            continue;
+        QMessageBox question(QMessageBox::Question, tr("Close"), tr("Save the changes to %1?").arg(fileNameOf(member->path())), QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
+        question.setTextFormat(Qt::PlainText);
+        const int answer = question.exec();
+        if (answer == QMessageBox::Cancel || (answer == QMessageBox::Save && !save(member, false)))
+            return false;
+    }
+    for (Document* member : group)
+        m_workspace.files.close(member);
+    return true;
+}
+
+} // namespace ks

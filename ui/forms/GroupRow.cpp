@@ -1,0 +1,159 @@
+#include "ui/forms/GroupRow.h"
+
+#include "engine/Files.h"
+#include "engine/core/Text.h"
+#include "engine/data/ImageFile.h"
+#include "model/QtText.h"
+#include "ui/forms/FieldEdit.h"
+#include "ui/forms/Scrubber.h"
+#include "ui/theme/Parts.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QDropEvent>
+#include <QMimeData>
+#include <QToolButton>
+
+namespace ks {
+
+GroupRow::GroupRow(Workspace& workspace, const FormGroup& group)
+    : m_workspace(workspace), m_group(group), m_fields(group.fields.size()), m_lines(new QVBoxLayout), m_subtitle(new Label({}, Tone::Muted)), m_problem(new Label({}, Tone::Bad)),
+      m_more(newToolButton(Icon::More, tr("All settings of %1").arg(group.title.toHtmlEscaped())))
+{
+    setAcceptDrops(group.takesFile);
+    auto* title = new Label(group.title, Tone::Text, Label::Size::Strong);
+    title->setElided(true);
+    m_subtitle->setElided(true);
+    m_subtitle->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    QWidget* heading = newRow({title, m_subtitle}, 0);
+    static_cast<QBoxLayout*>(heading->layout())->setStretch(1, 1);
+    heading->setFixedSize(fontMetrics().averageCharWidth() * 19, m_more->sizeHint().height());
+    m_problem->setWordWrap(true);
+    m_more->setCheckable(true);
+    m_lines->setSpacing(4);
+
+    auto* middle = new QVBoxLayout;
+    middle->addLayout(m_lines);
+    middle->addWidget(m_problem);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(12, 3, 6, 3);
+    row->setSpacing(4);
+    row->addWidget(heading, 0, Qt::AlignTop);
+    row->addLayout(middle, 1);
+    if (!group.removable.empty()) {
+        QToolButton* remove = newToolButton(Icon::Close, tr("Remove %1").arg(group.title.toHtmlEscaped()));
+        connect(remove, &QToolButton::clicked, this, [this] { m_workspace.experiment.set(m_group.removable, std::nullopt); });
+        row->addWidget(remove, 0, Qt::AlignTop);
+    }
+    row->addWidget(m_more, 0, Qt::AlignTop);
+    QSizePolicy policy = m_more->sizePolicy();
+    policy.setRetainSizeWhenHidden(group.removable.empty());
+    m_more->setSizePolicy(policy);
+    m_more->setVisible(!std::ranges::all_of(group.fields, &FormField::primary));
+    connect(m_more, &QToolButton::toggled, this, &GroupRow::refresh);
+    refresh();
+}
+
+bool GroupRow::follow(const FormGroup& group)
+{
+    const auto identity = [](const FormField& field) { return std::tie(field.path, field.kind, field.choices, field.real); };
+    if (group.title != m_group.title || group.removable != m_group.removable || !std::ranges::equal(group.fields, m_group.fields, {}, identity, identity))
+        return false;
+    m_group = group;
+    refresh();
+    return true;
+}
+
+bool GroupRow::isSet(const FormField& field) const
+{
+    const Value* value = m_workspace.experiment.value(field.path);
+    return value && (field.kind != FormField::Kind::Flag || (value->text() && qt(*value->text()) == field.choices.first()));
+}
+
+QWidget* GroupRow::createField(const FormField& field)
+{
+    const QString name = (m_group.title + ' ' + field.label).trimmed();
+    if (field.kind == FormField::Kind::Flag) {
+        auto* box = new QCheckBox(field.label, this);
+        box->setAccessibleName(name);
+        connect(box, &QCheckBox::clicked, this, [this, field](bool on) { m_workspace.experiment.set(field.path, on ? std::optional(Value{field.choices.first().toStdString()}) : std::nullopt); });
+        return box;
+    }
+    auto* edit = new FieldEdit(m_workspace, field, name);
+    edit->setHint(field.hint);
+    connect(edit, &FieldEdit::problemChanged, this, &GroupRow::refresh);
+    QWidget* holder = newRow({edit}, 0);
+    holder->setParent(this);
+    if (field.kind == FormField::Kind::Number) {
+        auto* scrubber = new Scrubber(name);
+        holder->layout()->addWidget(scrubber);
+        edit->attach(scrubber);
+    }
+    return holder;
+}
+
+/// Two fields share a line, unless one tends to be long.
+void GroupRow::arrange(const std::vector<std::size_t>& shown)
+{
+    m_shown = shown;
+    while (QLayoutItem* line = m_lines->takeAt(0))
+        delete line;
+    for (std::size_t k = 0; k < m_fields.size(); ++k) {
+        if (m_fields[k] && std::ranges::count(shown, k) == 0)
+            m_fields[k]->hide();
+    }
+    QHBoxLayout* line = nullptr;
+    QWidget* previous = m_more;
+    for (const std::size_t k : shown) {
+        const FormField& field = m_group.fields[k];
+        const bool isLong = field.label == "expect" || field.label == "options" || field.label == "args" || field.kind == FormField::Kind::File || field.kind == FormField::Kind::Number;
+        if (!line || line->count() == 2 || isLong)
+            m_lines->addLayout(line = new QHBoxLayout);
+        m_fields[k] = m_fields[k] ? m_fields[k] : createField(field);
+        line->addWidget(m_fields[k], 1);
+        m_fields[k]->show();
+        QWidget* edit = m_fields[k]->findChild<FieldEdit*>();
+        setTabOrder(previous, edit ? edit : m_fields[k]);
+        previous = edit ? edit : m_fields[k];
+        line = isLong ? nullptr : line;
+    }
+}
+
+void GroupRow::refresh()
+{
+    std::vector<std::size_t> shown;
+    for (std::size_t k = 0; k < m_fields.size(); ++k) {
+        const bool isInUse = m_fields[k] && m_fields[k]->isAncestorOf(window()->focusWidget());
+        if (m_group.fields[k].primary || m_more->isChecked() || isSet(m_group.fields[k]) || isInUse)
+            shown.push_back(k);
+    }
+    if (shown != m_shown)
+        arrange(shown);
+    QString problem;
+    for (const std::size_t k : shown) {
+        if (auto* box = qobject_cast<QCheckBox*>(m_fields[k])) {
+            box->setChecked(isSet(m_group.fields[k]));
+            continue;
+        }
+        auto* edit = m_fields[k]->findChild<FieldEdit*>();
+        edit->setHint(m_group.fields[k].hint);
+        edit->refresh();
+        problem = problem.isEmpty() ? edit->problem() : problem;
+    }
+    if (const Diagnostic* general = problem.isEmpty() ? m_workspace.problems.at("args." + m_group.title.toStdString()) : nullptr)
+        problem = sentence(general->message);
+    m_subtitle->setText(m_group.subtitle);
+    m_problem->setText(problem);
+    m_problem->setVisible(!problem.isEmpty());
+}
+
+void GroupRow::dragEnterEvent(QDragEnterEvent* event) { event->setAccepted(!draggedDataFile(*event).empty()); }
+void GroupRow::dropEvent(QDropEvent* event) { m_workspace.experiment.setInputFile(m_group.title.toStdString(), draggedDataFile(*event)); }
+
+std::string draggedDataFile(const QDropEvent& event)
+{
+    const std::string path = event.mimeData()->urls().value(0).toLocalFile().toStdString();
+    return isImageFile(path) || contains(" .npy .csv .tsv .bin .raw ", concat(' ', extensionOf(path), ' ')) ? path : "";
+}
+
+} // namespace ks
