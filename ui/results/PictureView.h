@@ -1,0 +1,62 @@
+// Shows a buffer as a picture, with zoom, and tells the values under the pointer.
+#pragma once
+
+#include "model/results/BufferTable.h"
+
+#include <QWidget>
+
+namespace ks {
+
+/// The wheel or + and - zoom, a drag or the arrows pan, and a double click or 0 fits the picture again.
+class PictureView : public QWidget {
+    Q_OBJECT
+public:
+    explicit PictureView(Engine& engine);
+
+    /// The old picture stays until the new one comes.
+    void setSource(const BufferSource& source, const PictureQuery& query);
+    const QImage& image() const { return m_whole.image; }
+    double scale() const;
+
+signals:
+    /// The picture of that run has reached the screen.
+    void painted(std::uint64_t dataId);
+    /// "x 3, y 7: 0.25"; empty off the picture.
+    void pointedAt(const QString& values);
+    void failed(const ks::Error& error);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+
+private:
+    struct Layer {
+        std::shared_ptr<const BufferPicture> picture = std::make_shared<BufferPicture>();
+        QImage image; ///< Of the picture's own pixels.
+        std::uint64_t dataId = 0;
+    };
+
+    void fetch(Errand& errand, Layer& layer, const PictureQuery& query);
+    void fetchDetail();
+    void look(double scale, QPointF centre);
+    void zoomAt(QPointF position, double factor);
+    void tellValues(QPointF position);
+    void paintScale(QPainter& painter) const;
+    QSizeF fullSize() const;
+    QPointF centre() const;
+    QTransform toWidget() const;
+
+    BufferSource m_source;
+    PictureQuery m_query;
+    Layer m_whole, m_detail; ///< The whole is thinned out if it is large; the detail is what is in sight.
+    double m_scale = 0;      ///< 0 fits the picture to the widget.
+    QPointF m_centre, m_grabbed;
+    Errand m_wholeErrand, m_detailErrand, m_valuesErrand;
+};
+
+} // namespace ks
