@@ -1,11 +1,33 @@
 #include "app/Command.h"
 #include "engine/core/Error.h"
+#include "ui/MainWindow.h"
+
+#include <QApplication>
+
+#include <clocale>
 
 namespace ks {
 
-int runWindow(char*, const std::vector<std::string>&, const std::string&, const std::vector<std::string>&)
+int runWindow(char* program, const std::vector<std::string>& files, const std::string& selector,
+              const std::vector<std::string>& launchers)
 {
-    fail(Cause::Usage, "this build has no window");
+    if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+        qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        fail(Cause::Usage, "the window needs a display; the commands in --help need none");
+    int count = 1;
+    const QApplication application(count, &program);
+    std::setlocale(LC_NUMERIC, "C"); // Qt has just taken the user's, and libraries read numbers by it
+    QApplication::setApplicationName("kernelscope");
+    QApplication::setDesktopFileName("kernelscope");
+
+    Workspace workspace;
+    workspace.devices.setSelector(selector);
+    for (const std::string& launcher : launchers)
+        workspace.catalog.addMachine(launcher);
+    MainWindow window(workspace);
+    window.start(files);
+    window.show();
+    return QApplication::exec();
 }
 
 } // namespace ks

@@ -58,12 +58,13 @@ void offerValue(FormGroup& group, const KeyPath& path, const QString& label, con
 FormGroup bufferGroup(const Parameter& parameter, const KeyPath& path, const CurrentExperiment& experiment)
 {
     const bool isImage = parameter.kind == Parameter::Kind::Image;
-    FormGroup group{{},
-                    isImage ? Form::tr("image")
-                            : (parameter.readOnly ? "const " : "") + qt(parameter.type.name) + '*',
-                    {},
-                    {},
-                    true};
+    FormGroup group{
+        {},
+        isImage ? Form::tr("image") : (parameter.readOnly ? "const " : "") + qt(parameter.type.name) + '*',
+        {},
+        {},
+        true,
+        parameter.readOnly};
     const auto has = [&](const char* key) { return experiment.value(path / key) != nullptr; };
     offer(group, path, "count", Kind::Expression, !has("shape") && !has("file") && !isImage);
     offer(group, path, "shape", Kind::List, isImage, Form::tr("rows, columns"));

@@ -34,6 +34,7 @@ struct FormGroup {
     std::vector<FormField> fields;
     KeyPath removable; ///< Empty if the group must stay.
     bool takesFile = false;
+    bool isInput = false; ///< A buffer that the kernel only reads.
 
     bool operator==(const FormGroup&) const = default;
 };

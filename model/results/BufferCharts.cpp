@@ -13,26 +13,42 @@ struct Wording {
 
 QString summaryText(const BufferSummary& summary)
 {
-    QString text = summary.finite == 0 ? QString() : Wording::tr("min %1   max %2   mean %3   ").arg(summary.minimum).arg(summary.maximum).arg(summary.mean);
+    QString text = summary.finite == 0 ? QString()
+                                       : Wording::tr("min %1   max %2   mean %3   ")
+                                             .arg(summary.minimum)
+                                             .arg(summary.maximum)
+                                             .arg(summary.mean);
     text += Wording::tr("NaN %1").arg(summary.nans);
     return summary.infinities == 0 ? text : text + Wording::tr("   infinite %1").arg(summary.infinities);
 }
 
 ChartData valuesChart(const std::string& name, const BufferSummary& summary)
 {
-    const bool isExact = std::ranges::equal(summary.lows, summary.highs, [](double low, double high) { return !(low < high); });
-    ChartSeries series{isExact ? name : Wording::tr("Least to greatest of each %L1").arg(summary.bucketSize).toStdString(), isExact ? ChartSeries::Style::Line : ChartSeries::Style::Band};
+    const bool isExact = std::ranges::equal(summary.lows, summary.highs,
+                                            [](double low, double high) { return !(low < high); });
+    ChartSeries series{
+        isExact ? name : Wording::tr("Least to greatest of each %L1").arg(summary.bucketSize).toStdString(),
+        isExact ? ChartSeries::Style::Line : ChartSeries::Style::Band};
     for (std::size_t k = 0; k < summary.lows.size(); ++k)
-        series.points.push_back({static_cast<double>(summary.first + k * summary.bucketSize), summary.lows[k] / 2 + summary.highs[k] / 2, summary.lows[k], summary.highs[k]});
-    return {Wording::tr("Values of ").toStdString() + name, {Wording::tr("Index").toStdString(), ChartAxis::Unit::Count}, {name}, {series}};
+        series.points.push_back({static_cast<double>(summary.first + k * summary.bucketSize),
+                                 summary.lows[k] / 2 + summary.highs[k] / 2, summary.lows[k],
+                                 summary.highs[k]});
+    return {Wording::tr("Values of ").toStdString() + name,
+            {Wording::tr("Index").toStdString(), ChartAxis::Unit::Count},
+            {name},
+            {series}};
 }
 
 ChartData histogramChart(const std::string& name, const BufferSummary& summary)
 {
     ChartSeries series{name, ChartSeries::Style::Bars};
     for (std::size_t k = 0; k < summary.histogram.size(); ++k)
-        series.points.push_back({summary.binStart + (static_cast<double>(k) + 0.5) * summary.binWidth, static_cast<double>(summary.histogram[k])});
-    return {Wording::tr("Histogram of ").toStdString() + name, {name}, {Wording::tr("Values").toStdString(), ChartAxis::Unit::Count, false, 0}, {series}};
+        series.points.push_back({summary.binStart + (static_cast<double>(k) + 0.5) * summary.binWidth,
+                                 static_cast<double>(summary.histogram[k])});
+    return {Wording::tr("Histogram of ").toStdString() + name,
+            {name},
+            {Wording::tr("Values").toStdString(), ChartAxis::Unit::Count, false, 0},
+            {series}};
 }
 
 } // namespace ks

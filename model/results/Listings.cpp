@@ -11,16 +11,20 @@ namespace {
 /// One instruction more moves the address of all that follow.
 std::string withoutAddresses(const Listing& listing)
 {
-    return QString::fromStdString(listingText(listing)).remove(QRegularExpression(R"(/\* ?(0x)?[0-9a-f]{4,} ?\*/ *)")).toStdString();
+    return QString::fromStdString(listingText(listing))
+        .remove(QRegularExpression(R"(/\* ?(0x)?[0-9a-f]{4,} ?\*/ *)"))
+        .toStdString();
 }
 
 } // namespace
 
 Listings::Listings(Engine& engine) : m_errand(engine) {}
 
-void Listings::fetch(const Target& target, const Draft& draft, const std::string& toml, const RecordPointer& earlier)
+void Listings::fetch(const Target& target, const Draft& draft, const std::string& toml,
+                     const RecordPointer& earlier)
 {
-    std::string asked = concat(target.device.id, target.device.name, earlier ? earlier->started : 0, draft.experiment.sources.front(), toml);
+    std::string asked = concat(target.device.id, target.device.name, earlier ? earlier->started : 0,
+                               draft.experiment.sources.front(), toml);
     for (const auto& [path, text] : draft.openFiles)
         asked += text;
     if (std::exchange(m_asked, asked) == asked)
@@ -28,11 +32,15 @@ void Listings::fetch(const Target& target, const Draft& draft, const std::string
     m_fetching = true;
     const auto work = [this, target, draft, earlier, asked](const std::stop_token& stop) {
         const std::vector<Listing> now = inspectExperiment(target, draft, {{}, true}, stop).listings;
-        const std::vector<Listing> then = earlier ? inspectExperiment(target, draftOf(*earlier), {{}, true}, stop).listings : std::vector<Listing>();
+        const std::vector<Listing> then =
+            earlier ? inspectExperiment(target, draftOf(*earlier), {{}, true}, stop).listings
+                    : std::vector<Listing>();
         std::vector<std::string> diffs;
         for (const Listing& listing : now) {
             const auto partner = std::ranges::find(then, listing.name, &Listing::name);
-            diffs.push_back(earlier ? lineDiff(partner == then.end() ? "" : withoutAddresses(*partner), withoutAddresses(listing)) : "");
+            diffs.push_back(earlier ? lineDiff(partner == then.end() ? "" : withoutAddresses(*partner),
+                                               withoutAddresses(listing))
+                                    : "");
         }
         return [this, now, diffs, asked] {
             m_fetching = asked != m_asked;

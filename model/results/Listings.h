@@ -12,7 +12,8 @@ public:
     explicit Listings(Engine& engine);
 
     /// Does nothing if it has, or is getting, just these. `earlier` may be null.
-    void fetch(const Target& target, const Draft& draft, const std::string& toml, const RecordPointer& earlier);
+    void fetch(const Target& target, const Draft& draft, const std::string& toml,
+               const RecordPointer& earlier);
     bool isFetching() const { return m_fetching; }
     const std::vector<Listing>& current() const { return m_current; }
     /// For each of current(), its changes since the earlier run.

@@ -50,7 +50,8 @@ void CodeView::restyle()
     setMatchedBraceForegroundColor(colours.accent);
     setUnmatchedBraceBackgroundColor(colours.surface);
     setUnmatchedBraceForegroundColor(colours.bad);
-    for (const auto& [mark, colour] : {std::pair(Linked, colours.accent), {Added, colours.good}, {Removed, colours.bad}}) {
+    for (const auto& [mark, colour] :
+         {std::pair(Linked, colours.accent), {Added, colours.good}, {Removed, colours.bad}}) {
         markerDefine(Background, mark);
         setMarkerBackgroundColor(blend(colours.surface, colour, 0.15), mark);
     }
@@ -62,7 +63,8 @@ void CodeView::restyle()
 bool CodeView::event(QEvent* event)
 {
     const auto* key = dynamic_cast<QKeyEvent*>(event);
-    if (key && event->type() == QEvent::KeyPress && isReadOnly() && (key->key() == Qt::Key_Tab || key->key() == Qt::Key_Backtab))
+    if (key && event->type() == QEvent::KeyPress && isReadOnly() &&
+        (key->key() == Qt::Key_Tab || key->key() == Qt::Key_Backtab))
         return QWidget::focusNextPrevChild(key->key() == Qt::Key_Tab);
     return QsciScintilla::event(event);
 }

@@ -17,12 +17,16 @@ constexpr int errorStyle = 200, warningStyle = 201;
 Language languageOf(const std::string& path)
 {
     const std::string extension = extensionOf(path);
-    return extension == ".toml" ? Language::Toml : extension == ".ptx" ? Language::Assembly : extension.starts_with(".cu") || extension == ".hpp" ? Language::Cuda : Language::OpenCl;
+    return extension == ".toml"                                  ? Language::Toml
+           : extension == ".ptx"                                 ? Language::Assembly
+           : extension.starts_with(".cu") || extension == ".hpp" ? Language::Cuda
+                                                                 : Language::OpenCl;
 }
 
 } // namespace
 
-Editor::Editor(Document& document) : CodeView(languageOf(document.path()), fileNameOf(document.path())), m_document(document)
+Editor::Editor(Document& document)
+    : CodeView(languageOf(document.path()), fileNameOf(document.path())), m_document(document)
 {
     setReadOnly(false);
     setText(qt(document.text()));
@@ -48,15 +52,20 @@ Editor::Editor(Document& document) : CodeView(languageOf(document.path()), fileN
     // Scintilla forbids changes from inside its notification, and an undo comes as several.
     connect(this, &Editor::textChanged, this, [this] {
         if (!m_following)
-            QMetaObject::invokeMethod(this, [this] { m_document.setTyped(std::string(contents())); }, Qt::QueuedConnection);
+            QMetaObject::invokeMethod(
+                this, [this] { m_document.setTyped(std::string(contents())); }, Qt::QueuedConnection);
     });
 }
 
-void Editor::fitMargin() { setMarginWidth(0, QString::number(std::max(lines(), 10) * 10)); }
+void Editor::fitMargin()
+{
+    setMarginWidth(0, QString::number(std::max(lines(), 10) * 10));
+}
 
 std::string_view Editor::contents() const
 {
-    return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)), static_cast<std::size_t>(length())};
+    return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)),
+            static_cast<std::size_t>(length())};
 }
 
 void Editor::followDocument(bool continuesGesture)
@@ -68,10 +77,13 @@ void Editor::followDocument(bool continuesGesture)
     const std::string& after = m_document.text();
     m_canMerge = before != after;
     const auto head = std::ranges::mismatch(before, after).in1 - before.begin();
-    const auto tail = std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(), after.rend() - head).first - before.rbegin();
+    const auto tail =
+        std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(), after.rend() - head).first -
+        before.rbegin();
     beginUndoAction();
     SendScintilla(SCI_SETTARGETRANGE, static_cast<unsigned long>(head), std::ssize(before) - tail);
-    SendScintilla(SCI_REPLACETARGET, static_cast<std::uintptr_t>(std::ssize(after) - head - tail), after.data() + head);
+    SendScintilla(SCI_REPLACETARGET, static_cast<std::uintptr_t>(std::ssize(after) - head - tail),
+                  after.data() + head);
     endUndoAction();
 }
 
@@ -82,23 +94,31 @@ void Editor::showProblems(const std::vector<Diagnostic>& problems)
     for (const bool isError : {true, false}) {
         markerDeleteAll(isError ? ErrorSign : WarningSign);
         clearIndicatorRange(0, 0, lines(), 0, isError ? errorIndicator : warningIndicator);
-        setIndicatorForegroundColor(isError ? colours.bad : colours.warning, isError ? errorIndicator : warningIndicator);
+        setIndicatorForegroundColor(isError ? colours.bad : colours.warning,
+                                    isError ? errorIndicator : warningIndicator);
     }
     int shown = 0;
     for (const Diagnostic& problem : problems) {
-        if (problem.place.file != m_document.path() || problem.place.line < 1 || problem.severity == Severity::Note || ++shown > 200)
+        if (problem.place.file != m_document.path() || problem.place.line < 1 ||
+            problem.severity == Severity::Note || ++shown > 200)
             continue;
         const bool isError = problem.severity == Severity::Error;
         const int line = std::min(problem.place.line, lines()) - 1;
         const QString code = text(line).remove('\n');
         const int last = static_cast<int>(code.size());
-        const int from = std::max(0, std::min(problem.place.column > 0 ? problem.place.column - 1 : static_cast<int>(code.indexOf(QRegularExpression("\\S"))), last - 1));
+        const int from = std::max(0, std::min(problem.place.column > 0
+                                                  ? problem.place.column - 1
+                                                  : static_cast<int>(code.indexOf(QRegularExpression("\\S"))),
+                                              last - 1));
         const int wordEnd = static_cast<int>(code.indexOf(QRegularExpression("\\W"), from + 1));
-        fillIndicatorRange(line, from, line, wordEnd < 0 || problem.place.column == 0 ? last : wordEnd, isError ? errorIndicator : warningIndicator);
+        fillIndicatorRange(line, from, line, wordEnd < 0 || problem.place.column == 0 ? last : wordEnd,
+                           isError ? errorIndicator : warningIndicator);
         markerAdd(line, isError ? ErrorSign : WarningSign);
         const QColor colour = isError ? colours.bad : colours.warning;
         if (annotation(line).isEmpty())
-            annotate(line, qt(problem.message).section('\n', 0, 0).left(200), QsciStyle(isError ? errorStyle : warningStyle, {}, colour, blend(colours.surface, colour, 0.1), QWidget::font()));
+            annotate(line, qt(problem.message).section('\n', 0, 0).left(200),
+                     QsciStyle(isError ? errorStyle : warningStyle, {}, colour,
+                               blend(colours.surface, colour, 0.1), QWidget::font()));
     }
 }
 
@@ -132,8 +152,10 @@ void Editor::toggleComment()
         if (code.trimmed().isEmpty())
             continue;
         if (allCommented)
-            SendScintilla(SCI_DELETERANGE, static_cast<unsigned long>(positionFromLineIndex(line, static_cast<int>(code.indexOf(mark)))),
-                          static_cast<long>(mark.size() + code.trimmed().startsWith(mark + ' ')));
+            SendScintilla(
+                SCI_DELETERANGE,
+                static_cast<unsigned long>(positionFromLineIndex(line, static_cast<int>(code.indexOf(mark)))),
+                static_cast<long>(mark.size() + code.trimmed().startsWith(mark + ' ')));
         else
             insertAt(mark + ' ', line, static_cast<int>(indent));
     }

@@ -17,8 +17,14 @@
 namespace ks {
 
 EditorTabs::EditorTabs(Workspace& workspace)
-    : m_workspace(workspace), m_tabs(new QTabBar), m_stack(new QStackedWidget), m_findBar(new FindBar([this] { return current(); })), m_conflictBar(createConflictBar()),
-      m_empty(new EmptyPane(Icon::Code, tr("Choose an example on the left, open a kernel of your own (Ctrl+O), or drop its file here.")))
+    : m_workspace(workspace),
+      m_tabs(new QTabBar),
+      m_stack(new QStackedWidget),
+      m_findBar(new FindBar([this] { return current(); })),
+      m_conflictBar(createConflictBar()),
+      m_empty(new EmptyPane(
+          Icon::Code,
+          tr("Choose an example on the left, open a kernel of your own (Ctrl+O), or drop its file here.")))
 {
     m_tabs->setAccessibleName(tr("Open files"));
     m_tabs->setTabsClosable(true);
@@ -31,8 +37,10 @@ EditorTabs::EditorTabs(Workspace& workspace)
     connect(&files, &OpenFiles::added, this, &EditorTabs::add);
     connect(&files, &OpenFiles::closing, this, &EditorTabs::remove);
     connect(&files, &OpenFiles::stateChanged, this, &EditorTabs::refresh);
-    connect(m_tabs, &QTabBar::currentChanged, this, [&files](int tab) { files.setCurrent(files.documents().at(static_cast<std::size_t>(tab))); });
-    connect(m_tabs, &QTabBar::tabCloseRequested, this, [this, &files](int tab) { close(files.documents().at(static_cast<std::size_t>(tab))); });
+    connect(m_tabs, &QTabBar::currentChanged, this,
+            [&files](int tab) { files.setCurrent(files.documents().at(static_cast<std::size_t>(tab))); });
+    connect(m_tabs, &QTabBar::tabCloseRequested, this,
+            [this, &files](int tab) { close(files.documents().at(static_cast<std::size_t>(tab))); });
     const auto markProblems = [this] {
         for (Editor* editor : m_stack->findChildren<Editor*>())
             editor->showProblems(m_workspace.problems.all());
@@ -46,16 +54,22 @@ EditorTabs::EditorTabs(Workspace& workspace)
 
 QWidget* EditorTabs::createConflictBar()
 {
-    auto* notice = new Label(tr("Another program has changed this file."), Tone::Warning, Label::Size::Strong);
+    auto* notice =
+        new Label(tr("Another program has changed this file."), Tone::Warning, Label::Size::Strong);
     notice->setElided(true);
     auto* theirs = new QPushButton(tr("Reload"));
     auto* mine = new QPushButton(tr("Keep Mine"));
-    connect(theirs, &QPushButton::clicked, this, [this] { current()->file().settleConflict(Document::Keep::Theirs); });
-    connect(mine, &QPushButton::clicked, this, [this] { current()->file().settleConflict(Document::Keep::Mine); });
+    connect(theirs, &QPushButton::clicked, this,
+            [this] { current()->file().settleConflict(Document::Keep::Theirs); });
+    connect(mine, &QPushButton::clicked, this,
+            [this] { current()->file().settleConflict(Document::Keep::Mine); });
     return newRow({notice, nullptr, theirs, mine});
 }
 
-Editor* EditorTabs::current() const { return editorOf(m_workspace.files.current()); }
+Editor* EditorTabs::current() const
+{
+    return editorOf(m_workspace.files.current());
+}
 
 Editor* EditorTabs::editorOf(const Document* document) const
 {
@@ -94,7 +108,8 @@ void EditorTabs::refresh()
     const QSignalBlocker blocker(m_tabs);
     for (int tab = 0; tab < m_stack->count(); ++tab) {
         const Document& document = static_cast<Editor*>(m_stack->widget(tab))->file();
-        const QString title = fileNameOf(document.path()).replace("&", "&&") + (document.isModified() ? " •" : "");
+        const QString title =
+            fileNameOf(document.path()).replace("&", "&&") + (document.isModified() ? " •" : "");
         if (title != m_tabs->tabText(tab))
             m_tabs->setTabText(tab, title);
         m_tabs->setTabToolTip(tab, plainToolTip(qt(document.path())));
@@ -145,7 +160,9 @@ bool EditorTabs::save(Document* document, bool askForName)
     OpenFiles& files = m_workspace.files;
     std::string path;
     if (askForName || files.needsName(document)) {
-        const QString suggestion = files.needsName(document) ? QDir::current().filePath(fileNameOf(document->path())) : qt(document->path());
+        const QString suggestion = files.needsName(document)
+                                       ? QDir::current().filePath(fileNameOf(document->path()))
+                                       : qt(document->path());
         path = QFileDialog::getSaveFileName(this, tr("Save As"), suggestion).toStdString();
         if (path.empty())
             return false;
@@ -164,7 +181,9 @@ bool EditorTabs::close(Document* document)
     for (Document* member : group) {
         if (!member->isModified())
             continue;
-        QMessageBox question(QMessageBox::Question, tr("Close"), tr("Save the changes to %1?").arg(fileNameOf(member->path())), QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
+        QMessageBox question(QMessageBox::Question, tr("Close"),
+                             tr("Save the changes to %1?").arg(fileNameOf(member->path())),
+                             QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
         question.setTextFormat(Qt::PlainText);
         const int answer = question.exec();
         if (answer == QMessageBox::Cancel || (answer == QMessageBox::Save && !save(member, false)))

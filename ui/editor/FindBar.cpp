@@ -12,8 +12,12 @@
 namespace ks {
 
 FindBar::FindBar(std::function<QsciScintilla*()> editor)
-    : m_editor(std::move(editor)), m_wanted(new QLineEdit), m_replacement(new QLineEdit), m_exactCase(newToolButton(Icon::Search, tr("Match case"))),
-      m_wholeWords(newToolButton(Icon::Search, tr("Whole words"))), m_outcome(new Label({}, Tone::Muted))
+    : m_editor(std::move(editor)),
+      m_wanted(new QLineEdit),
+      m_replacement(new QLineEdit),
+      m_exactCase(newToolButton(Icon::Search, tr("Match case"))),
+      m_wholeWords(newToolButton(Icon::Search, tr("Whole words"))),
+      m_outcome(new Label({}, Tone::Muted))
 {
     for (const auto& [field, name] : {std::pair(m_wanted, tr("Find")), {m_replacement, tr("Replace with")}}) {
         field->setPlaceholderText(name);
@@ -30,7 +34,10 @@ FindBar::FindBar(std::function<QsciScintilla*()> editor)
     auto* one = new QPushButton(tr("Replace"));
     auto* all = new QPushButton(tr("Replace All"));
     m_replaceRow = newRow({m_replacement, one, all}, 0);
-    newColumn(this, {newRow({m_wanted, m_outcome, m_exactCase, m_wholeWords, previous, next, close}, 0), m_replaceRow}, 6, 4);
+    newColumn(
+        this,
+        {newRow({m_wanted, m_outcome, m_exactCase, m_wholeWords, previous, next, close}, 0), m_replaceRow}, 6,
+        4);
     connect(m_wanted, &QLineEdit::textEdited, this, [this] { find(false, true); });
     connect(previous, &QToolButton::clicked, this, [this] { findNext(true); });
     connect(next, &QToolButton::clicked, this, [this] { findNext(false); });
@@ -41,7 +48,8 @@ FindBar::FindBar(std::function<QsciScintilla*()> editor)
 
 void FindBar::open(bool replacing)
 {
-    if (const QsciScintilla* editor = m_editor(); editor && editor->hasSelectedText() && !editor->selectedText().contains('\n'))
+    if (const QsciScintilla* editor = m_editor();
+        editor && editor->hasSelectedText() && !editor->selectedText().contains('\n'))
         m_wanted->setText(editor->selectedText());
     m_replaceRow->setVisible(replacing);
     show();
@@ -49,7 +57,10 @@ void FindBar::open(bool replacing)
     m_wanted->setFocus();
 }
 
-void FindBar::findNext(bool backwards) { find(backwards, backwards); }
+void FindBar::findNext(bool backwards)
+{
+    find(backwards, backwards);
+}
 
 bool FindBar::find(bool backwards, bool fromSelectionStart, bool wrap)
 {
@@ -57,8 +68,12 @@ bool FindBar::find(bool backwards, bool fromSelectionStart, bool wrap)
     if (!editor)
         return false;
     int line = 0, index = 0;
-    editor->lineIndexFromPosition(static_cast<int>(editor->SendScintilla(fromSelectionStart ? QsciScintilla::SCI_GETSELECTIONSTART : QsciScintilla::SCI_GETSELECTIONEND)), &line, &index);
-    const bool found = editor->findFirst(m_wanted->text(), false, m_exactCase->isChecked(), m_wholeWords->isChecked(), wrap, !backwards, line, index);
+    editor->lineIndexFromPosition(
+        static_cast<int>(editor->SendScintilla(fromSelectionStart ? QsciScintilla::SCI_GETSELECTIONSTART
+                                                                  : QsciScintilla::SCI_GETSELECTIONEND)),
+        &line, &index);
+    const bool found = editor->findFirst(m_wanted->text(), false, m_exactCase->isChecked(),
+                                         m_wholeWords->isChecked(), wrap, !backwards, line, index);
     m_outcome->setText(found || m_wanted->text().isEmpty() ? QString() : tr("Not found"));
     return found;
 }

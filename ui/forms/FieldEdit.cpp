@@ -14,17 +14,21 @@
 
 namespace ks {
 
-FieldEdit::FieldEdit(Workspace& workspace, FormField field, const QString& name) : m_workspace(workspace), m_field(std::move(field))
+FieldEdit::FieldEdit(Workspace& workspace, FormField field, const QString& name)
+    : m_workspace(workspace), m_field(std::move(field))
 {
     setObjectName(qt(join(m_field.path, ".")));
     setAccessibleName(name);
     setAcceptDrops(false);
     setMaxLength(1 << 24);
-    setTextMargins(m_field.label.isEmpty() ? 4 : fontMetrics().horizontalAdvance(m_field.label) + 12, 0, 0, 0);
+    setTextMargins(m_field.label.isEmpty() ? 4 : fontMetrics().horizontalAdvance(m_field.label) + 12, 0, 0,
+                   0);
     if (m_field.kind == FormField::Kind::File)
-        connect(addAction(icon(Icon::Open, Tone::Muted), TrailingPosition), &QAction::triggered, this, &FieldEdit::chooseFile);
+        connect(addAction(icon(Icon::Open, Tone::Muted), TrailingPosition), &QAction::triggered, this,
+                &FieldEdit::chooseFile);
     if (!m_field.choices.isEmpty())
-        connect(addAction(icon(Icon::Down, Tone::Muted), TrailingPosition), &QAction::triggered, this, &FieldEdit::chooseFromMenu);
+        connect(addAction(icon(Icon::Down, Tone::Muted), TrailingPosition), &QAction::triggered, this,
+                &FieldEdit::chooseFromMenu);
     connect(this, &QLineEdit::textEdited, this, &FieldEdit::commit);
     connect(this, &QLineEdit::editingFinished, this, [this] {
         if (Document* document = m_workspace.experiment.document())
@@ -100,7 +104,9 @@ void FieldEdit::chooseFromMenu()
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     for (const QString& choice : m_field.choices)
-        menu->addAction(QString(choice).replace("&", "&&"), this, [this, choice] { m_workspace.experiment.set(m_field.path, Value{choice.toStdString()}); });
+        menu->addAction(QString(choice).replace("&", "&&"), this, [this, choice] {
+            m_workspace.experiment.set(m_field.path, Value{choice.toStdString()});
+        });
     menu->popup(mapToGlobal(rect().bottomLeft()));
 }
 
@@ -120,13 +126,16 @@ void FieldEdit::chooseFile()
 bool FieldEdit::event(QEvent* event)
 {
     const auto* key = event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
-    return key && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) ? false : QLineEdit::event(event);
+    return key && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo))
+               ? false
+               : QLineEdit::event(event);
 }
 
 void FieldEdit::keyPressEvent(QKeyEvent* event)
 {
     const int direction = (event->key() == Qt::Key_Up) - (event->key() == Qt::Key_Down);
-    const QString moved = nudged(text(), direction * (event->modifiers().testFlag(Qt::ShiftModifier) ? 10 : 1), m_field.real);
+    const QString moved =
+        nudged(text(), direction * (event->modifiers().testFlag(Qt::ShiftModifier) ? 10 : 1), m_field.real);
     if (direction != 0 && !moved.isEmpty()) {
         setText(moved);
         commit(moved);

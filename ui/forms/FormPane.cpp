@@ -10,7 +10,11 @@
 
 namespace ks {
 
-FormPane::FormPane(Workspace& workspace, Subject subject) : m_workspace(workspace), m_subject(subject), m_advice(new Label({}, Tone::Muted)), m_adders(createAdders())
+FormPane::FormPane(Workspace& workspace, Subject subject)
+    : m_workspace(workspace),
+      m_subject(subject),
+      m_advice(new Label({}, Tone::Muted)),
+      m_adders(createAdders())
 {
     auto* content = new QWidget;
     putOnSurface(content);
@@ -51,7 +55,8 @@ QWidget* FormPane::createAdders()
             if (key.empty() || experiment.value({section, key}))
                 return name->setFocus();
             // An argument that becomes tunable or swept takes its value along.
-            const Value* argument = section == "args" || section == "defines" ? nullptr : experiment.value({"args", key});
+            const Value* argument =
+                section == "args" || section == "defines" ? nullptr : experiment.value({"args", key});
             const bool moves = argument && argument->text();
             experiment.set({section, key}, moves ? Value{Value::List{*argument}} : fresh, "add " + key);
             if (moves)
@@ -65,7 +70,9 @@ QWidget* FormPane::createAdders()
             const std::vector<Kernel>& kernels = m_workspace.inspector.inspection().kernels;
             const std::size_t index = present && present->list() ? present->list()->size() : 0;
             if (!present || present->list())
-                experiment.set({section, std::to_string(index), "kernel"}, Value{kernels.empty() ? "" : kernels[std::min(index, kernels.size() - 1)].name});
+                experiment.set(
+                    {section, std::to_string(index), "kernel"},
+                    Value{kernels.empty() ? "" : kernels[std::min(index, kernels.size() - 1)].name});
         };
     };
     if (m_subject == Subject::Arguments) {
@@ -91,7 +98,8 @@ std::vector<FormGroup> FormPane::groups() const
         return {};
     if (m_subject == Subject::Tuning)
         return tuningForm(experiment);
-    return (m_subject == Subject::Arguments ? argumentsForm : launchForm)(experiment, m_workspace.inspector.inspection());
+    return (m_subject == Subject::Arguments ? argumentsForm : launchForm)(experiment,
+                                                                          m_workspace.inspector.inspection());
 }
 
 /// Rows that are still right stay, so that the one being typed in keeps the focus.
@@ -102,8 +110,10 @@ void FormPane::refresh()
     const std::vector<GroupRow*> before = m_rows;
     std::vector<GroupRow*> spare = std::exchange(m_rows, {});
     for (const FormGroup& group : groups()) {
-        const auto same = std::ranges::find_if(spare, [&](GroupRow* row) { return row && row->follow(group); });
-        m_rows.push_back(same == spare.end() ? new GroupRow(m_workspace, group) : std::exchange(*same, nullptr));
+        const auto same =
+            std::ranges::find_if(spare, [&](GroupRow* row) { return row && row->follow(group); });
+        m_rows.push_back(same == spare.end() ? new GroupRow(m_workspace, group)
+                                             : std::exchange(*same, nullptr));
     }
     std::erase(spare, nullptr);
     for (GroupRow* row : spare) {
@@ -117,10 +127,14 @@ void FormPane::refresh()
         m_rows[k]->show();
     }
     const CurrentExperiment& experiment = m_workspace.experiment;
-    m_advice->setText(!experiment.document()         ? tr("Open a kernel, and its settings appear here.")
-                      : !experiment.root()           ? tr("The experiment's text has an error. Mend it or undo, and the form comes back.")
-                      : m_subject == Subject::Tuning ? tr("Add a macro or a tunable with several values, and Tune finds the fastest. A sweep runs the kernel once for each of its values.")
-                                                     : tr("The kernel's arguments appear here once it compiles."));
+    m_advice->setText(
+        !experiment.document() ? tr("Open a kernel, and its settings appear here.")
+        : !experiment.root()
+            ? tr("The experiment's text has an error. Mend it or undo, and the form comes back.")
+        : m_subject == Subject::Tuning
+            ? tr("Add a macro or a tunable with several values, and Tune finds the fastest. A sweep runs the "
+                 "kernel once for each of its values.")
+            : tr("The kernel's arguments appear here once it compiles."));
     m_advice->setVisible(m_rows.empty());
     m_adders->setVisible(experiment.root().has_value());
 }

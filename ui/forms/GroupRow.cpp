@@ -17,7 +17,12 @@
 namespace ks {
 
 GroupRow::GroupRow(Workspace& workspace, const FormGroup& group)
-    : m_workspace(workspace), m_group(group), m_fields(group.fields.size()), m_lines(new QVBoxLayout), m_subtitle(new Label({}, Tone::Muted)), m_problem(new Label({}, Tone::Bad)),
+    : m_workspace(workspace),
+      m_group(group),
+      m_fields(group.fields.size()),
+      m_lines(new QVBoxLayout),
+      m_subtitle(new Label({}, Tone::Muted)),
+      m_problem(new Label({}, Tone::Bad)),
       m_more(newToolButton(Icon::More, tr("All settings of %1").arg(group.title.toHtmlEscaped())))
 {
     setAcceptDrops(group.takesFile);
@@ -42,7 +47,8 @@ GroupRow::GroupRow(Workspace& workspace, const FormGroup& group)
     row->addLayout(middle, 1);
     if (!group.removable.empty()) {
         QToolButton* remove = newToolButton(Icon::Close, tr("Remove %1").arg(group.title.toHtmlEscaped()));
-        connect(remove, &QToolButton::clicked, this, [this] { m_workspace.experiment.set(m_group.removable, std::nullopt); });
+        connect(remove, &QToolButton::clicked, this,
+                [this] { m_workspace.experiment.set(m_group.removable, std::nullopt); });
         row->addWidget(remove, 0, Qt::AlignTop);
     }
     row->addWidget(m_more, 0, Qt::AlignTop);
@@ -56,8 +62,11 @@ GroupRow::GroupRow(Workspace& workspace, const FormGroup& group)
 
 bool GroupRow::follow(const FormGroup& group)
 {
-    const auto identity = [](const FormField& field) { return std::tie(field.path, field.kind, field.choices, field.real); };
-    if (group.title != m_group.title || group.removable != m_group.removable || !std::ranges::equal(group.fields, m_group.fields, {}, identity, identity))
+    const auto identity = [](const FormField& field) {
+        return std::tie(field.path, field.kind, field.choices, field.real);
+    };
+    if (group.title != m_group.title || group.removable != m_group.removable ||
+        !std::ranges::equal(group.fields, m_group.fields, {}, identity, identity))
         return false;
     m_group = group;
     refresh();
@@ -67,7 +76,8 @@ bool GroupRow::follow(const FormGroup& group)
 bool GroupRow::isSet(const FormField& field) const
 {
     const Value* value = m_workspace.experiment.value(field.path);
-    return value && (field.kind != FormField::Kind::Flag || (value->text() && qt(*value->text()) == field.choices.first()));
+    return value && (field.kind != FormField::Kind::Flag ||
+                     (value->text() && qt(*value->text()) == field.choices.first()));
 }
 
 QWidget* GroupRow::createField(const FormField& field)
@@ -76,7 +86,10 @@ QWidget* GroupRow::createField(const FormField& field)
     if (field.kind == FormField::Kind::Flag) {
         auto* box = new QCheckBox(field.label, this);
         box->setAccessibleName(name);
-        connect(box, &QCheckBox::clicked, this, [this, field](bool on) { m_workspace.experiment.set(field.path, on ? std::optional(Value{field.choices.first().toStdString()}) : std::nullopt); });
+        connect(box, &QCheckBox::clicked, this, [this, field](bool on) {
+            m_workspace.experiment.set(
+                field.path, on ? std::optional(Value{field.choices.first().toStdString()}) : std::nullopt);
+        });
         return box;
     }
     auto* edit = new FieldEdit(m_workspace, field, name);
@@ -106,7 +119,8 @@ void GroupRow::arrange(const std::vector<std::size_t>& shown)
     QWidget* previous = m_more;
     for (const std::size_t k : shown) {
         const FormField& field = m_group.fields[k];
-        const bool isLong = field.label == "expect" || field.label == "options" || field.label == "args" || field.kind == FormField::Kind::File || field.kind == FormField::Kind::Number;
+        const bool isLong = field.label == "expect" || field.label == "options" || field.label == "args" ||
+                            field.kind == FormField::Kind::File || field.kind == FormField::Kind::Number;
         if (!line || line->count() == 2 || isLong)
             m_lines->addLayout(line = new QHBoxLayout);
         m_fields[k] = m_fields[k] ? m_fields[k] : createField(field);
@@ -140,20 +154,29 @@ void GroupRow::refresh()
         edit->refresh();
         problem = problem.isEmpty() ? edit->problem() : problem;
     }
-    if (const Diagnostic* general = problem.isEmpty() ? m_workspace.problems.at("args." + m_group.title.toStdString()) : nullptr)
+    if (const Diagnostic* general =
+            problem.isEmpty() ? m_workspace.problems.at("args." + m_group.title.toStdString()) : nullptr)
         problem = sentence(general->message);
     m_subtitle->setText(m_group.subtitle);
     m_problem->setText(problem);
     m_problem->setVisible(!problem.isEmpty());
 }
 
-void GroupRow::dragEnterEvent(QDragEnterEvent* event) { event->setAccepted(!draggedDataFile(*event).empty()); }
-void GroupRow::dropEvent(QDropEvent* event) { m_workspace.experiment.setInputFile(m_group.title.toStdString(), draggedDataFile(*event)); }
+void GroupRow::dragEnterEvent(QDragEnterEvent* event)
+{
+    event->setAccepted(!draggedDataFile(*event).empty());
+}
+void GroupRow::dropEvent(QDropEvent* event)
+{
+    m_workspace.experiment.setInputFile(m_group.title.toStdString(), draggedDataFile(*event));
+}
 
 std::string draggedDataFile(const QDropEvent& event)
 {
     const std::string path = event.mimeData()->urls().value(0).toLocalFile().toStdString();
-    return isImageFile(path) || contains(" .npy .csv .tsv .bin .raw ", concat(' ', extensionOf(path), ' ')) ? path : "";
+    return isImageFile(path) || contains(" .npy .csv .tsv .bin .raw ", concat(' ', extensionOf(path), ' '))
+               ? path
+               : "";
 }
 
 } // namespace ks

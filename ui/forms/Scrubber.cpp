@@ -10,7 +10,8 @@ namespace ks {
 Scrubber::Scrubber(const QString& name)
 {
     setAccessibleName(tr("Drag %1").arg(name));
-    setToolTip(tr("Drag to change the value; with Live on, the result follows. In the field, ↑ and ↓ do the same."));
+    setToolTip(
+        tr("Drag to change the value; with Live on, the result follows. In the field, ↑ and ↓ do the same."));
     setCursor(Qt::SizeHorCursor);
     setFixedSize(112, 22);
 }
@@ -24,7 +25,8 @@ void Scrubber::paintEvent(QPaintEvent*)
         const int mark = x - middle - m_offset;
         const int reach = mark % 28 == 0 ? 5 : 3;
         if (mark % 7 == 0)
-            painter.fillRect(x, height() / 2 - reach, 1, 2 * reach, blend(colours.muted, colours.surface, 0.9 * std::abs(x - middle) / middle));
+            painter.fillRect(x, height() / 2 - reach, 1, 2 * reach,
+                             blend(colours.muted, colours.surface, 0.9 * std::abs(x - middle) / middle));
     }
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(colours.accent, m_dragging ? 4 : 3, Qt::SolidLine, Qt::RoundCap));

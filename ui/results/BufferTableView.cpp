@@ -34,7 +34,8 @@ protected:
 
 } // namespace
 
-BufferTableView::BufferTableView(Engine& engine) : m_model(engine), m_table(new QTableView), m_bar(new QScrollBar)
+BufferTableView::BufferTableView(Engine& engine)
+    : m_model(engine), m_table(new QTableView), m_bar(new QScrollBar)
 {
     m_table->setAccessibleName(tr("Buffer values"));
     m_table->setModel(&m_model);
@@ -52,7 +53,8 @@ BufferTableView::BufferTableView(Engine& engine) : m_model(engine), m_table(new 
     m_table->viewport()->installEventFilter(this);
     m_bar->setAccessibleName(tr("Position in the buffer"));
     newColumn(this, {m_table, m_bar})->setDirection(QBoxLayout::LeftToRight);
-    connect(m_bar, &QScrollBar::valueChanged, this, [this](int value) { scrollTo(value * static_cast<std::int64_t>(rowsPerStep())); });
+    connect(m_bar, &QScrollBar::valueChanged, this,
+            [this](int value) { scrollTo(value * static_cast<std::int64_t>(rowsPerStep())); });
     connect(&m_model, &BufferTable::mismatchFound, this, &BufferTableView::goTo);
 }
 
@@ -61,17 +63,23 @@ void BufferTableView::setSource(const BufferSource& source)
     m_model.setSource(source);
     const int digit = QFontMetrics(theme().codeFont()).horizontalAdvance('0');
     const bool hasMismatches = source.buffer.verdict && source.buffer.verdict->mismatches > 0;
-    const bool isWide = std::ranges::any_of(columnsOf(source.buffer.type), [](const Column& column) { return sizeOf(column.scalar) == 8; });
+    const bool isWide = std::ranges::any_of(columnsOf(source.buffer.type),
+                                            [](const Column& column) { return sizeOf(column.scalar) == 8; });
     m_table->horizontalHeader()->setMinimumSectionSize(digit * (isWide ? 21 : 13) * (hasMismatches ? 2 : 1));
-    m_table->verticalHeader()->setFixedWidth(fontMetrics().horizontalAdvance(QString::number(m_model.count())) * 4 / 3 + 24);
+    m_table->verticalHeader()->setFixedWidth(
+        fontMetrics().horizontalAdvance(QString::number(m_model.count())) * 4 / 3 + 24);
     scrollTo(static_cast<std::int64_t>(m_model.first()));
 }
 
 void BufferTableView::scrollTo(std::int64_t first)
 {
-    m_model.setWindow(static_cast<std::uint64_t>(std::max<std::int64_t>(first, 0)), std::max(1, m_table->viewport()->height() / m_table->verticalHeader()->defaultSectionSize()));
+    m_model.setWindow(
+        static_cast<std::uint64_t>(std::max<std::int64_t>(first, 0)),
+        std::max(1, m_table->viewport()->height() / m_table->verticalHeader()->defaultSectionSize()));
     const QSignalBlocker blocker(m_bar);
-    m_bar->setRange(0, static_cast<int>((m_model.count() - static_cast<std::uint64_t>(m_model.rowCount()) + rowsPerStep() - 1) / rowsPerStep()));
+    m_bar->setRange(0, static_cast<int>((m_model.count() - static_cast<std::uint64_t>(m_model.rowCount()) +
+                                         rowsPerStep() - 1) /
+                                        rowsPerStep()));
     m_bar->setPageStep(m_model.rowCount());
     m_bar->setValue(static_cast<int>(m_model.first() / rowsPerStep()));
 }
@@ -81,10 +89,15 @@ void BufferTableView::goTo(std::uint64_t element, int column)
     element = std::min(element, m_model.count() - 1);
     if (element - m_model.first() >= static_cast<std::uint64_t>(m_model.rowCount()))
         scrollTo(static_cast<std::int64_t>(element) - m_model.rowCount() / 2);
-    m_table->selectionModel()->setCurrentIndex(m_model.index(static_cast<int>(element - m_model.first()), column), QItemSelectionModel::ClearAndSelect);
+    m_table->selectionModel()->setCurrentIndex(
+        m_model.index(static_cast<int>(element - m_model.first()), column),
+        QItemSelectionModel::ClearAndSelect);
 }
 
-void BufferTableView::goToMismatch(bool backwards) { m_model.findMismatch(m_table->currentIndex(), backwards); }
+void BufferTableView::goToMismatch(bool backwards)
+{
+    m_model.findMismatch(m_table->currentIndex(), backwards);
+}
 
 bool BufferTableView::moveCursor(int key)
 {
@@ -115,7 +128,8 @@ void BufferTableView::copy() const
 bool BufferTableView::eventFilter(QObject* watched, QEvent* event)
 {
     if (event->type() == QEvent::Resize && watched == m_table->viewport())
-        QMetaObject::invokeMethod(this, [this] { scrollTo(static_cast<std::int64_t>(m_model.first())); }, Qt::QueuedConnection);
+        QMetaObject::invokeMethod(
+            this, [this] { scrollTo(static_cast<std::int64_t>(m_model.first())); }, Qt::QueuedConnection);
     if (event->type() == QEvent::Wheel && static_cast<QWheelEvent*>(event)->angleDelta().y() != 0)
         return m_bar->event(event);
     const auto* key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event) : nullptr;

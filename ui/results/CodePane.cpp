@@ -47,13 +47,16 @@ QWidget* CodePane::createContent()
 
 QString CodePane::advice() const
 {
-    return m_workspace.inspector.inspection().kernels.empty() ? tr("Once a kernel compiles, the code that the compiler made of it appears here.") : QString();
+    return m_workspace.inspector.inspection().kernels.empty()
+               ? tr("Once a kernel compiles, the code that the compiler made of it appears here.")
+               : QString();
 }
 
 /// Null while a diff is shown.
 const Listing* CodePane::listing() const
 {
-    const auto index = static_cast<std::size_t>(m_listing && m_against->currentIndex() == 0 ? m_listing->currentIndex() : -1);
+    const auto index = static_cast<std::size_t>(
+        m_listing && m_against->currentIndex() == 0 ? m_listing->currentIndex() : -1);
     return index < m_listings.current().size() ? &m_listings.current()[index] : nullptr;
 }
 
@@ -64,7 +67,9 @@ void CodePane::refresh()
     for (const RecordPointer& record : records)
         runs << tr("Diff with run %1").arg(record->number);
     setItems(m_against, runs);
-    const RecordPointer earlier = m_against->currentIndex() > 0 ? records[static_cast<std::size_t>(m_against->currentIndex() - 1)] : nullptr;
+    const RecordPointer earlier = m_against->currentIndex() > 0
+                                      ? records[static_cast<std::size_t>(m_against->currentIndex() - 1)]
+                                      : nullptr;
     const std::optional<Draft> draft = m_workspace.experiment.draft();
     const std::optional<Target> target = m_workspace.devices.compiler();
     if (draft && target && !m_workspace.runner.isBusy()) // compiling would disturb a CPU's timing
@@ -74,17 +79,19 @@ void CodePane::refresh()
         names << qt(one.name);
     setItems(m_listing, names);
     m_listing->setVisible(!names.isEmpty());
-    const std::string diff = earlier && !names.isEmpty() ? m_listings.diffs()[static_cast<std::size_t>(m_listing->currentIndex())] : "";
+    const std::string diff = earlier && !names.isEmpty()
+                                 ? m_listings.diffs()[static_cast<std::size_t>(m_listing->currentIndex())]
+                                 : "";
     if (listing())
         m_code->showText(qt(listingText(*listing())));
     else
         m_code->showDiff(qt(diff));
     m_note->setText(m_listings.isFetching() || m_workspace.runner.isBusy() ? tr("Compiling…")
-                    : m_workspace.inspector.inspection().error             ? tr("The kernel does not compile.")
-                    : names.isEmpty()                                      ? tr("This driver does not show its code.")
-                    : earlier                                              ? (diff.empty() ? tr("The code is the same.") : QString())
-                    : listing()->files.empty()                             ? QString()
-                                                                           : tr("Click a line to see its source."));
+                    : m_workspace.inspector.inspection().error ? tr("The kernel does not compile.")
+                    : names.isEmpty()                          ? tr("This driver does not show its code.")
+                    : earlier                  ? (diff.empty() ? tr("The code is the same.") : QString())
+                    : listing()->files.empty() ? QString()
+                                               : tr("Click a line to see its source."));
 }
 
 void CodePane::link(const Place& place)

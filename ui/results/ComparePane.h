@@ -10,7 +10,10 @@ class CodeView;
 class ComparePane : public Pane {
     Q_OBJECT
 public:
-    ComparePane(Workspace& workspace, QAction* interleave) : Pane(workspace, Icon::Compare), m_interleave(interleave) {}
+    ComparePane(Workspace& workspace, QAction* interleave)
+        : Pane(workspace, Icon::Compare), m_interleave(interleave)
+    {
+    }
 
 private:
     QWidget* createContent() override;

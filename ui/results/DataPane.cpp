@@ -19,11 +19,15 @@
 namespace ks {
 namespace {
 
-bool hasMismatches(const BufferResult& buffer) { return buffer.verdict && buffer.verdict->mismatches > 0; }
+bool hasMismatches(const BufferResult& buffer)
+{
+    return buffer.verdict && buffer.verdict->mismatches > 0;
+}
 
 } // namespace
 
-DataPane::DataPane(Workspace& workspace) : Pane(workspace, Icon::Table), m_summariser(workspace.engine), m_saver(workspace.engine)
+DataPane::DataPane(Workspace& workspace)
+    : Pane(workspace, Icon::Table), m_summariser(workspace.engine), m_saver(workspace.engine)
 {
     connect(&m_summariser, &Errand::failed, this, &DataPane::showFailure);
     connect(&m_saver, &Errand::failed, &workspace, &Workspace::failed);
@@ -69,7 +73,8 @@ QWidget* DataPane::createContent()
     m_buffer = newChoice(tr("Buffer"));
     m_moment = newChoice(tr("Before or after the kernel"), {tr("After"), tr("Before")});
     m_column = newChoice(tr("Field or lane"));
-    m_style = newChoice(tr("Kind of picture"), {tr("Automatic"), tr("Colour or grey"), tr("Heat map"), tr("Packed RGB"), tr("Error map")});
+    m_style = newChoice(tr("Kind of picture"), {tr("Automatic"), tr("Colour or grey"), tr("Heat map"),
+                                                tr("Packed RGB"), tr("Error map")});
     m_stack = new QStackedWidget;
     m_stack->addWidget(m_table = new BufferTableView(m_workspace.engine));
     m_stack->addWidget(m_chart = new Chart);
@@ -82,7 +87,10 @@ QWidget* DataPane::createContent()
 
     QWidget* bar = newRow({m_buffer, m_moment, m_column, nullptr});
     m_views = new QButtonGroup(this);
-    for (const auto& [picture, name] : {std::pair(Icon::Table, tr("Table")), {Icon::Chart, tr("Plot")}, {Icon::Histogram, tr("Histogram")}, {Icon::Picture, tr("Picture")}}) {
+    for (const auto& [picture, name] : {std::pair(Icon::Table, tr("Table")),
+                                        {Icon::Chart, tr("Plot")},
+                                        {Icon::Histogram, tr("Histogram")},
+                                        {Icon::Picture, tr("Picture")}}) {
         QToolButton* button = newToolButton(picture, name);
         button->setCheckable(true);
         m_views->addButton(button, static_cast<int>(m_views->buttons().size()));
@@ -92,17 +100,22 @@ QWidget* DataPane::createContent()
     bar->layout()->addWidget(save);
     connect(save, &QToolButton::clicked, this, [this] {
         QString filter;
-        const QString path = QFileDialog::getSaveFileName(this, tr("Save Buffer"), qt(m_source.buffer.name), tr("NumPy (*.npy);;Table (*.csv);;Picture (*.png);;Raw bytes (*.bin)"), &filter);
+        const QString path = QFileDialog::getSaveFileName(
+            this, tr("Save Buffer"), qt(m_source.buffer.name),
+            tr("NumPy (*.npy);;Table (*.csv);;Picture (*.png);;Raw bytes (*.bin)"), &filter);
         if (!path.isEmpty())
             saveTo(extensionOf(path.toStdString()).empty() ? path + filter.right(5).left(4) : path);
     });
     connect(m_views, &QButtonGroup::idClicked, this, &DataPane::invalidate);
     connect(m_chart, &Chart::zoomed, this, &DataPane::summarise);
-    connect(m_picture, &PictureView::pointedAt, this, [this](const QString& values) { m_summary->setText(values.isEmpty() ? m_summaryText : values); });
+    connect(m_picture, &PictureView::pointedAt, this,
+            [this](const QString& values) { m_summary->setText(values.isEmpty() ? m_summaryText : values); });
     connect(m_picture, &PictureView::failed, this, &DataPane::showFailure);
 
     auto* content = new QWidget;
-    newColumn(content, {bar, newRule(), m_stack, newRule(), newRow({m_summary, nullptr, m_tableTools, m_style}, 4)})->setStretchFactor(m_stack, 1);
+    newColumn(content,
+              {bar, newRule(), m_stack, newRule(), newRow({m_summary, nullptr, m_tableTools, m_style}, 4)})
+        ->setStretchFactor(m_stack, 1);
     return content;
 }
 
@@ -113,19 +126,27 @@ void DataPane::offerBuffers(const RunResult& result)
     for (const BufferResult& buffer : result.buffers)
         names << qt(buffer.name);
     const std::string& experiment = m_workspace.history.shown()->experiment;
-    const bool isNew = std::exchange(m_experiment, experiment) != experiment || !names.contains(m_buffer->currentText());
+    const bool isNew =
+        std::exchange(m_experiment, experiment) != experiment || !names.contains(m_buffer->currentText());
     setItems(m_buffer, names);
     if (!isNew)
         return;
-    const auto weight = [](const BufferResult& buffer) { return std::tuple(hasMismatches(buffer), buffer.changed, buffer.verdict.has_value(), buffer.writable, buffer.count); };
+    const auto weight = [](const BufferResult& buffer) {
+        return std::tuple(hasMismatches(buffer), buffer.changed, buffer.verdict.has_value(), buffer.writable,
+                          buffer.count);
+    };
     const BufferResult& best = *std::ranges::max_element(result.buffers, {}, weight);
     m_buffer->setCurrentText(qt(best.name));
     m_moment->setCurrentIndex(0);
     m_style->setCurrentIndex(0);
-    m_views->button(best.shape.size() > 1 || pictureWidth(result, best) > 0 ? Picture : Table)->setChecked(true);
+    m_views->button(best.shape.size() > 1 || pictureWidth(result, best) > 0 ? Picture : Table)
+        ->setChecked(true);
 }
 
-int DataPane::column() const { return m_views->checkedId() == Table ? -1 : m_column->currentIndex() - 1; }
+int DataPane::column() const
+{
+    return m_views->checkedId() == Table ? -1 : m_column->currentIndex() - 1;
+}
 
 void DataPane::refresh()
 {
@@ -137,20 +158,26 @@ void DataPane::refresh()
         columns << qt(one.name);
     setItems(m_column, columns.mid(0, 257));
     const int view = m_views->checkedId();
-    const QString choices = qt(concat(result.dataId, ' ', buffer.name, ' ', m_moment->currentIndex(), ' ', column(), ' ', m_style->currentIndex(), ' ', view));
+    const QString choices = qt(concat(result.dataId, ' ', buffer.name, ' ', m_moment->currentIndex(), ' ',
+                                      column(), ' ', m_style->currentIndex(), ' ', view));
     if (std::exchange(m_shown, choices) == choices)
         return;
 
-    m_source = {machineOf(*m_workspace.history.shown(), result), result.dataId, buffer, m_moment->currentIndex() == 0 ? Moment::After : Moment::Before};
+    m_source = {machineOf(*m_workspace.history.shown(), result), result.dataId, buffer,
+                m_moment->currentIndex() == 0 ? Moment::After : Moment::Before};
     m_column->setVisible(columns.size() > 2 && view != Table);
     m_style->setVisible(view == Picture);
     m_tableTools->setVisible(view == Table);
     m_mismatchTools->setVisible(hasMismatches(buffer));
-    m_stack->setCurrentWidget(view == Table ? static_cast<QWidget*>(m_table) : view == Picture ? static_cast<QWidget*>(m_picture) : m_chart);
+    m_stack->setCurrentWidget(view == Table     ? static_cast<QWidget*>(m_table)
+                              : view == Picture ? static_cast<QWidget*>(m_picture)
+                                                : m_chart);
     if (view == Table)
         m_table->setSource(m_source);
     if (view == Picture)
-        m_picture->setSource(m_source, {m_source.moment, static_cast<PictureQuery::Style>(m_style->currentIndex()), column(), pictureWidth(result, buffer)});
+        m_picture->setSource(m_source,
+                             {m_source.moment, static_cast<PictureQuery::Style>(m_style->currentIndex()),
+                              column(), pictureWidth(result, buffer)});
     if (view != Picture || m_workspace.history.shown()->kind != RunRecord::Kind::Preview)
         summarise();
 }
@@ -159,19 +186,24 @@ void DataPane::summarise()
 {
     const int view = m_views->checkedId();
     SummaryQuery query{m_source.moment, column()};
-    if (const ChartRange range = m_chart->visibleRange(); view == Plot && m_chart->data().x.unit == ChartAxis::Unit::Count && range.to < 1e15) {
-        query.first = static_cast<std::uint64_t>(std::clamp(range.from, 0.0, static_cast<double>(m_source.buffer.count - 1)));
+    if (const ChartRange range = m_chart->visibleRange();
+        view == Plot && m_chart->data().x.unit == ChartAxis::Unit::Count && range.to < 1e15) {
+        query.first = static_cast<std::uint64_t>(
+            std::clamp(range.from, 0.0, static_cast<double>(m_source.buffer.count - 1)));
         query.count = static_cast<std::uint64_t>(range.to - range.from) + 3;
     }
     const auto work = [this, view, query, source = m_source](const std::stop_token& stop) {
-        return [this, view, buffer = source.buffer, summary = summariseBuffer(*source.machine, {source.address(), query}, stop)] {
-            m_summaryText = qt(concat(buffer.type.name, '[', join(buffer.shape, "]["), "]   ")) + summaryText(summary);
+        return [this, view, buffer = source.buffer,
+                summary = summariseBuffer(*source.machine, {source.address(), query}, stop)] {
+            m_summaryText =
+                qt(concat(buffer.type.name, '[', join(buffer.shape, "]["), "]   ")) + summaryText(summary);
             m_summary->setText(m_summaryText);
             if (view == Plot || view == Histogram)
                 m_chart->setData((view == Plot ? valuesChart : histogramChart)(buffer.name, summary));
         };
     };
-    m_summariser.start(work, m_source.buffer.count > 1 << 24 ? Engine::Running::Stop : Engine::Running::Finish);
+    m_summariser.start(work,
+                       m_source.buffer.count > 1 << 24 ? Engine::Running::Stop : Engine::Running::Finish);
 }
 
 void DataPane::showFailure(const Error& error)
@@ -187,7 +219,8 @@ void DataPane::saveTo(const QString& path)
 {
     if (!advice().isEmpty())
         return;
-    m_saver.insist([this, path, source = m_source, result = *m_workspace.history.shownResult()](const std::stop_token& stop) {
+    m_saver.insist([this, path, source = m_source,
+                    result = *m_workspace.history.shownResult()](const std::stop_token& stop) {
         saveBuffer(*source.machine, result, source.buffer.name, path.toStdString(), stop, source.moment);
         return [this, path] { emit m_workspace.noted(tr("Saved %1").arg(path)); };
     });

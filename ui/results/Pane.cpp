@@ -8,7 +8,8 @@
 
 namespace ks {
 
-Pane::Pane(Workspace& workspace, Icon picture) : m_workspace(workspace), m_stack(new QStackedLayout(this)), m_empty(new EmptyPane(picture, {}))
+Pane::Pane(Workspace& workspace, Icon picture)
+    : m_workspace(workspace), m_stack(new QStackedLayout(this)), m_empty(new EmptyPane(picture, {}))
 {
     putOnSurface(this);
     m_stack->addWidget(m_empty);
@@ -29,7 +30,10 @@ void Pane::invalidate()
         refresh();
 }
 
-void Pane::showEvent(QShowEvent*) { invalidate(); }
+void Pane::showEvent(QShowEvent*)
+{
+    invalidate();
+}
 
 QComboBox* Pane::newChoice(const QString& name, const QStringList& items)
 {
@@ -72,7 +76,9 @@ void showFacts(QLabel* label, const std::vector<std::pair<std::string, std::stri
 {
     QString html = "<table cellspacing='0' cellpadding='2'>";
     for (const auto& [name, value] : facts)
-        html += QStringLiteral("<tr><td style='color:%1;padding-right:14px;white-space:pre'>%2</td><td>%3</td></tr>").arg(theme().colours().muted.name(), qt(name).toHtmlEscaped(), qt(value).toHtmlEscaped());
+        html += QStringLiteral(
+                    "<tr><td style='color:%1;padding-right:14px;white-space:pre'>%2</td><td>%3</td></tr>")
+                    .arg(theme().colours().muted.name(), qt(name).toHtmlEscaped(), qt(value).toHtmlEscaped());
     label->setText(html + "</table>");
 }
 

@@ -11,7 +11,8 @@
 
 namespace ks {
 
-PictureView::PictureView(Engine& engine) : m_wholeErrand(engine), m_detailErrand(engine), m_valuesErrand(engine)
+PictureView::PictureView(Engine& engine)
+    : m_wholeErrand(engine), m_detailErrand(engine), m_valuesErrand(engine)
 {
     setAccessibleName(tr("Picture of the buffer"));
     setMouseTracking(true);
@@ -31,9 +32,14 @@ void PictureView::setSource(const BufferSource& source, const PictureQuery& quer
 void PictureView::fetch(Errand& errand, Layer& layer, const PictureQuery& query)
 {
     const auto work = [this, &layer, query, source = m_source](const std::stop_token& stop) {
-        const auto picture = std::make_shared<BufferPicture>(drawBuffer(*source.machine, {source.address(), query}, stop));
-        const QImage image(reinterpret_cast<const uchar*>(picture->pixels.data()), static_cast<int>(picture->width), static_cast<int>(picture->height), QImage::Format_RGBA8888);
-        return [this, &layer, fetched = Layer{picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), source.dataId}] {
+        const auto picture =
+            std::make_shared<BufferPicture>(drawBuffer(*source.machine, {source.address(), query}, stop));
+        const QImage image(reinterpret_cast<const uchar*>(picture->pixels.data()),
+                           static_cast<int>(picture->width), static_cast<int>(picture->height),
+                           QImage::Format_RGBA8888);
+        return [this, &layer,
+                fetched =
+                    Layer{picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), source.dataId}] {
             const QSizeF before = fullSize();
             layer = fetched;
             m_scale = before == fullSize() ? m_scale : 0;
@@ -53,23 +59,41 @@ void PictureView::fetchDetail()
         return m_detailErrand.stop();
     const QRectF sight = toWidget().inverted().mapRect(QRectF(rect()));
     const auto whole = [](double value) { return static_cast<std::uint64_t>(std::max(value, 0.0)); };
-    fetch(m_detailErrand, m_detail, {m_query.moment, m_query.style, m_query.column, m_query.width, whole(sight.left()), whole(sight.top()), whole(sight.right() + 1), whole(sight.bottom() + 1)});
+    fetch(m_detailErrand, m_detail,
+          {m_query.moment, m_query.style, m_query.column, m_query.width, whole(sight.left()),
+           whole(sight.top()), whole(sight.right() + 1), whole(sight.bottom() + 1)});
 }
 
-QSizeF PictureView::fullSize() const { return {static_cast<double>(m_whole.picture->fullWidth), static_cast<double>(m_whole.picture->fullHeight)}; }
-QPointF PictureView::centre() const { return m_scale > 0 ? m_centre : QRectF({}, fullSize()).center(); }
+QSizeF PictureView::fullSize() const
+{
+    return {static_cast<double>(m_whole.picture->fullWidth),
+            static_cast<double>(m_whole.picture->fullHeight)};
+}
+QPointF PictureView::centre() const
+{
+    return m_scale > 0 ? m_centre : QRectF({}, fullSize()).center();
+}
 
 double PictureView::scale() const
 {
-    return m_scale > 0 ? m_scale : std::min(std::max(width() - 16, 1) / std::max(fullSize().width(), 1.0), std::max(height() - 16, 1) / std::max(fullSize().height(), 1.0));
+    return m_scale > 0 ? m_scale
+                       : std::min(std::max(width() - 16, 1) / std::max(fullSize().width(), 1.0),
+                                  std::max(height() - 16, 1) / std::max(fullSize().height(), 1.0));
 }
 
-QTransform PictureView::toWidget() const { return QTransform().translate(width() / 2.0, height() / 2.0).scale(scale(), scale()).translate(-centre().x(), -centre().y()); }
+QTransform PictureView::toWidget() const
+{
+    return QTransform()
+        .translate(width() / 2.0, height() / 2.0)
+        .scale(scale(), scale())
+        .translate(-centre().x(), -centre().y());
+}
 
 void PictureView::look(double scale, QPointF centre)
 {
     m_scale = scale;
-    m_centre = {std::clamp(centre.x(), 0.0, fullSize().width()), std::clamp(centre.y(), 0.0, fullSize().height())};
+    m_centre = {std::clamp(centre.x(), 0.0, fullSize().width()),
+                std::clamp(centre.y(), 0.0, fullSize().height())};
     fetchDetail();
     update();
 }
@@ -89,7 +113,9 @@ void PictureView::paintEvent(QPaintEvent*)
         const BufferPicture& picture = *layer->picture;
         const auto step = static_cast<double>(picture.step);
         painter.setRenderHint(QPainter::SmoothPixmapTransform, scale() * step < 1);
-        painter.drawImage(QRectF(QPointF(static_cast<double>(picture.left), static_cast<double>(picture.top)), QSizeF(layer->image.size()) * step), layer->image);
+        painter.drawImage(QRectF(QPointF(static_cast<double>(picture.left), static_cast<double>(picture.top)),
+                                 QSizeF(layer->image.size()) * step),
+                          layer->image);
     }
     painter.resetTransform();
     if (!m_whole.image.isNull() && m_whole.picture->style == PictureQuery::Style::Heat)
@@ -99,7 +125,8 @@ void PictureView::paintEvent(QPaintEvent*)
 
 void PictureView::paintScale(QPainter& painter) const
 {
-    const QString low = QString::number(m_whole.picture->low, 'g', 4), high = QString::number(m_whole.picture->high, 'g', 4);
+    const QString low = QString::number(m_whole.picture->low, 'g', 4),
+                  high = QString::number(m_whole.picture->high, 'g', 4);
     const int lowWidth = fontMetrics().horizontalAdvance(low), line = fontMetrics().height() + 6;
     const QRect plate(12, height() - line - 12, lowWidth + fontMetrics().horizontalAdvance(high) + 108, line);
     painter.setRenderHint(QPainter::Antialiasing);
@@ -107,7 +134,8 @@ void PictureView::paintScale(QPainter& painter) const
     painter.setBrush(theme().colours().surface);
     painter.drawRoundedRect(plate, 4, 4);
     for (int x = 0; x < 80; ++x)
-        painter.fillRect(plate.left() + lowWidth + 14 + x, plate.center().y() - 3, 1, 8, QColor(heatColour(x / 79.0)));
+        painter.fillRect(plate.left() + lowWidth + 14 + x, plate.center().y() - 3, 1, 8,
+                         QColor(heatColour(x / 79.0)));
     painter.setPen(theme().colours().text);
     painter.drawText(plate.adjusted(8, 0, -8, 0), Qt::AlignVCenter | Qt::AlignLeft, low);
     painter.drawText(plate.adjusted(8, 0, -8, 0), Qt::AlignVCenter | Qt::AlignRight, high);
@@ -116,26 +144,40 @@ void PictureView::paintScale(QPainter& painter) const
 void PictureView::tellValues(QPointF position)
 {
     const QPointF at = toWidget().inverted().map(position);
-    if (!m_source.machine || at.x() < 0 || at.y() < 0 || at.x() >= fullSize().width() || at.y() >= fullSize().height())
+    if (!m_source.machine || at.x() < 0 || at.y() < 0 || at.x() >= fullSize().width() ||
+        at.y() >= fullSize().height())
         return leaveEvent(nullptr);
     const auto x = static_cast<std::uint64_t>(at.x()), y = static_cast<std::uint64_t>(at.y());
     const std::uint64_t elements = m_whole.picture->elementsPerPixel;
-    const ReadSlice request{m_source.address(), m_source.moment, (y * m_whole.picture->fullWidth + x) * elements, elements};
+    const ReadSlice request{m_source.address(), m_source.moment,
+                            (y * m_whole.picture->fullWidth + x) * elements, elements};
     const auto work = [this, request, x, y, source = m_source](const std::stop_token& stop) {
         const BufferSlice slice = readSlice(*source.machine, request, stop);
         QStringList values;
-        for (std::size_t first = 0; first + source.buffer.type.size <= slice.values.size(); first += source.buffer.type.size) {
+        for (std::size_t first = 0; first + source.buffer.type.size <= slice.values.size();
+             first += source.buffer.type.size) {
             for (const Column& column : columnsOf(source.buffer.type))
                 values << qt(scalarText(column.scalar, &slice.values[first + column.offset]));
         }
-        return [this, text = tr("x %1, y %2:  %3").arg(x).arg(y).arg(values.mid(0, 16).join(", "))] { emit pointedAt(text); };
+        return [this, text = tr("x %1, y %2:  %3").arg(x).arg(y).arg(values.mid(0, 16).join(", "))] {
+            emit pointedAt(text);
+        };
     };
     m_valuesErrand.start(work, Engine::Running::Finish);
 }
 
-void PictureView::wheelEvent(QWheelEvent* event) { zoomAt(event->position(), std::pow(1.002, event->angleDelta().y())); }
-void PictureView::mousePressEvent(QMouseEvent* event) { m_grabbed = event->position(); }
-void PictureView::mouseDoubleClickEvent(QMouseEvent*) { look(0, {}); }
+void PictureView::wheelEvent(QWheelEvent* event)
+{
+    zoomAt(event->position(), std::pow(1.002, event->angleDelta().y()));
+}
+void PictureView::mousePressEvent(QMouseEvent* event)
+{
+    m_grabbed = event->position();
+}
+void PictureView::mouseDoubleClickEvent(QMouseEvent*)
+{
+    look(0, {});
+}
 
 void PictureView::mouseMoveEvent(QMouseEvent* event)
 {
@@ -153,7 +195,8 @@ void PictureView::leaveEvent(QEvent*)
 void PictureView::keyPressEvent(QKeyEvent* event)
 {
     const int key = event->key();
-    const QPointF pan((key == Qt::Key_Right) - (key == Qt::Key_Left), (key == Qt::Key_Down) - (key == Qt::Key_Up));
+    const QPointF pan((key == Qt::Key_Right) - (key == Qt::Key_Left),
+                      (key == Qt::Key_Down) - (key == Qt::Key_Up));
     if (key == Qt::Key_0)
         look(0, {});
     else if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus)

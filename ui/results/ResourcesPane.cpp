@@ -13,8 +13,10 @@ namespace {
 
 ChartData occupancyChart(const Kernel& kernel)
 {
-    ChartData chart{ResourcesPane::tr("Occupancy against block size").toStdString(), {ResourcesPane::tr("Threads in a block").toStdString(), ChartAxis::Unit::Count},
-                    {ResourcesPane::tr("Occupancy").toStdString(), ChartAxis::Unit::Percent, false, 0, 105}, {{"", ChartSeries::Style::Guide}}};
+    ChartData chart{ResourcesPane::tr("Occupancy against block size").toStdString(),
+                    {ResourcesPane::tr("Threads in a block").toStdString(), ChartAxis::Unit::Count},
+                    {ResourcesPane::tr("Occupancy").toStdString(), ChartAxis::Unit::Percent, false, 0, 105},
+                    {{"", ChartSeries::Style::Guide}}};
     for (const OccupancyPoint& point : kernel.occupancy) {
         const std::string name = ResourcesPane::tr("Limited by %1").arg(qt(point.limit)).toStdString();
         auto series = std::ranges::find(chart.series, name, &ChartSeries::name);
@@ -28,7 +30,10 @@ ChartData occupancyChart(const Kernel& kernel)
 
 } // namespace
 
-ResourcesPane::ResourcesPane(Workspace& workspace) : Pane(workspace, Icon::Cpu) { connect(&workspace.inspector, &Inspector::changed, this, &ResourcesPane::invalidate); }
+ResourcesPane::ResourcesPane(Workspace& workspace) : Pane(workspace, Icon::Cpu)
+{
+    connect(&workspace.inspector, &Inspector::changed, this, &ResourcesPane::invalidate);
+}
 
 QWidget* ResourcesPane::createContent()
 {
@@ -37,13 +42,16 @@ QWidget* ResourcesPane::createContent()
     m_chart = new Chart;
     m_chart->setAdvice(tr("Occupancy against block size is charted for CUDA devices."));
     auto* content = new QWidget;
-    newColumn(content, {newRow({m_kernel, nullptr}), m_facts, newRule(), m_chart})->setStretchFactor(m_chart, 1);
+    newColumn(content, {newRow({m_kernel, nullptr}), m_facts, newRule(), m_chart})
+        ->setStretchFactor(m_chart, 1);
     return content;
 }
 
 QString ResourcesPane::advice() const
 {
-    return m_workspace.inspector.inspection().kernels.empty() ? tr("Once a kernel compiles, its registers, memory and occupancy appear here.") : QString();
+    return m_workspace.inspector.inspection().kernels.empty()
+               ? tr("Once a kernel compiles, its registers, memory and occupancy appear here.")
+               : QString();
 }
 
 void ResourcesPane::refresh()
@@ -56,15 +64,22 @@ void ResourcesPane::refresh()
     const Kernel& kernel = inspection.kernels[static_cast<std::size_t>(m_kernel->currentIndex())];
     const KernelResources& used = kernel.resources;
     std::vector<std::pair<std::string, std::string>> facts;
-    const auto add = [&](const QString& name, const std::optional<std::uint64_t>& amount, std::string (*text)(std::uint64_t)) {
-        facts.emplace_back(name.toStdString(), amount ? text(*amount) : tr("not told by this driver").toStdString());
+    const auto add = [&](const QString& name, const std::optional<std::uint64_t>& amount,
+                         std::string (*text)(std::uint64_t)) {
+        facts.emplace_back(name.toStdString(),
+                           amount ? text(*amount) : tr("not told by this driver").toStdString());
     };
     add(tr("Registers for each work-item"), used.registers, groupedText);
     add(tr("Shared (OpenCL: local) memory"), used.sharedBytes, sizeText);
     add(tr("Local (OpenCL: private) memory"), used.privateBytes, sizeText);
     add(tr("Spills"), used.spillBytes, sizeText);
     if (used.maxGroupSize > 0)
-        facts.emplace_back(tr("Group size").toStdString(), used.requiredGroup.empty() ? tr("up to %1, best a multiple of %2").arg(used.maxGroupSize).arg(used.groupMultiple).toStdString() : join(used.requiredGroup, " × "));
+        facts.emplace_back(tr("Group size").toStdString(), used.requiredGroup.empty()
+                                                               ? tr("up to %1, best a multiple of %2")
+                                                                     .arg(used.maxGroupSize)
+                                                                     .arg(used.groupMultiple)
+                                                                     .toStdString()
+                                                               : join(used.requiredGroup, " × "));
     facts.emplace_back(tr("Compiler").toStdString(), inspection.compiler);
     showFacts(m_facts, facts);
     m_chart->setData(occupancyChart(kernel));

@@ -11,7 +11,8 @@ namespace ks {
 
 QWidget* TimingPane::createContent()
 {
-    m_kind = newChoice(tr("Timing chart"), {tr("Run history"), tr("Samples"), tr("Distribution"), tr("Timeline"), tr("Roofline")});
+    m_kind = newChoice(tr("Timing chart"), {tr("Run history"), tr("Samples"), tr("Distribution"),
+                                            tr("Timeline"), tr("Roofline")});
     m_chart = new Chart;
     m_facts = newFactsLabel();
     putOnSurface(m_facts);
@@ -23,9 +24,13 @@ QWidget* TimingPane::createContent()
     facts->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     m_chart->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     connect(m_chart, &Chart::pointClicked, this, [this](int series, int point) {
-        const double number = m_chart->data().series[static_cast<std::size_t>(series)].points[static_cast<std::size_t>(point)].x;
+        const double number = m_chart->data()
+                                  .series[static_cast<std::size_t>(series)]
+                                  .points[static_cast<std::size_t>(point)]
+                                  .x;
         const std::vector<RecordPointer>& records = m_workspace.history.records();
-        if (const auto found = std::ranges::find(records, static_cast<int>(number), &RunRecord::number); m_kind->currentIndex() == Runs && found != records.end())
+        if (const auto found = std::ranges::find(records, static_cast<int>(number), &RunRecord::number);
+            m_kind->currentIndex() == Runs && found != records.end())
             m_workspace.history.show(*found);
     });
     auto* content = new QWidget;
@@ -37,7 +42,9 @@ QWidget* TimingPane::createContent()
 
 QString TimingPane::advice() const
 {
-    return m_workspace.history.shown() ? QString() : tr("Run the kernel to time it. Every run stays in the chart, so that an edit can be compared with the last.");
+    return m_workspace.history.shown() ? QString()
+                                       : tr("Run the kernel to time it. Every run stays in the chart, so "
+                                            "that an edit can be compared with the last.");
 }
 
 void TimingPane::refresh()
@@ -46,10 +53,17 @@ void TimingPane::refresh()
     const RunResult& result = *m_workspace.history.shownResult();
     const int kind = m_kind->currentIndex();
     showFacts(m_facts, timingFacts(result));
-    m_chart->setAdvice(kind == Roofline ? tr("Give the launch its bytes and flops, and it appears on the roofline.") : tr("Nothing has been timed yet."));
-    ChartData chart = kind == Runs ? m_workspace.history.chart() : kind == Distribution ? distributionChart(result) : kind == Timeline ? timelineChart(result) : kind == Roofline ? rooflineChart(record.results) : ChartData();
+    m_chart->setAdvice(kind == Roofline
+                           ? tr("Give the launch its bytes and flops, and it appears on the roofline.")
+                           : tr("Nothing has been timed yet."));
+    ChartData chart = kind == Runs           ? m_workspace.history.chart()
+                      : kind == Distribution ? distributionChart(result)
+                      : kind == Timeline     ? timelineChart(result)
+                      : kind == Roofline     ? rooflineChart(record.results)
+                                             : ChartData();
     if (kind == Samples || (kind == Runs && chart.empty()))
-        chart = samplesChart(record.kind == RunRecord::Kind::Comparison ? Results(record.results) : Results(&result, 1));
+        chart = samplesChart(record.kind == RunRecord::Kind::Comparison ? Results(record.results)
+                                                                        : Results(&result, 1));
     if (kind == Samples && record.kind == RunRecord::Kind::Comparison && chart.series.size() == 2) {
         chart.series[0].name = tr("Baseline").toStdString();
         chart.series[1].name = tr("This text").toStdString();

@@ -23,15 +23,20 @@ TunePane::TunePane(Workspace& workspace) : Pane(workspace, Icon::Tune)
     connect(&workspace.runner, &Runner::stateChanged, this, &TunePane::showProgress);
 }
 
-void TunePane::startTuning() { m_workspace.runner.tune(m_budget ? m_budget->value() : 0); }
+void TunePane::startTuning()
+{
+    m_workspace.runner.tune(m_budget ? m_budget->value() : 0);
+}
 
 QString TunePane::advice() const
 {
     const CurrentExperiment& experiment = m_workspace.experiment;
     const RecordPointer& shown = m_workspace.history.shown();
-    if (experiment.value({"defines"}) || experiment.value({"tune"}) || experiment.value({"sweep"}) || (shown && shown->results.size() > 1))
+    if (experiment.value({"defines"}) || experiment.value({"tune"}) || experiment.value({"sweep"}) ||
+        (shown && shown->results.size() > 1))
         return {};
-    return tr("Under Tunables, give a macro or a group size several values, and Tune finds the fastest that is correct. Sweeps over sizes and devices are charted here too.");
+    return tr("Under Tunables, give a macro or a group size several values, and Tune finds the fastest that "
+              "is correct. Sweeps over sizes and devices are charted here too.");
 }
 
 QWidget* TunePane::createTable()
@@ -50,10 +55,12 @@ QWidget* TunePane::createTable()
     header->setStretchLastSection(false);
     header->setDefaultSectionSize(fontMetrics().horizontalAdvance("0000 GFLOP/s") + 20);
     header->setSectionResizeMode(0, QHeaderView::Stretch);
-    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& current) {
-        if (current.isValid() && !m_selecting)
-            m_workspace.history.show(m_results.record(), static_cast<std::size_t>(m_sorted->mapToSource(current).row()));
-    });
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& current) {
+                if (current.isValid() && !m_selecting)
+                    m_workspace.history.show(m_results.record(),
+                                             static_cast<std::size_t>(m_sorted->mapToSource(current).row()));
+            });
     return m_table;
 }
 
@@ -76,12 +83,15 @@ QWidget* TunePane::createContent()
     m_progress->setFixedSize(90, 6);
     m_status = new Label({}, Tone::Muted);
     m_status->setElided(true);
-    m_kind = newChoice(tr("Chart of the results"), {tr("Ranking"), tr("Time"), tr("Bandwidth"), tr("Arithmetic"), tr("Heat map")});
+    m_kind = newChoice(tr("Chart of the results"),
+                       {tr("Ranking"), tr("Time"), tr("Bandwidth"), tr("Arithmetic"), tr("Heat map")});
     m_across = newChoice(tr("Along the horizontal axis"));
     m_up = newChoice(tr("Along the vertical axis"));
     m_chart = new Chart;
-    m_chart->setAdvice(tr("Tune tries each configuration, checks it and times it. Run goes through a sweep."));
-    connect(m_start, &QPushButton::clicked, this, [this] { m_workspace.runner.isTuning() ? m_workspace.runner.stop() : startTuning(); });
+    m_chart->setAdvice(
+        tr("Tune tries each configuration, checks it and times it. Run goes through a sweep."));
+    connect(m_start, &QPushButton::clicked, this,
+            [this] { m_workspace.runner.isTuning() ? m_workspace.runner.stop() : startTuning(); });
     connect(m_apply, &QPushButton::clicked, this, [this] {
         const Configuration winner = m_workspace.history.shownResult()->config;
         m_workspace.experiment.applyWinner(winner);
@@ -95,7 +105,9 @@ QWidget* TunePane::createContent()
     splitter->addWidget(createTable());
     splitter->setSizes({2000, 1100});
     auto* content = new QWidget;
-    newColumn(content, {newRow({m_start, m_budget, m_progress, m_status, nullptr, m_apply}), newRule(), splitter})->setStretchFactor(splitter, 1);
+    newColumn(content,
+              {newRow({m_start, m_budget, m_progress, m_status, nullptr, m_apply}), newRule(), splitter})
+        ->setStretchFactor(splitter, 1);
     return content;
 }
 
@@ -109,15 +121,22 @@ void TunePane::showProgress()
     const bool isUnderWay = runner.isBusy() && progress.total > 0;
     m_start->setText(runner.isTuning() ? tr("Stop") : tr("Tune"));
     m_start->setIcon(icon(runner.isTuning() ? Icon::Stop : Icon::Tune));
-    m_apply->setEnabled(!runner.isBusy() && result && result->status == RunStatus::Ok && m_workspace.history.shown()->kind == RunRecord::Kind::Tuning);
+    m_apply->setEnabled(!runner.isBusy() && result && result->status == RunStatus::Ok &&
+                        m_workspace.history.shown()->kind == RunRecord::Kind::Tuning);
     m_progress->setVisible(isUnderWay);
     m_progress->setRange(0, static_cast<int>(std::max<std::uint64_t>(progress.total, 1)));
     m_progress->setValue(static_cast<int>(progress.done));
     const Results results = result ? Results(m_workspace.history.shown()->results) : Results();
     m_status->setText(isUnderWay && progress.phase == "confirming" ? tr("Timing the finalists again")
-                      : isUnderWay                                 ? tr("%1 of %2, about %3 s left").arg(progress.done).arg(progress.total).arg(qRound(progress.secondsLeft))
-                      : results.size() > 1                         ? tr("%1 results, %2 correct").arg(results.size()).arg(std::ranges::count(results, RunStatus::Ok, &RunResult::status))
-                                                                   : QString());
+                      : isUnderWay                                 ? tr("%1 of %2, about %3 s left")
+                                         .arg(progress.done)
+                                         .arg(progress.total)
+                                         .arg(qRound(progress.secondsLeft))
+                      : results.size() > 1
+                          ? tr("%1 results, %2 correct")
+                                .arg(results.size())
+                                .arg(std::ranges::count(results, RunStatus::Ok, &RunResult::status))
+                          : QString());
 }
 
 void TunePane::refresh()
@@ -126,13 +145,15 @@ void TunePane::refresh()
     const QScopedValueRollback guard(m_selecting, true);
     if (record != m_results.record()) {
         const bool isTuning = record && record->kind == RunRecord::Kind::Tuning;
-        if (record && (!m_results.record() || m_results.record()->kind != record->kind || m_results.record()->experiment != record->experiment)) {
+        if (record && (!m_results.record() || m_results.record()->kind != record->kind ||
+                       m_results.record()->experiment != record->experiment)) {
             m_table->sortByColumn(isTuning ? 2 : 0, Qt::AscendingOrder);
             m_kind->setCurrentIndex(isTuning ? Ranking : Time);
         }
         m_results.setRecord(record);
     }
-    m_table->setCurrentIndex(m_sorted->mapFromSource(m_results.index(static_cast<int>(m_workspace.history.shownResultIndex()), 0)));
+    m_table->setCurrentIndex(m_sorted->mapFromSource(
+        m_results.index(static_cast<int>(m_workspace.history.shownResultIndex()), 0)));
     showProgress();
     showChart();
 }

@@ -11,8 +11,13 @@
 namespace ks {
 
 VerdictBar::VerdictBar(const Workspace& workspace)
-    : m_workspace(workspace), m_sign(new Label), m_verdict(new Label({}, Tone::Text, Label::Size::Heading)), m_time(new Label({}, Tone::Text, Label::Size::Figure)),
-      m_speedup(new Label({}, Tone::Text, Label::Size::Strong)), m_detail(new Label), m_origin(new Label({}, Tone::Muted))
+    : m_workspace(workspace),
+      m_sign(new Label),
+      m_verdict(new Label({}, Tone::Text, Label::Size::Heading)),
+      m_time(new Label({}, Tone::Text, Label::Size::Figure)),
+      m_speedup(new Label({}, Tone::Text, Label::Size::Strong)),
+      m_detail(new Label),
+      m_origin(new Label({}, Tone::Muted))
 {
     putOnSurface(this);
     m_verdict->setObjectName("verdict");
@@ -22,7 +27,11 @@ VerdictBar::VerdictBar(const Workspace& workspace)
     for (Label* label : {m_verdict, m_detail, m_origin})
         label->setElided(true);
     m_detail->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    newColumn(this, {newRow({m_sign, m_verdict, nullptr, m_time}, 0), m_detail, newRow({m_origin, nullptr, m_speedup}, 0)}, 0, 3)->setContentsMargins(14, 8, 14, 8);
+    newColumn(this,
+              {newRow({m_sign, m_verdict, nullptr, m_time}, 0), m_detail,
+               newRow({m_origin, nullptr, m_speedup}, 0)},
+              0, 3)
+        ->setContentsMargins(14, 8, 14, 8);
     setFixedHeight(sizeHint().height());
     connect(&workspace.history, &History::shownChanged, this, &VerdictBar::refresh);
     connect(&workspace.runner, &Runner::stateChanged, this, &VerdictBar::refresh);
@@ -40,8 +49,12 @@ void VerdictBar::showVerdict(Icon picture, Tone tone, const QString& text)
 QString VerdictBar::activity() const
 {
     const Runner& runner = m_workspace.runner;
-    const QMap<QString, QString> phases = {{"compiling", tr("Compiling…")}, {"filling", tr("Filling buffers…")}, {"timing", tr("Timing…")}, {"tuning", tr("Tuning…")},
-                                           {"comparing", tr("Timing both in turns…")}, {"", tr("Waiting for the device…")}};
+    const QMap<QString, QString> phases = {{"compiling", tr("Compiling…")},
+                                           {"filling", tr("Filling buffers…")},
+                                           {"timing", tr("Timing…")},
+                                           {"tuning", tr("Tuning…")},
+                                           {"comparing", tr("Timing both in turns…")},
+                                           {"", tr("Waiting for the device…")}};
     return runner.isBusy() ? phases.value(qt(runner.phase()), tr("Running…")) : QString();
 }
 
@@ -50,8 +63,12 @@ void VerdictBar::refresh()
     const History& history = m_workspace.history;
     const Runner& runner = m_workspace.runner;
     const RunResult* result = history.shownResult();
-    const RunResult* failure = runner.failure() ? &*runner.failure() : result && result->error ? result : nullptr;
-    const bool isStale = result && (runner.failure() || (!runner.isUpToDate() && history.shown()->texts != m_workspace.experiment.texts()));
+    const RunResult* failure = runner.failure()          ? &*runner.failure()
+                               : result && result->error ? result
+                                                         : nullptr;
+    const bool isStale =
+        result && (runner.failure() ||
+                   (!runner.isUpToDate() && history.shown()->texts != m_workspace.experiment.texts()));
     if (runner.isStarting() && (!runner.isLive() || !result))
         showVerdict(Icon::Pending, Tone::Muted, activity());
     else if (const RunResult* judged = failure ? failure : result)
@@ -63,26 +80,39 @@ void VerdictBar::refresh()
     std::optional<Speedup> speedup;
     if (result) {
         const RunRecord& record = *history.shown();
-        rates = {qt(throughputText(*result, Metric::Bandwidth)), qt(throughputText(*result, Metric::Arithmetic))};
-        origin << (record.number > 0 ? tr("Run %1").arg(record.number) : "") << (runner.failure() ? tr("the last good result") : isStale ? tr("edited since") : "") << qt(describe(result->config)) << qt(result->deviceName);
+        rates = {qt(throughputText(*result, Metric::Bandwidth)),
+                 qt(throughputText(*result, Metric::Arithmetic))};
+        origin << (record.number > 0 ? tr("Run %1").arg(record.number) : "")
+               << (runner.failure() ? tr("the last good result")
+                   : isStale        ? tr("edited since")
+                                    : "")
+               << qt(describe(result->config)) << qt(result->deviceName);
         speedup = history.speedupOf(record, *result);
     }
     rates.removeAll("");
     origin.removeAll("");
     m_time->setText(result && !result->time.samples.empty() ? qt(describe(result->time)) : QString());
     m_time->setTone(isStale ? Tone::Muted : Tone::Text);
-    m_detail->setText(failure && failure->error ? sentence(failure->error->message) : result ? rates.join("  ·  ") : tr("Run (Ctrl+Enter) builds the kernel, checks its result and times it."));
+    m_detail->setText(failure && failure->error ? sentence(failure->error->message)
+                      : result                  ? rates.join("  ·  ")
+                               : tr("Run (Ctrl+Enter) builds the kernel, checks its result and times it."));
     m_detail->setTone(failure || (result && !isStale) ? Tone::Text : Tone::Muted);
     m_origin->setText(origin.join("  ·  "));
-    m_speedup->setText(speedup ? qt(describe(*speedup)) : result && history.shown() == history.baseline() ? tr("★ baseline") : QString());
-    m_speedup->setTone(!speedup || !speedup->measurable ? Tone::Muted : speedup->ratio > 1 ? Tone::Good : Tone::Warning);
+    m_speedup->setText(speedup                                           ? qt(describe(*speedup))
+                       : result && history.shown() == history.baseline() ? tr("★ baseline")
+                                                                         : QString());
+    m_speedup->setTone(!speedup || !speedup->measurable ? Tone::Muted
+                       : speedup->ratio > 1             ? Tone::Good
+                                                        : Tone::Warning);
 }
 
 std::pair<Icon, Tone> signOf(const RunResult& result)
 {
     if (result.status == RunStatus::Ok)
-        return isVerified(result) ? std::pair(Icon::Success, Tone::Good) : std::pair(Icon::Info, Tone::Accent);
-    return result.status == RunStatus::Cancelled ? std::pair(Icon::Stop, Tone::Muted) : std::pair(Icon::Error, Tone::Bad);
+        return isVerified(result) ? std::pair(Icon::Success, Tone::Good)
+                                  : std::pair(Icon::Info, Tone::Accent);
+    return result.status == RunStatus::Cancelled ? std::pair(Icon::Stop, Tone::Muted)
+                                                 : std::pair(Icon::Error, Tone::Bad);
 }
 
 } // namespace ks

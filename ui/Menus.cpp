@@ -1,0 +1,219 @@
+#include "ui/Menus.h"
+
+#include "engine/core/Version.h"
+#include "model/QtText.h"
+#include "model/files/Examples.h"
+#include "ui/MainWindow.h"
+#include "ui/SettingsDialog.h"
+#include "ui/editor/Editor.h"
+#include "ui/editor/EditorTabs.h"
+#include "ui/editor/FindBar.h"
+#include "ui/explorer/ExplorerPage.h"
+#include "ui/playground/PlaygroundPage.h"
+#include "ui/playground/RunBar.h"
+#include "ui/theme/Icons.h"
+
+#include <QApplication>
+#include <QFileDialog>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QProcess>
+
+namespace ks {
+namespace {
+
+class Menus : public QObject {
+    Q_DECLARE_TR_FUNCTIONS(Menus)
+public:
+    explicit Menus(MainWindow& window)
+        : QObject(&window),
+          m_window(window),
+          m_workspace(window.workspace()),
+          m_editors(window.playground().editors())
+    {
+        QMenuBar* bar = window.menuBar();
+        fillFile(*bar->addMenu(tr("&File")));
+        fillEdit(*bar->addMenu(tr("&Edit")));
+        fillView(*bar->addMenu(tr("&View")));
+        fillRun(*bar->addMenu(tr("&Run")));
+        offer(*bar->addMenu(tr("E&xamples")), examples,
+              [this](const std::string& path) { m_workspace.open(path); });
+        bar->addMenu(tr("&Help"))->addAction(tr("&About Kernelscope"), this, [this] {
+            QMessageBox::about(&m_window, tr("About Kernelscope"),
+                               tr("<h3>Kernelscope %1</h3><p>Shows what OpenCL and CUDA devices can do, and "
+                                  "runs, checks and times kernels with no host code.</p>"
+                                  "<p>Free software under the GNU GPL, version 3 or later.</p>")
+                                   .arg(qt(productVersion())));
+        });
+        connect(&m_workspace.files, &OpenFiles::currentChanged, this, &Menus::enable);
+        for (QAction* page : window.pageActions())
+            connect(page, &QAction::toggled, this, &Menus::enable);
+    }
+
+private:
+    /// Commands of the editor give way to those of other pages that have the same keys.
+    void enable()
+    {
+        for (QAction* action : m_needEditor)
+            action->setEnabled(m_workspace.files.current() && m_window.playground().isVisibleTo(&m_window));
+    }
+
+    QAction* forEditor(QMenu& menu, const QString& text, const QKeySequence& keys,
+                       const std::function<void()>& act)
+    {
+        return m_needEditor.emplace_back(menu.addAction(text, keys, this, act));
+    }
+
+    void offer(QMenu& menu, std::vector<Example> (*list)(),
+               const std::function<void(const std::string&)>& open)
+    {
+        connect(&menu, &QMenu::aboutToShow, this, [this, &menu, list, open] {
+            if (!menu.isEmpty())
+                return;
+            for (const auto& [title, path] :
+                 {std::pair(tr("&OpenCL"), &Example::openCl), {tr("&CUDA"), &Example::cuda}}) {
+                QMenu* language = menu.addMenu(title);
+                for (const Example& example : list()) {
+                    if (!(example.*path).empty())
+                        language->addAction(example.name + '\t' + example.description, this,
+                                            [open, file = example.*path] { open(file); });
+                }
+            }
+        });
+    }
+
+    void create(const std::string& from)
+    {
+        if (m_workspace.attempt([&] { m_workspace.files.createFrom(from); }))
+            emit m_workspace.opened();
+    }
+
+    void askAndOpen()
+    {
+        for (const QString& path : QFileDialog::getOpenFileNames(
+                 &m_window, tr("Open"), {},
+                 tr("Kernels, experiments and reports (*.cl *.cu *.toml *.ptx *.cubin *.fatbin *.spv *.h "
+                    "*.cuh *.json *.txt);;All files (*)")))
+            m_workspace.open(path.toStdString());
+    }
+
+    void fillFile(QMenu& menu)
+    {
+        menu.addAction(icon(Icon::New), tr("&New Kernel"), QKeySequence::New, this, [this] {
+            if (const std::vector<Example> all = templates(); !all.empty())
+                create(m_workspace.devices.backend() == Backend::Cuda ? all.front().cuda
+                                                                      : all.front().openCl);
+        });
+        offer(*menu.addMenu(tr("New from &Template")), templates,
+              [this](const std::string& path) { create(path); });
+        menu.addAction(tr("New &Window"), this,
+                       [] { QProcess::startDetached(QApplication::applicationFilePath(), {}); });
+        menu.addAction(icon(Icon::Open), tr("&Open…"), QKeySequence::Open, this, &Menus::askAndOpen);
+        QMenu* recent = menu.addMenu(tr("Open &Recent"));
+        connect(&menu, &QMenu::aboutToShow, this, [this, recent] {
+            recent->clear();
+            for (const QString& path :
+                 m_workspace.preferences.value(Preferences::Key::RecentFiles).toStringList())
+                recent->addAction(QString(path).replace("&", "&&"), this,
+                                  [this, path] { m_workspace.open(path.toStdString()); });
+            recent->setEnabled(!recent->isEmpty());
+        });
+        menu.addSeparator();
+        forEditor(menu, tr("&Save"), QKeySequence::Save, [this] {
+            m_editors.save(m_workspace.files.current(), false);
+        })->setIcon(icon(Icon::Save));
+        forEditor(menu, tr("Save &As…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+                  [this] { m_editors.save(m_workspace.files.current(), true); });
+        forEditor(menu, tr("&Close"), Qt::CTRL | Qt::Key_W,
+                  [this] { m_editors.close(m_workspace.files.current()); });
+        menu.addSeparator();
+        const ExplorerPage::Actions& explorer = m_window.explorer().menuActions();
+        menu.addActions({explorer.exportReport, explorer.exportAnonymous,
+                         m_window.runBar().commands().exportResult, explorer.closeReport});
+        menu.addSeparator();
+        menu.addAction(icon(Icon::Settings), tr("Settin&gs…"), Qt::CTRL | Qt::Key_Comma, this,
+                       [this] { (new SettingsDialog(m_workspace.preferences, &m_window))->show(); });
+        menu.addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, &m_window, &QWidget::close);
+    }
+
+    void fillEdit(QMenu& menu)
+    {
+        forEditor(menu, tr("&Undo"), QKeySequence::Undo, [this] { m_window.playground().undo(false); });
+        forEditor(menu, tr("&Redo"), Qt::CTRL | Qt::SHIFT | Qt::Key_Z,
+                  [this] { m_window.playground().undo(true); });
+        menu.addSeparator();
+        // The focused widget has these keys already; the menu only names them.
+        for (const auto& [text, slot] : {std::pair(tr("Cu&t\tCtrl+X"), "cut"),
+                                         {tr("&Copy\tCtrl+C"), "copy"},
+                                         {tr("&Paste\tCtrl+V"), "paste"}}) {
+            forEditor(menu, text, {}, [this, name = slot] {
+                if (QWidget* focused = m_window.focusWidget();
+                    focused && focused->metaObject()->indexOfSlot(QByteArray(name) + "()") >= 0)
+                    QMetaObject::invokeMethod(focused, name);
+            });
+        }
+        menu.addAction(m_window.runBar().commands().copyCommand);
+        menu.addMenu(tr("Copy &Device"))->addActions(m_window.explorer().menuActions().copy);
+        menu.addSeparator();
+        forEditor(menu, tr("&Find…"), QKeySequence::Find, [this] {
+            m_editors.findBar().open(false);
+        })->setIcon(icon(Icon::Search));
+        forEditor(menu, tr("Find &Next"), Qt::Key_F3, [this] { m_editors.findBar().findNext(false); });
+        forEditor(menu, tr("Find Pre&vious"), Qt::SHIFT | Qt::Key_F3,
+                  [this] { m_editors.findBar().findNext(true); });
+        forEditor(menu, tr("R&eplace…"), Qt::CTRL | Qt::Key_H, [this] { m_editors.findBar().open(true); });
+        menu.addSeparator();
+        forEditor(menu, tr("Complete &Word"), Qt::CTRL | Qt::Key_Space,
+                  [this] { m_editors.current()->autoCompleteFromAll(); });
+        forEditor(menu, tr("To&ggle Comment"), Qt::CTRL | Qt::Key_Slash,
+                  [this] { m_editors.current()->toggleComment(); });
+    }
+
+    void fillView(QMenu& menu)
+    {
+        menu.addActions(m_window.pageActions());
+        menu.addSeparator();
+        const ExplorerPage::Actions& explorer = m_window.explorer().menuActions();
+        for (QAction* action : {explorer.refresh, explorer.compareAll, explorer.doctor}) {
+            menu.addAction(action);
+            connect(action, &QAction::triggered, this, [this] { m_window.showPage(&m_window.explorer()); });
+        }
+        menu.addSeparator();
+        forEditor(menu, tr("&Next Tab"), Qt::CTRL | Qt::Key_PageDown, [this] { m_editors.showNeighbour(1); });
+        forEditor(menu, tr("Pre&vious Tab"), Qt::CTRL | Qt::Key_PageUp,
+                  [this] { m_editors.showNeighbour(-1); });
+        forEditor(menu, tr("Next P&ane"), Qt::Key_F6, [this] { m_window.playground().focusNextPane(); });
+        forEditor(menu, tr("Zoom &In"), {}, [this] {
+            m_editors.zoom(1);
+        })->setShortcuts({Qt::CTRL | Qt::Key_Plus, Qt::CTRL | Qt::Key_Equal});
+        forEditor(menu, tr("Zoom &Out"), Qt::CTRL | Qt::Key_Minus, [this] { m_editors.zoom(-1); });
+        forEditor(menu, tr("Actual &Size"), Qt::CTRL | Qt::Key_0, [this] { m_editors.zoom(0); });
+        menu.addSeparator();
+        menu.addAction(tr("Reset &Layout"), this, [this] { m_window.playground().restoreLayout({}); });
+    }
+
+    void fillRun(QMenu& menu)
+    {
+        const RunBar::Actions& commands = m_window.runBar().commands();
+        menu.setObjectName("runMenu");
+        menu.addActions({commands.run, commands.stop, commands.live, commands.tune});
+        menu.addSeparator();
+        menu.addActions({commands.pin, commands.interleave, commands.restore, commands.clearHistory});
+        menu.addSeparator();
+        menu.addActions({commands.coldCache, commands.backToBack});
+    }
+
+    MainWindow& m_window;
+    Workspace& m_workspace;
+    EditorTabs& m_editors;
+    std::vector<QAction*> m_needEditor;
+};
+
+} // namespace
+
+void createMenus(MainWindow& window)
+{
+    new Menus(window);
+}
+
+} // namespace ks

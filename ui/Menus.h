@@ -1,0 +1,10 @@
+// The window's menus and their shortcuts.
+#pragma once
+
+namespace ks {
+
+class MainWindow;
+
+void createMenus(MainWindow& window);
+
+} // namespace ks

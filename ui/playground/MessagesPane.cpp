@@ -1,0 +1,123 @@
+#include "ui/playground/MessagesPane.h"
+
+#include "engine/core/Units.h"
+#include "engine/core/timing/Statistics.h"
+#include "model/QtText.h"
+#include "ui/theme/Parts.h"
+#include "ui/theme/Theme.h"
+
+#include <QHeaderView>
+#include <QPlainTextEdit>
+#include <QTime>
+#include <QTreeWidget>
+
+namespace ks {
+namespace {
+
+constexpr std::size_t mostProblemsListed = 500, mostOutputShown = 128 << 10;
+
+QPlainTextEdit* newTextView(const QString& name, const QString& advice)
+{
+    auto* view = new QPlainTextEdit;
+    view->setAccessibleName(name);
+    view->setPlaceholderText(advice);
+    view->setReadOnly(true);
+    view->setFrameShape(QFrame::NoFrame);
+    view->setLineWrapMode(QPlainTextEdit::NoWrap);
+    view->setFont(theme().codeFont());
+    return view;
+}
+
+} // namespace
+
+MessagesPane::MessagesPane(Workspace& workspace)
+    : m_workspace(workspace),
+      m_problems(new QTreeWidget),
+      m_output(newTextView(tr("Output"), tr("What the kernel prints with printf appears here."))),
+      m_log(newTextView(tr("Log"), tr("Each run leaves a line here.")))
+{
+    setDocumentMode(true);
+    setAccessibleName(tr("Messages"));
+    m_problems->setAccessibleName(tr("Problems"));
+    m_problems->setFrameShape(QFrame::NoFrame);
+    m_problems->setColumnCount(2);
+    m_problems->setHeaderHidden(true);
+    m_problems->setRootIsDecorated(false);
+    m_problems->setWordWrap(true);
+    m_problems->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    m_problems->header()->setStretchLastSection(false);
+    m_problems->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    m_problems->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
+    m_log->setMaximumBlockCount(2000);
+    addTab(m_problems, QString());
+    addTab(m_output, tr("Output"));
+    addTab(m_log, tr("Log"));
+
+    const auto choose = [this](const QTreeWidgetItem* item) {
+        if (const auto row = static_cast<std::size_t>(m_problems->indexOfTopLevelItem(item));
+            row < m_workspace.problems.all().size())
+            emit placeChosen(Place(m_workspace.problems.all()[row].place));
+    };
+    connect(m_problems, &QTreeWidget::itemClicked, this, choose);
+    connect(m_problems, &QTreeWidget::itemActivated, this, choose);
+    connect(&workspace.problems, &Problems::changed, this, &MessagesPane::showProblems);
+    connect(&theme(), &Theme::changed, this, &MessagesPane::showProblems);
+    connect(&workspace.history, &History::shownChanged, this, &MessagesPane::showOutput);
+    connect(&workspace, &Workspace::failed, this, [this](const Error& error) { log(qt(describe(error))); });
+    connect(&workspace.runner, &Runner::finished, this, [this](const RunRecord& record) {
+        const RunResult& result = record.results[headlineOf(record)];
+        if (record.kind != RunRecord::Kind::Preview)
+            log(fileNameOf(record.experiment) + ": " + verdictText(result) + ", " +
+                qt(result.error ? describe(*result.error) : describe(result.time)));
+        if (!hasRun(result) && !m_workspace.runner.isLive())
+            setCurrentWidget(m_problems);
+        QMetaObject::invokeMethod(this, &MessagesPane::showOutput, Qt::QueuedConnection);
+    });
+    showProblems();
+}
+
+void MessagesPane::log(const QString& line)
+{
+    m_log->appendPlainText(QTime::currentTime().toString() + "  " + line);
+}
+
+void MessagesPane::showProblems()
+{
+    const std::vector<Diagnostic>& problems = m_workspace.problems.all();
+    setTabText(0, problems.empty() ? tr("Problems") : tr("Problems (%1)").arg(problems.size()));
+    m_problems->clear();
+    for (const Diagnostic& problem :
+         std::span(problems).first(std::min(problems.size(), mostProblemsListed))) {
+        Place brief = problem.place;
+        brief.file = fileNameOf(brief.file).toStdString();
+        auto* item = new QTreeWidgetItem(
+            m_problems, {qt(describe(Error{Cause::Usage, problem.message, {"", 0, 0, brief.key}})).left(600),
+                         qt(describe(brief))});
+        item->setIcon(0, problem.severity == Severity::Error     ? icon(Icon::Error, Tone::Bad)
+                         : problem.severity == Severity::Warning ? icon(Icon::Warning, Tone::Warning)
+                                                                 : icon(Icon::Info, Tone::Muted));
+        item->setToolTip(0, plainToolTip(qt(problem.message).left(4000)));
+        item->setForeground(1, theme().colours().muted);
+    }
+    if (problems.empty()) {
+        auto* item = new QTreeWidgetItem(m_problems, {tr("No problems. Errors appear here as you type.")});
+        item->setFlags(Qt::ItemIsEnabled);
+        item->setForeground(0, theme().colours().muted);
+    }
+}
+
+void MessagesPane::showOutput()
+{
+    const RunResult* result =
+        m_workspace.runner.failure() ? &*m_workspace.runner.failure() : m_workspace.history.shownResult();
+    const std::string output = result ? result->output : "";
+    if (std::exchange(m_shownOutput, output) == output)
+        return;
+    setTabText(1, output.empty() ? tr("Output") : tr("Output (%1)").arg(qt(sizeText(output.size()))));
+    m_output->setPlainText(qt(output.substr(0, mostOutputShown)) +
+                           (output.size() > mostOutputShown
+                                ? tr("\n… only the first %1 are shown").arg(qt(sizeText(mostOutputShown)))
+                                : QString()));
+}
+
+} // namespace ks

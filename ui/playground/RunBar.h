@@ -1,0 +1,37 @@
+// The device chooser and the commands that run the current experiment.
+#pragma once
+
+#include "model/Workspace.h"
+
+#include <QWidget>
+
+class QComboBox;
+
+namespace ks {
+
+class RunBar : public QWidget {
+    Q_OBJECT
+public:
+    struct Actions {
+        QAction *run, *stop, *live, *tune, *interleave, *pin, *restore, *clearHistory, *coldCache,
+            *backToBack, *copyCommand, *exportResult;
+    };
+
+    explicit RunBar(Workspace& workspace);
+
+    const Actions& commands() const { return m_actions; }
+    /// One more button, after Tune.
+    void addCommand(QAction* action);
+
+private:
+    void createActions();
+    void showDevices();
+    void showState();
+    void copyCommand();
+
+    Workspace& m_workspace;
+    Actions m_actions{};
+    QComboBox* m_devices;
+};
+
+} // namespace ks

@@ -1,0 +1,189 @@
+#include "ui/playground/Sidebar.h"
+
+#include "engine/core/Units.h"
+#include "engine/core/timing/Statistics.h"
+#include "model/QtText.h"
+#include "ui/results/VerdictBar.h"
+#include "ui/theme/Parts.h"
+#include "ui/theme/Theme.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QDateTime>
+#include <QListWidget>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <QToolButton>
+
+namespace ks {
+namespace {
+
+struct Entry {
+    QIcon sign;
+    QString title, figure, detail;
+};
+
+/// A title with a figure at its right, over a quieter line or two.
+class EntryDelegate : public QStyledItemDelegate {
+public:
+    EntryDelegate(QObject* parent, int detailLines, std::function<Entry(const QModelIndex&)> entry)
+        : QStyledItemDelegate(parent), m_detailLines(detailLines), m_entry(std::move(entry))
+    {
+    }
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex&) const override
+    {
+        return {0, option.fontMetrics.height() * (1 + m_detailLines) + 10};
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        const Colours& colours = theme().colours();
+        const Entry entry = m_entry(index);
+        const bool isFocused =
+            option.state.testFlags(QStyle::State_HasFocus | QStyle::State_KeyboardFocusChange);
+        painter->save();
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(isFocused ? colours.accent : Qt::transparent);
+        painter->setBrush(option.state & QStyle::State_Selected    ? colours.selection
+                          : option.state & QStyle::State_MouseOver ? blend(colours.window, colours.text, 0.06)
+                                                                   : Qt::transparent);
+        painter->drawRoundedRect(QRectF(option.rect).adjusted(4.5, 1.5, -4.5, -0.5), 5, 5);
+        const int line = option.fontMetrics.height();
+        QRect area = option.rect.adjusted(12, 5, -10, -4);
+        entry.sign.paint(painter, area.left(), area.top() + (line - 14) / 2, 14, 14);
+        area.setLeft(area.left() + (entry.sign.isNull() ? 0 : 20));
+        painter->setPen(colours.text);
+        painter->drawText(area, Qt::AlignRight, entry.figure);
+        painter->drawText(
+            area, Qt::AlignLeft,
+            option.fontMetrics.elidedText(entry.title, Qt::ElideRight,
+                                          area.width() - option.fontMetrics.horizontalAdvance(entry.figure)));
+        QFont small = option.font;
+        small.setPointSizeF(small.pointSizeF() * 0.9);
+        painter->setFont(small);
+        painter->setPen(colours.muted);
+        const int room = m_detailLines == 1 ? area.width() : area.width() * m_detailLines - 48;
+        painter->drawText(area.adjusted(0, line + 1, 0, 0),
+                          m_detailLines == 1 ? 0 : static_cast<int>(Qt::TextWordWrap),
+                          QFontMetrics(small).elidedText(entry.detail, Qt::ElideRight, room));
+        painter->restore();
+    }
+
+private:
+    int m_detailLines;
+    std::function<Entry(const QModelIndex&)> m_entry;
+};
+
+QWidget* newSection(const QString& title, QListView* list, std::initializer_list<QWidget*> tools)
+{
+    list->setAccessibleName(title);
+    list->setFrameShape(QFrame::NoFrame);
+    list->setUniformItemSizes(true);
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    list->viewport()->setAutoFillBackground(false);
+    list->viewport()->setAttribute(Qt::WA_Hover);
+    QWidget* heading = newRow({new Label(title, Tone::Muted, Label::Size::Caption), nullptr});
+    heading->layout()->setContentsMargins(12, 4, 6, 2);
+    for (QWidget* tool : tools)
+        heading->layout()->addWidget(tool);
+    auto* section = new QWidget;
+    newColumn(section, {heading, list});
+    return section;
+}
+
+Entry entryOf(const History& history, const RecordPointer& record)
+{
+    const RunResult& result = record->results[headlineOf(*record)];
+    const std::optional<Speedup> speedup = history.speedupOf(*record, result);
+    const QDateTime time = QDateTime::fromMSecsSinceEpoch(record->started / 1000);
+    const QString kind = record->kind == RunRecord::Kind::Tuning       ? Sidebar::tr("Tune %1")
+                         : record->kind == RunRecord::Kind::Comparison ? Sidebar::tr("A/B %1")
+                         : record->results.size() > 1                  ? Sidebar::tr("Sweep %1")
+                                                                       : Sidebar::tr("Run %1");
+    const bool isBaseline = record == history.baseline();
+    return {icon(signOf(result).first, signOf(result).second), kind.arg(record->number),
+            result.time.samples.empty() ? QString() : qt(durationText(result.time.median)),
+            isBaseline                       ? Sidebar::tr("★ baseline")
+            : result.status != RunStatus::Ok ? verdictText(result)
+            : speedup                        ? qt(describe(*speedup))
+                      : time.toString(time.date() == QDate::currentDate() ? "HH:mm" : "d MMM") + " · " +
+                            qt(result.deviceName)};
+}
+
+} // namespace
+
+Sidebar::Sidebar(Workspace& workspace, QAction* pin, QAction* restore, QAction* clear)
+    : QSplitter(Qt::Vertical), m_workspace(workspace)
+{
+    addWidget(createExamples());
+    addWidget(createHistory(pin, restore, clear));
+}
+
+QWidget* Sidebar::createExamples()
+{
+    const std::vector<Example> all = examples();
+    auto* list = new QListWidget;
+    for (const Example& example : all)
+        (new QListWidgetItem(example.name, list))->setToolTip(plainToolTip(example.description));
+    list->setItemDelegate(new EntryDelegate(list, 2, [all](const QModelIndex& index) {
+        const Example& example = all[static_cast<std::size_t>(index.row())];
+        return Entry{{}, example.name, {}, example.description};
+    }));
+    auto* language = new QComboBox;
+    language->setAccessibleName(tr("Language of the examples"));
+    language->addItems({tr("OpenCL"), tr("CUDA")});
+    const auto open = [this, all, list, language] {
+        if (list->currentRow() < 0)
+            return;
+        const Example& example = all[static_cast<std::size_t>(list->currentRow())];
+        m_workspace.open((language->currentIndex() == 1 && !example.cuda.empty()) || example.openCl.empty()
+                             ? example.cuda
+                             : example.openCl);
+    };
+    connect(list, &QListWidget::itemClicked, this, open);
+    connect(list, &QListWidget::itemActivated, this, open);
+    connect(language, &QComboBox::activated, this, open);
+    connect(&m_workspace.experiment, &CurrentExperiment::switched, this, [this, all, list, language] {
+        const Document* document = m_workspace.experiment.document();
+        const auto found = std::ranges::find_if(all, [&](const Example& example) {
+            return document && (example.openCl == document->path() || example.cuda == document->path());
+        });
+        list->setCurrentRow(found == all.end() ? -1 : static_cast<int>(found - all.begin()));
+        language->setCurrentIndex(m_workspace.devices.backend() == Backend::Cuda);
+    });
+    return newSection(tr("Examples"), list, {language});
+}
+
+QWidget* Sidebar::createHistory(QAction* pin, QAction* restore, QAction* clear)
+{
+    History& history = m_workspace.history;
+    auto* list = new QListView;
+    list->setModel(&history);
+    list->setItemDelegate(new EntryDelegate(list, 1, [&history](const QModelIndex& index) {
+        return entryOf(history, history.records()[static_cast<std::size_t>(index.row())]);
+    }));
+    list->setContextMenuPolicy(Qt::ActionsContextMenu);
+    list->addActions({pin, restore, clear});
+    auto* advice = new Label(tr("Each run is kept here, with its source."), Tone::Muted);
+    advice->setWordWrap(true);
+    newColumn(list->viewport(), {advice, nullptr}, 12);
+    connect(list->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this, &history](const QItemSelection& selected) {
+                if (selected.isEmpty() ||
+                    history.records()[static_cast<std::size_t>(selected.first().top())] == history.shown())
+                    return;
+                m_workspace.runner.forgetFailure();
+                history.show(history.records()[static_cast<std::size_t>(selected.first().top())]);
+            });
+    connect(&history, &History::shownChanged, this, [&history, list, advice] {
+        const auto found = std::ranges::find(history.records(), history.shown());
+        list->setCurrentIndex(history.index(static_cast<int>(found - history.records().begin())));
+        advice->setVisible(history.records().empty());
+    });
+    connect(&history, &History::rowsInserted, advice, &QWidget::hide);
+    return newSection(tr("History"), list, {newToolButton(pin, false), newToolButton(restore, false)});
+}
+
+} // namespace ks
