@@ -53,7 +53,7 @@ MessagesPane::MessagesPane(Workspace& workspace)
     addTab(m_output, tr("Output"));
     addTab(m_log, tr("Log"));
 
-    const auto choose = [this](const QTreeWidgetItem* item) {
+    const auto choose = [this](QTreeWidgetItem* item) {
         if (const auto row = static_cast<std::size_t>(m_problems->indexOfTopLevelItem(item));
             row < m_workspace.problems.all().size())
             emit placeChosen(Place(m_workspace.problems.all()[row].place));
