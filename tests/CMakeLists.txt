@@ -40,6 +40,8 @@ foreach(source IN LISTS benchmarks)
   ks_test_program(${source})
 endforeach()
 
+ks_test_program(ui/make_pictures.cpp)
+
 # Stand-ins for drivers and links that misbehave.
 file(GLOB fakes CONFIGURE_DEPENDS fakes/*/CMakeLists.txt)
 foreach(list IN LISTS fakes)

@@ -282,11 +282,11 @@ void OpenFiles::saveAs(Document* document, const std::string& given)
 void OpenFiles::moveExperiment(Document* experiment, const std::string& path,
                                const std::map<std::string, std::string>& movedSources)
 {
+    const std::string toml = relocatedExperiment(experiment->text(), experiment->path(), path, movedSources);
     // First as seen from where it is, so that it still finds its kernels if it cannot be written.
     experiment->change(
         relocatedExperiment(experiment->text(), experiment->path(), experiment->path(), movedSources),
         "move");
-    const std::string toml = relocatedExperiment(experiment->text(), experiment->path(), path, {});
     writeFile(path, encodeText(toml, experiment->state().format));
     experiment->change(toml, "move");
     experiment->saveAs(path);

@@ -53,13 +53,16 @@ void Inspector::inspect()
 
 void Inspector::accept(Inspection inspection)
 {
-    if (inspection.error && inspection.kernels.empty()) {
+    if (!inspection.built) {
         inspection.kernels = std::move(m_inspection.kernels);
         inspection.constants = std::move(m_inspection.constants);
         inspection.guessed = std::move(m_inspection.guessed);
     }
     if (inspection.files.empty())
         inspection.files = std::move(m_inspection.files);
+    // What the launch was guessed to be is not an entry of [args].
+    std::erase_if(inspection.guessed,
+                  [](const Setting& guess) { return guess.name == "global" || guess.name == "shared"; });
     m_inspection = std::move(inspection);
     m_experiment.learn(m_inspection.files, m_inspection.guessed);
     emit changed();

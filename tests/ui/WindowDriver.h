@@ -46,7 +46,9 @@ public:
         const auto search = [&] {
             for (Widget* widget : window.findChildren<Widget*>()) {
                 const auto* button = qobject_cast<QAbstractButton*>(widget);
-                if (widget->isVisible() && (widget->accessibleName() == name || widget->objectName() == name || (button && button->text() == name)))
+                if (widget->isVisible() &&
+                    (widget->accessibleName() == name || widget->objectName() == name ||
+                     (button && button->text() == name)))
                     found = widget;
             }
             return found != nullptr;

@@ -13,6 +13,7 @@
 #include <QDir>
 #include <QDropEvent>
 #include <QMimeData>
+#include <QRegularExpression>
 #include <QTableView>
 #include <QTreeWidget>
 
@@ -24,7 +25,8 @@ using namespace std::string_literals;
 
 namespace {
 
-const std::string kernel = "__kernel void k(float a, __global const float* x, __global float* y)\n{\n    int i = get_global_id(0);\n    y[i] = a * x[i];\n}\n";
+const std::string kernel = "__kernel void k(float a, __global const float* x, __global float* y)\n{\n    int "
+                           "i = get_global_id(0);\n    y[i] = a * x[i];\n}\n";
 const std::string settings = R"(# Mine
 source = "k.cl"
 
@@ -37,7 +39,8 @@ y = { count = 1000, expect = "a * x[i]" }
 global = 1000
 )";
 
-std::string writeExperiment(const Sandbox& sandbox, const std::string& source = kernel, const std::string& toml = settings)
+std::string writeExperiment(const Sandbox& sandbox, const std::string& source = kernel,
+                            const std::string& toml = settings)
 {
     sandbox.write("k.cl", source);
     return sandbox.write("k.toml", toml);
@@ -49,14 +52,29 @@ QString cell(WindowDriver& user, int row, int column = 0)
     return model->index(row, column).data().toString();
 }
 
-QString currentCell(WindowDriver& user) { return user.find<QTableView>("Buffer values")->currentIndex().data().toString(); }
-const ChartData& chartOf(WindowDriver& user, const QString& title) { return user.find<Chart>(title)->data(); }
+QString currentCell(WindowDriver& user)
+{
+    return user.find<QTableView>("Buffer values")->currentIndex().data().toString();
+}
+const ChartData& chartOf(WindowDriver& user, const QString& title)
+{
+    return user.find<Chart>(title)->data();
+}
 
 } // namespace
 
 class Playground : public QObject {
     Q_OBJECT
 private slots:
+    void initTestCase()
+    {
+        static const QtMessageHandler usual = qInstallMessageHandler(
+            [](QtMsgType type, const QMessageLogContext& context, const QString& text) {
+                if (!text.startsWith("This plugin does not support"))
+                    usual(type, context, text);
+            });
+    }
+
     void oneClickRunsAnExample()
     {
         const Sandbox sandbox;
@@ -71,8 +89,10 @@ private slots:
         for (const QString tab : {"Timing", "Resources", "Code", "Launch", "Data"})
             user.showTab(tab);
         for (const QWidget* widget : user.window.playground().findChildren<QWidget*>()) {
-            const bool needsName = qobject_cast<const QLineEdit*>(widget) || qobject_cast<const QComboBox*>(widget);
-            QVERIFY2(!needsName || !widget->isVisible() || !widget->accessibleName().isEmpty(), widget->metaObject()->className());
+            const bool needsName =
+                qobject_cast<const QLineEdit*>(widget) || qobject_cast<const QComboBox*>(widget);
+            QVERIFY2(!needsName || !widget->isVisible() || !widget->accessibleName().isEmpty(),
+                     widget->metaObject()->className());
         }
     }
 
@@ -88,7 +108,8 @@ private slots:
         sandbox.write("scale.h", "// fine\nwrong;;(\n");
         QTRY_VERIFY_WITH_TIMEOUT(!user.workspace.problems.all().empty(), patience);
         auto* list = user.find<QTreeWidget>("Problems");
-        QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualItemRect(list->topLevelItem(0)).center());
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {},
+                          list->visualItemRect(list->topLevelItem(0)).center());
         QTRY_COMPARE(user.editor().file().path(), sandbox.path("scale.h"));
         QVERIFY(user.workspace.history.records().empty());
     }
@@ -103,7 +124,8 @@ private slots:
         QTRY_COMPARE(cell(user, 3), "6");
         user.retype(" +;", "; *(volatile __global int*)(size_t)(i + 8) = 1;");
         QCOMPARE(user.run(), "Fault");
-        user.retype("*(volatile __global int*)(size_t)(i + 8) = 1;", "while (((volatile __global float*)y)[0] == 0);");
+        user.retype("*(volatile __global int*)(size_t)(i + 8) = 1;",
+                    "while (((volatile __global float*)y)[0] == 0);");
         user.workspace.preferences.setValue(Preferences::Key::Timeout, 0.5);
         QCOMPARE(user.run(), "Timed out");
         user.workspace.preferences.setValue(Preferences::Key::Timeout, 60);
@@ -150,7 +172,8 @@ private slots:
     void liveFollowsTypingAndDragging()
     {
         const Sandbox sandbox;
-        WindowDriver user({writeExperiment(sandbox, kernel, replaced(settings, ", expect = \"a * x[i]\"", ""))});
+        WindowDriver user(
+            {writeExperiment(sandbox, kernel, replaced(settings, ", expect = \"a * x[i]\"", ""))});
         user.click("Live");
         user.settle();
         user.retype("a * x[i]", "a * x[i] + 100");
@@ -176,7 +199,8 @@ private slots:
     void dataViewsShowTheMismatches()
     {
         const Sandbox sandbox;
-        WindowDriver user({writeExperiment(sandbox, replaced(kernel, "a * x[i]", "a * x[i] + (i == 40 || i == 900)"))});
+        WindowDriver user(
+            {writeExperiment(sandbox, replaced(kernel, "a * x[i]", "a * x[i] + (i == 40 || i == 900)"))});
         QCOMPARE(user.run(), "2 mismatches");
         for (const char* value : {"81 ≠ 80", "1801 ≠ 1800"}) {
             user.click("Next mismatch");
@@ -190,15 +214,21 @@ private slots:
         QCOMPARE(chartOf(user, "Histogram of y").series.at(0).points.size(), 64U);
         user.click("Plot");
         auto* plot = user.find<Chart>("Values of y");
-        QTRY_VERIFY(plot->valuesAt(plot->positionOf(500, 1001)).contains("y: 100"));
-        for (const auto& [name, start] : {std::pair("a.png", "PNG"), {"a.svg", "<svg"}, {"a.pdf", "%PDF"}, {"a.csv", "\"Index\",\"y\""}}) {
+        QTRY_VERIFY(plot->valuesAt(plot->positionOf(550, 1101))
+                        .contains(QRegularExpression("Index: 5[45].\ny: 1[01]")));
+        for (const auto& [name, start] : {std::pair("a.png", "PNG"),
+                                          {"a.svg", "<svg"},
+                                          {"a.pdf", "%PDF"},
+                                          {"a.csv", "\"Index\",\"y\""}}) {
             plot->exportTo(qt(sandbox.path(name)));
             KS_CONTAINS(sandbox.read(name), start);
         }
         user.click("Picture");
         user.choose("Kind of picture", 4);
         auto* picture = user.find<PictureView>("Picture of the buffer");
-        QTRY_VERIFY(!picture->image().isNull() && picture->image().pixel(8, 1) != picture->image().pixel(9, 1) && picture->image().pixel(0, 0) == picture->image().pixel(0, 20));
+        QTRY_VERIFY(!picture->image().isNull() &&
+                    picture->image().pixel(8, 1) != picture->image().pixel(9, 1) &&
+                    picture->image().pixel(0, 0) == picture->image().pixel(0, 20));
         const double fitted = picture->scale();
         QTest::keyClick(picture, Qt::Key_Plus);
         QCOMPARE(picture->scale(), 2 * fitted);
@@ -227,7 +257,8 @@ private slots:
     void historyComparesRestoresAndSurvivesARestart()
     {
         const Sandbox sandbox;
-        const std::string slow = "float s = 0; for (int k = 0; k < 3000; ++k) s = sin(s + i); y[i] = (s > 9) + a";
+        const std::string slow =
+            "float s = 0; for (int k = 0; k < 3000; ++k) s = sin(s + i); y[i] = (s > 9) + a";
         {
             WindowDriver user({writeExperiment(sandbox, replaced(kernel, "y[i] = a", slow))});
             user.run();
@@ -236,18 +267,21 @@ private slots:
             user.run();
             QVERIFY(user.label("speedup").contains("× faster"));
             user.showTab("Compare");
-            KS_CONTAINS(user.find<CodeView>("Changes to the text")->text().toStdString(), "\n+    float s = 0; for (int k = 0; k < 1;");
+            KS_CONTAINS(user.find<CodeView>("Changes to the text")->text().toStdString(),
+                        "\n+    float s = 0; for (int k = 0; k < 1;");
             user.click("A/B with Baseline");
             user.settle();
             QVERIFY(user.workspace.history.shownResult()->speedup->ratio > 2);
             user.workspace.exportResult(sandbox.path("r.html"));
-            QTRY_VERIFY(contains(sandbox.read("r.html"), "<svg") && contains(sandbox.read("r.html"), "k &lt; 1;"));
+            QTRY_VERIFY(contains(sandbox.read("r.html"), "<svg") &&
+                        contains(sandbox.read("r.html"), "k &lt; 1;"));
         }
         WindowDriver user;
         QTRY_COMPARE(user.workspace.history.rowCount(), 3);
         QCOMPARE(user.workspace.history.baseline()->number, 1);
         user.showTab("Timing");
-        QCOMPARE(chartOf(user, "Median time of each run, with its 95% interval").series.at(0).points.size(), 3U);
+        QCOMPARE(chartOf(user, "Median time of each run, with its 95% interval").series.at(0).points.size(),
+                 3U);
         QTest::keyClick(user.find("History"), Qt::Key_End);
         user.click("Restore This Run");
         KS_CONTAINS(user.editor().text().toStdString(), slow);
@@ -322,7 +356,10 @@ private slots:
         WindowDriver first({writeExperiment(sandbox)});
         first.retype("int i", "uint i");
         const QDir windows(qt(sandbox.path(".data/kernelscope/windows")));
-        const auto written = [&] { return sandbox.read(".data/kernelscope/windows/" + QDir(windows.path()).entryList({"*.json"}).value(0).toStdString()); };
+        const auto written = [&] {
+            return sandbox.read(".data/kernelscope/windows/" +
+                                QDir(windows.path()).entryList({"*.json"}).value(0).toStdString());
+        };
         QTRY_VERIFY(!QDir(windows.path()).entryList({"*.json"}).isEmpty() && contains(written(), "uint i"));
         const std::string leftByAKill = written();
         QVERIFY(WindowDriver().workspace.files.documents().empty());

@@ -87,8 +87,8 @@ void CodePane::refresh()
     else
         m_code->showDiff(qt(diff));
     m_note->setText(m_listings.isFetching() || m_workspace.runner.isBusy() ? tr("Compiling…")
-                    : m_workspace.inspector.inspection().error ? tr("The kernel does not compile.")
-                    : names.isEmpty()                          ? tr("This driver does not show its code.")
+                    : !m_workspace.inspector.inspection().built ? tr("The kernel does not compile.")
+                    : names.isEmpty()                           ? tr("This driver does not show its code.")
                     : earlier                  ? (diff.empty() ? tr("The code is the same.") : QString())
                     : listing()->files.empty() ? QString()
                                                : tr("Click a line to see its source."));

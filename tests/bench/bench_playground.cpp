@@ -1,0 +1,190 @@
+// From an edit to the painted result, frames a second of a drag, and the longest that the window is held.
+// bench_playground [DEVICE]
+#include "engine/Installation.h"
+#include "engine/core/Clock.h"
+#include "engine/core/Text.h"
+#include "engine/core/timing/Statistics.h"
+#include "tests/support/Sandbox.h"
+#include "tests/ui/WindowDriver.h"
+#include "ui/results/PictureView.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QTableView>
+#include <QThread>
+
+#include <cstdio>
+#include <ctime>
+#include <random>
+#include <set>
+
+using namespace ks;
+using namespace ks::test;
+
+namespace {
+
+/// Times each event of the window's thread, and tells of each paint.
+class TimedApplication : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override
+    {
+        if (QThread::currentThread() != thread())
+            return QApplication::notify(receiver, event);
+        const bool isPaint = event->type() == QEvent::Paint;
+        const Stopwatch stopwatch;
+        const bool handled = QApplication::notify(receiver, event);
+        longest = std::max(longest, 1000 * stopwatch.seconds());
+        if (isPaint && onPaint)
+            onPaint(receiver);
+        return handled;
+    }
+
+    double longest = 0;
+    std::function<void(const QObject*)> onPaint;
+};
+
+/// Unlike QTest::qWait, this never sleeps while an event waits.
+void spin(const std::function<bool()>& done)
+{
+    QTimer tick;
+    tick.start(5);
+    while (!done())
+        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+void spinFor(double seconds)
+{
+    spin([end = timeIn(seconds)] { return Clock::now() > end; });
+}
+
+void editToPaint(TimedApplication& application, WindowDriver& user)
+{
+    user.click("Live");
+    user.settle();
+    const QObject* table = user.find<QTableView>("Buffer values")->viewport();
+    std::vector<double> totals, compiles, rests;
+    for (int round = 0; round < 11; ++round) {
+        spinFor(0.7);
+        const std::uint64_t before = user.workspace.history.shownResult()->dataId;
+        double painted = 0;
+        const Stopwatch stopwatch;
+        application.onPaint = [&](const QObject* widget) {
+            if (widget == table && painted == 0 && user.workspace.history.shownResult()->dataId != before)
+                painted = 1000 * stopwatch.seconds();
+        };
+        // A name that is new to the driver's cache.
+        user.editor().append(qt(concat("typedef int edit", std::random_device()(), ";\n")));
+        spin([&] { return (painted > 0 && !user.workspace.runner.isBusy()) || stopwatch.seconds() > 60; });
+        application.onPaint = {};
+        totals.push_back(painted);
+        compiles.push_back(user.workspace.history.shownResult()->overheads.compile / 1e6);
+        rests.push_back(totals.back() - compiles.back());
+    }
+    std::printf("saxpy, edit to painted result: %.0f ms, of which compiling %.0f ms and the rest %.0f ms "
+                "(goal 30 ms)\n",
+                median(totals), median(compiles), median(rests));
+}
+
+void drag(WindowDriver& user)
+{
+    user.click("Live");
+    user.settle();
+    std::set<std::uint64_t> frames;
+    const auto counting =
+        QObject::connect(user.find<PictureView>("Picture of the buffer"), &PictureView::painted,
+                         [&](std::uint64_t run) { frames.insert(run); });
+    QWidget* ruler = user.find("Drag time");
+    QTest::mousePress(ruler, Qt::LeftButton, {}, {0, 5});
+    const Stopwatch stopwatch;
+    for (int x = 1; stopwatch.seconds() < 4; ++x) {
+        QMouseEvent move(QEvent::MouseMove, QPointF(x, 5), QPointF(), Qt::NoButton, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(ruler, &move);
+        spinFor(0.008);
+    }
+    std::printf("1024 × 1024 Mandelbrot, dragged: %.1f frames a second (goal 30 on a GPU)\n",
+                static_cast<double>(frames.size() - 1) / stopwatch.seconds());
+    QObject::disconnect(counting);
+    QTest::mouseRelease(ruler, Qt::LeftButton);
+    user.settle();
+}
+
+std::string writeMandelbrot(const Sandbox& sandbox, bool cuda)
+{
+    const std::string name = cuda ? "m.cu" : "m.cl";
+    sandbox.write(
+        name,
+        concat(cuda ? "__global__ void m(float time, int* steps) { int x = blockIdx.x * blockDim.x + "
+                      "threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;"
+                    : "__kernel void m(float time, __global int* steps) { int x = get_global_id(0), y = "
+                      "get_global_id(1);",
+               "float re = (x - 700) / (340 * time), im = (y - 512) / (340 * time), a = 0, b = 0; int k = 0;"
+               "for (; k < 256 && a * a + b * b < 4; ++k) { float t = a * a - b * b + re; b = 2 * a * b + "
+               "im; a = t; }"
+               "steps[y * 1024 + x] = k; }"));
+    return sandbox.write(
+        "m.toml",
+        concat(
+            "source = '", name,
+            "'\n[args]\ntime = 1.0\nsteps = { shape = [1024, 1024] }\n[[launch]]\nglobal = [1024, 1024]\n"));
+}
+
+double residentMegabytes()
+{
+    QFile status("/proc/self/statm");
+    return status.open(QIODevice::ReadOnly) ? status.readAll().split(' ').value(1).toDouble() * 4096 / 1e6
+                                            : 0;
+}
+
+void scrollThroughAHugeBuffer(const Sandbox& sandbox, WindowDriver& user, bool cuda)
+{
+    const double before = residentMegabytes();
+    user.workspace.open(sandbox.write(cuda ? "huge.cu" : "huge.cl",
+                                      cuda ? "__global__ void k(char* y) { y[99999999] = 7; }"
+                                           : "__kernel void k(__global char* y) { y[99999999] = 7; }"));
+    user.workspace.experiment.set({"args", "y"}, Value{Value::Table{{"count", {"100000000"}}}});
+    user.workspace.experiment.set({"launch", "0", "global"}, Value{"1"});
+    user.run();
+    auto* table = user.find<QTableView>("Buffer values");
+    spinFor(0.5);
+    const Stopwatch stopwatch;
+    QTest::keyClick(table, Qt::Key_End);
+    spin([&] { return table->currentIndex().data() == "7" || stopwatch.seconds() > 10; });
+    std::printf("100 million elements: the last shows after %.0f ms; the window grew by %.0f MB\n",
+                1000 * stopwatch.seconds(), residentMegabytes() - before);
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    const Sandbox sandbox;
+    TimedApplication application(argc, argv);
+    const std::string selector = argc > 1 ? argv[1] : "";
+    WindowDriver user({}, selector);
+    WindowDriver::waitFor([&] { return !user.workspace.catalog.isSurveying(); }, "the devices");
+    const bool cuda = user.workspace.catalog.findTarget({selector, Backend::Cuda}).has_value();
+    user.workspace.open(resourceDir() + (cuda ? "/examples/saxpy-cuda.toml" : "/examples/saxpy.toml"));
+    const QString verdict = user.run();
+    std::printf("%s: %s\n", qPrintable(targetTitle(user.workspace.devices.targets().at(0))),
+                qPrintable(verdict));
+    application.longest = 0;
+    editToPaint(application, user);
+    user.workspace.open(writeMandelbrot(sandbox, cuda));
+    drag(user);
+    user.workspace.files.createFrom(resourceDir() +
+                                    (cuda ? "/templates/tunable-cuda.toml" : "/templates/tunable.toml"));
+    user.showTab("Sweep");
+    user.run();
+    std::printf("Longest event during runs, a drag and a sweep: %.0f ms (goal 50 ms)\n", application.longest);
+    user.showTab("Data");
+    scrollThroughAHugeBuffer(sandbox, user, cuda);
+
+    spinFor(2);
+    const std::clock_t start = std::clock();
+    QTimer::singleShot(3000, [] { QCoreApplication::exit(); });
+    QApplication::exec();
+    std::printf("Idle for 3 s: %.1f ms of CPU\n",
+                1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+}

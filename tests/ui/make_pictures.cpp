@@ -1,0 +1,63 @@
+// Takes the manual's pictures of the Playground: make_pictures FOLDER [DEVICE]
+#include "engine/Installation.h"
+#include "tests/support/Sandbox.h"
+#include "tests/ui/WindowDriver.h"
+
+#include <QApplication>
+
+using namespace ks;
+using namespace ks::test;
+
+int main(int argc, char** argv)
+{
+    const Sandbox sandbox;
+    const QApplication application(argc, argv);
+    const QStringList arguments = QApplication::arguments();
+    WindowDriver user({}, arguments.value(2).toStdString());
+    const auto take = [&](const QString& name) {
+        WindowDriver::waitFor([&] { return user.workspace.inspector.isCurrent(); }, "the compiler");
+        QTest::qWait(700);
+        user.window.grab().save(arguments.value(1, ".") + '/' + name + ".png");
+    };
+    const auto useTheme = [&](int mode) {
+        user.workspace.preferences.setValue(Preferences::Key::Theme, mode);
+    };
+    WindowDriver::waitFor([&] { return !user.workspace.catalog.isSurveying(); }, "the devices");
+    const bool cuda =
+        user.workspace.catalog.findTarget({arguments.value(2).toStdString(), Backend::Cuda}).has_value();
+    const auto resource = [&](const std::string& name) {
+        return resourceDir() + name + (cuda ? "-cuda.toml" : ".toml");
+    };
+
+    useTheme(2);
+    user.workspace.open(resource("/examples/mandelbrot"));
+    user.run();
+    user.press(Qt::Key_B);
+    user.click("Live");
+    user.settle();
+    take("playground");
+
+    useTheme(1);
+    user.workspace.open(resource("/examples/saxpy"));
+    user.run();
+    user.retype("a * x[i]", "(i % 1000 == 4 ? 0 : a) * x[i]");
+    user.run();
+    take("mismatch");
+    user.showTab("Timing");
+    user.showTab("Launch");
+    user.retype("(i % 1000 == 4 ? 0 : a)", "b");
+    user.run();
+    take("timing");
+
+    user.workspace.files.createFrom(resource("/templates/tunable"));
+    user.showTab("Tunables");
+    user.press(Qt::Key_T);
+    user.settle();
+    user.choose("Chart of the results", 4);
+    take("tuning");
+    useTheme(2);
+    user.showTab("Code");
+    WindowDriver::waitFor([&] { return user.find<CodeView>("Listing")->lines() > 1; }, "the listing");
+    user.editor().goTo(6, 1);
+    take("code");
+}
