@@ -66,5 +66,7 @@ int main(int argc, char** argv)
     measure("Devices page", "");
     measure("Playground with a kernel", sourcePath("resources/examples/saxpy.toml"));
     const Sandbox drivers;
-    HANG measure("With a driver that hangs", "");
+    for (const auto& [name, value] : withDrivers(drivers, {"system", "hang-load"}))
+        qputenv(name.c_str(), value.c_str());
+    measure("With a driver that hangs", "");
 }

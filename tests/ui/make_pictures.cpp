@@ -29,6 +29,7 @@ int main(int argc, char** argv)
         return resourceDir() + name + (cuda ? "-cuda.toml" : ".toml");
     };
 
+    user.workspace.preferences.setValue(Preferences::Key::Budget, 2);
     useTheme(2);
     user.workspace.open(resource("/examples/mandelbrot"));
     user.run();
@@ -38,6 +39,7 @@ int main(int argc, char** argv)
     take("playground");
 
     useTheme(1);
+    user.press(Qt::Key_W);
     user.workspace.open(resource("/examples/saxpy"));
     user.run();
     user.retype("a * x[i]", "(i % 1000 == 4 ? 0 : a) * x[i]");
@@ -49,8 +51,11 @@ int main(int argc, char** argv)
     user.run();
     take("timing");
 
+    for (Document* document : user.workspace.files.documents())
+        user.workspace.files.close(document);
     user.workspace.files.createFrom(resource("/templates/tunable"));
     user.showTab("Tunables");
+    user.workspace.preferences.setValue(Preferences::Key::Budget, 0.2);
     user.press(Qt::Key_T);
     user.settle();
     user.choose("Chart of the results", 4);

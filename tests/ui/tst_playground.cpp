@@ -12,10 +12,10 @@
 #include <QComboBox>
 #include <QDir>
 #include <QDropEvent>
+#include <QListWidget>
 #include <QMimeData>
 #include <QRegularExpression>
 #include <QTableView>
-#include <QTreeWidget>
 
 #include <random>
 
@@ -107,9 +107,8 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(user.workspace.problems.all().empty(), patience);
         sandbox.write("scale.h", "// fine\nwrong;;(\n");
         QTRY_VERIFY_WITH_TIMEOUT(!user.workspace.problems.all().empty(), patience);
-        auto* list = user.find<QTreeWidget>("Problems");
-        QTest::mouseClick(list->viewport(), Qt::LeftButton, {},
-                          list->visualItemRect(list->topLevelItem(0)).center());
+        auto* list = user.find<QListWidget>("Problems");
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualItemRect(list->item(0)).center());
         QTRY_COMPARE(user.editor().file().path(), sandbox.path("scale.h"));
         QVERIFY(user.workspace.history.records().empty());
     }

@@ -169,6 +169,7 @@ void addHeatMap(QCustomPlot* plot, const ChartData& data)
 
     auto* scale = new QCPColorScale(plot);
     plot->plotLayout()->addElement(1, 1, scale);
+    plot->plotLayout()->setColumnStretchFactor(1, 0.001);
     scale->setBarWidth(10);
     scale->setRangeDrag(false);
     scale->setRangeZoom(false);

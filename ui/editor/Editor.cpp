@@ -32,6 +32,8 @@ Editor::Editor(Document& document)
     setText(qt(document.text()));
     SendScintilla(SCI_EMPTYUNDOBUFFER);
     SendScintilla(SCI_SETPASTECONVERTENDINGS, 1);
+    setWrapMode(WrapWord);
+    setWrapIndentMode(WrapIndentIndented);
     setAutoIndent(true);
     setIndentationsUseTabs(document.text().find("\n\t") != std::string::npos);
     setBackspaceUnindents(true);
@@ -128,6 +130,8 @@ void Editor::goTo(int line, int column)
     setCursorPosition(row, std::clamp(column - 1, 0, static_cast<int>(text(row).remove('\n').size())));
     ensureLineVisible(row);
     setFocus();
+    emit cursorPositionChanged(row,
+                               std::max(column - 1, 0)); // Scintilla tells only of moves that the user makes
 }
 
 void Editor::toggleComment()

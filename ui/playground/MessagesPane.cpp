@@ -6,10 +6,9 @@
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"
 
-#include <QHeaderView>
+#include <QListWidget>
 #include <QPlainTextEdit>
 #include <QTime>
-#include <QTreeWidget>
 
 namespace ks {
 namespace {
@@ -32,7 +31,7 @@ QPlainTextEdit* newTextView(const QString& name, const QString& advice)
 
 MessagesPane::MessagesPane(Workspace& workspace)
     : m_workspace(workspace),
-      m_problems(new QTreeWidget),
+      m_problems(new QListWidget),
       m_output(newTextView(tr("Output"), tr("What the kernel prints with printf appears here."))),
       m_log(newTextView(tr("Log"), tr("Each run leaves a line here.")))
 {
@@ -40,26 +39,24 @@ MessagesPane::MessagesPane(Workspace& workspace)
     setAccessibleName(tr("Messages"));
     m_problems->setAccessibleName(tr("Problems"));
     m_problems->setFrameShape(QFrame::NoFrame);
-    m_problems->setColumnCount(2);
-    m_problems->setHeaderHidden(true);
-    m_problems->setRootIsDecorated(false);
+    m_problems->setSpacing(2);
+    m_problems->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_problems->setResizeMode(QListView::Adjust);
     m_problems->setWordWrap(true);
     m_problems->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
-    m_problems->header()->setStretchLastSection(false);
-    m_problems->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    m_problems->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
+
     m_log->setMaximumBlockCount(2000);
     addTab(m_problems, QString());
     addTab(m_output, tr("Output"));
     addTab(m_log, tr("Log"));
 
-    const auto choose = [this](QTreeWidgetItem* item) {
-        if (const auto row = static_cast<std::size_t>(m_problems->indexOfTopLevelItem(item));
+    const auto choose = [this](QListWidgetItem* item) {
+        if (const auto row = static_cast<std::size_t>(m_problems->row(item));
             row < m_workspace.problems.all().size())
             emit placeChosen(Place(m_workspace.problems.all()[row].place));
     };
-    connect(m_problems, &QTreeWidget::itemClicked, this, choose);
-    connect(m_problems, &QTreeWidget::itemActivated, this, choose);
+    connect(m_problems, &QListWidget::itemClicked, this, choose);
+    connect(m_problems, &QListWidget::itemActivated, this, choose);
     connect(&workspace.problems, &Problems::changed, this, &MessagesPane::showProblems);
     connect(&theme(), &Theme::changed, this, &MessagesPane::showProblems);
     connect(&workspace.history, &History::shownChanged, this, &MessagesPane::showOutput);
@@ -90,19 +87,18 @@ void MessagesPane::showProblems()
          std::span(problems).first(std::min(problems.size(), mostProblemsListed))) {
         Place brief = problem.place;
         brief.file = fileNameOf(brief.file).toStdString();
-        auto* item = new QTreeWidgetItem(
-            m_problems, {qt(describe(Error{Cause::Usage, problem.message, {"", 0, 0, brief.key}})).left(600),
-                         qt(describe(brief))});
-        item->setIcon(0, problem.severity == Severity::Error     ? icon(Icon::Error, Tone::Bad)
-                         : problem.severity == Severity::Warning ? icon(Icon::Warning, Tone::Warning)
-                                                                 : icon(Icon::Info, Tone::Muted));
-        item->setToolTip(0, plainToolTip(qt(problem.message).left(4000)));
-        item->setForeground(1, theme().colours().muted);
+        auto* item = new QListWidgetItem(qt(describe(Error{Cause::Usage, problem.message, brief})).left(600),
+                                         m_problems);
+        item->setIcon(problem.severity == Severity::Error     ? icon(Icon::Error, Tone::Bad)
+                      : problem.severity == Severity::Warning ? icon(Icon::Warning, Tone::Warning)
+                                                              : icon(Icon::Info, Tone::Muted));
+        item->setToolTip(plainToolTip(qt(problem.message).left(4000)));
     }
     if (problems.empty()) {
-        auto* item = new QTreeWidgetItem(m_problems, {tr("No problems. Errors appear here as you type.")});
+        auto* item = new QListWidgetItem(icon(Icon::Tick, Tone::Muted),
+                                         tr("No problems. Errors appear here as you type."), m_problems);
         item->setFlags(Qt::ItemIsEnabled);
-        item->setForeground(0, theme().colours().muted);
+        item->setForeground(theme().colours().muted);
     }
 }
 

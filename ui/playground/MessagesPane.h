@@ -6,7 +6,7 @@
 #include <QTabWidget>
 
 class QPlainTextEdit;
-class QTreeWidget;
+class QListWidget;
 
 namespace ks {
 
@@ -24,7 +24,7 @@ private:
     void log(const QString& line);
 
     Workspace& m_workspace;
-    QTreeWidget* m_problems;
+    QListWidget* m_problems;
     QPlainTextEdit* m_output;
     QPlainTextEdit* m_log;
     std::string m_shownOutput;

@@ -138,9 +138,20 @@ QWidget* Sidebar::createExamples()
         if (list->currentRow() < 0)
             return;
         const Example& example = all[static_cast<std::size_t>(list->currentRow())];
+        OpenFiles& files = m_workspace.files;
+        Document* before = files.experiment();
         m_workspace.open((language->currentIndex() == 1 && !example.cuda.empty()) || example.openCl.empty()
                              ? example.cuda
                              : example.openCl);
+        // Browsing leaves no trail of tabs.
+        const auto isUntouched = [&](const Document* document) {
+            return files.needsName(document) && !document->isModified();
+        };
+        if (before && before != files.experiment() &&
+            std::ranges::all_of(files.closingWith(before), isUntouched)) {
+            for (Document* document : files.closingWith(before))
+                files.close(document);
+        }
     };
     connect(list, &QListWidget::itemClicked, this, open);
     connect(list, &QListWidget::itemActivated, this, open);

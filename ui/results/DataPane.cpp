@@ -65,7 +65,7 @@ QWidget* DataPane::createTableTools()
     connect(previous, &QToolButton::clicked, this, [this] { m_table->goToMismatch(true); });
     connect(next, &QToolButton::clicked, this, [this] { m_table->goToMismatch(false); });
     m_mismatchTools = newRow({new Label(tr("Mismatch"), Tone::Bad), previous, next}, 0);
-    return newRow({m_mismatchTools, hexadecimal, index}, 0);
+    return newRow({hexadecimal, index}, 0);
 }
 
 QWidget* DataPane::createContent()
@@ -85,7 +85,7 @@ QWidget* DataPane::createContent()
     m_summary->setIndent(6);
     m_tableTools = createTableTools();
 
-    QWidget* bar = newRow({m_buffer, m_moment, m_column, nullptr});
+    QWidget* bar = newRow({m_buffer, m_moment, m_column, m_mismatchTools, nullptr});
     m_views = new QButtonGroup(this);
     for (const auto& [picture, name] : {std::pair(Icon::Table, tr("Table")),
                                         {Icon::Chart, tr("Plot")},
@@ -168,7 +168,7 @@ void DataPane::refresh()
     m_column->setVisible(columns.size() > 2 && view != Table);
     m_style->setVisible(view == Picture);
     m_tableTools->setVisible(view == Table);
-    m_mismatchTools->setVisible(hasMismatches(buffer));
+    m_mismatchTools->setVisible(hasMismatches(buffer) && view == Table && m_source.moment == Moment::After);
     m_stack->setCurrentWidget(view == Table     ? static_cast<QWidget*>(m_table)
                               : view == Picture ? static_cast<QWidget*>(m_picture)
                                                 : m_chart);

@@ -53,7 +53,7 @@ QWidget* TunePane::createTable()
     m_table->setSortingEnabled(true);
     QHeaderView* header = m_table->header();
     header->setStretchLastSection(false);
-    header->setDefaultSectionSize(fontMetrics().horizontalAdvance("0000 GFLOP/s") + 20);
+    header->setDefaultSectionSize(fontMetrics().horizontalAdvance("00.0 ms ± 0.00%") + 14);
     header->setSectionResizeMode(0, QHeaderView::Stretch);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex& current) {
@@ -172,10 +172,28 @@ void TunePane::showChart()
     m_across->setVisible(kind != Ranking);
     m_up->setVisible(kind == Heat && !names.isEmpty());
     const std::string across = m_across->currentText().toStdString();
-    m_chart->setData(results.size() < 2 ? ChartData()
-                     : kind == Ranking  ? rankingChart(results)
-                     : kind == Heat     ? heatChart(results, across, m_up->currentText().toStdString())
-                                        : scalingChart(results, across, static_cast<Metric>(kind - Time)));
+    const std::string up = kind == Heat ? m_up->currentText().toStdString() : "";
+    if (results.size() < 2 || (kind != Ranking && kind != Heat))
+        return m_chart->setData(results.size() < 2
+                                    ? ChartData()
+                                    : scalingChart(results, across, static_cast<Metric>(kind - Time)));
+
+    // Times of different problems cannot be ranked together, so the selected row's problem is charted.
+    std::vector<RunResult> alike(results.begin(), results.end());
+    Configuration fixed;
+    for (const Setting& setting : m_workspace.history.shownResult()->config) {
+        const bool isAnAxis = kind == Heat && (setting.name == across || setting.name == up);
+        if (isAnAxis || !m_workspace.experiment.value({"sweep", setting.name}))
+            continue;
+        fixed.push_back(setting);
+        std::erase_if(alike, [&](const RunResult& result) {
+            const Value* value = findSetting(result.config, setting.name);
+            return !value || tomlText(*value) != tomlText(setting.value);
+        });
+    }
+    ChartData chart = kind == Heat ? heatChart(alike, across, up) : rankingChart(alike);
+    chart.title += fixed.empty() ? "" : ", " + describe(fixed);
+    m_chart->setData(std::move(chart));
 }
 
 } // namespace ks

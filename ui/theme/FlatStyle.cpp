@@ -144,6 +144,7 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
     const QRect rect = option->rect;
     const auto* tab = qstyleoption_cast<const QStyleOptionTab*>(option);
     const auto* push = qstyleoption_cast<const QStyleOptionButton*>(option);
+    const auto* tool = qstyleoption_cast<const QStyleOptionToolButton*>(option);
     const auto* progress = qstyleoption_cast<const QStyleOptionProgressBar*>(option);
     if (element == CE_TabBarTabShape) {
         if (is(option, State_Selected) || isHovered(option))
@@ -169,9 +170,19 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
             bottomLine(painter, rect);
     } else if (element == CE_Splitter) {
         painter->fillRect(rect, colours().border);
-    } else if (element == CE_ToolBar || element == CE_MenuBarEmptyArea) {
-        painter->fillRect(rect, colours().window);
-        bottomLine(painter, rect);
+    } else if (element == CE_ToolBar || element == CE_MenuBarEmptyArea || element == CE_MenuBarItem) {
+        painter->fillRect(rect, element == CE_MenuBarItem && is(option, State_Selected) ? colours().selection
+                                                                                        : colours().window);
+        if (const auto* item = qstyleoption_cast<const QStyleOptionMenuItem*>(option);
+            item && element == CE_MenuBarItem)
+            drawItemText(painter, rect, Qt::AlignCenter | Qt::TextHideMnemonic, option->palette, true,
+                         item->text, QPalette::WindowText);
+    } else if (element == CE_ToolButtonLabel && tool &&
+               tool->toolButtonStyle == Qt::ToolButtonTextBesideIcon) {
+        QStyleOptionToolButton label = *tool;
+        label.rect.adjust(4, 0, 0, 0);
+        label.text.prepend(u' ');
+        QProxyStyle::drawControl(element, &label, painter, widget);
     } else if (element == CE_ProgressBarGroove) {
         box(painter, rect, colours().border, Qt::transparent, 3);
     } else if (element == CE_ProgressBarContents && progress) {
@@ -213,7 +224,8 @@ QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option,
     const int line = option ? option->fontMetrics.height() : 0;
     switch (type) {
     case CT_PushButton: return {size.width() + 26, std::max(size.height() + 8, line + 13)};
-    case CT_ToolButton: return {plain.width() + 4, std::max(plain.height(), line + 11)};
+    case CT_ToolButton:
+        return {plain.width() + (size.width() > 32 ? 8 : 4), std::max(plain.height(), line + 11)};
     case CT_ComboBox:
     case CT_SpinBox:
     case CT_LineEdit: return {plain.width() + 4, line + 11};
