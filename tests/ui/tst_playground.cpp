@@ -16,6 +16,7 @@
 #include <QMimeData>
 #include <QRegularExpression>
 #include <QTableView>
+#include <QTreeView>
 
 #include <random>
 
@@ -257,12 +258,14 @@ private slots:
     {
         const Sandbox sandbox;
         const std::string slow =
-            "float s = 0; for (int k = 0; k < 3000; ++k) s = sin(s + i); y[i] = (s > 9) + a";
+            "float s = 0; for (int k = 0; k < 400; ++k) s = sin(s + i); y[i] = (s > 9) + a";
         {
             WindowDriver user({writeExperiment(sandbox, replaced(kernel, "y[i] = a", slow))});
+            user.workspace.preferences.setValue(Preferences::Key::Budget,
+                                                1.5); // enough samples on a loaded machine
             user.run();
             user.press(Qt::Key_B);
-            user.retype("3000", "1");
+            user.retype("400", "1");
             user.run();
             QVERIFY(user.label("speedup").contains("× faster"));
             user.showTab("Compare");
