@@ -163,6 +163,10 @@ private slots:
         QTest::newRow("ragged") << QByteArray("1,2,3\n4,5\n") << QByteArray("a.csv:2: this row has 2 values");
         QTest::newRow("gap") << QByteArray("1,,3\n") << QByteArray("a.csv:1: column 2 is empty");
         QTest::newRow("missing") << QByteArray("N/A\n2\n") << QByteArray("a.csv:1: column 1 holds 'N/A'");
+        QTest::newRow("flawed first row")
+            << QByteArray("a,b\nca. 1,2\n3,4\n") << QByteArray("a.csv:2: column 1 holds 'ca. 1'");
+        QTest::newRow("error cell") << QByteArray("#DIV/0!\n2\n")
+                                    << QByteArray("a.csv:1: column 1 holds '#DIV/0!'");
         QTest::newRow("total") << QByteArray("1\n2\nTotal\n")
                                << QByteArray("a.csv:3: column 1 holds 'Total'");
     }

@@ -61,7 +61,8 @@ std::vector<std::size_t> columnsByName(const CsvTable& table, const std::vector<
         else
             missing = &column;
     }
-    if (columns.front().name.empty() || order.empty() || (missing && element.form != Type::Form::Struct))
+    if (columns.front().name.empty() || order.empty() ||
+        (missing && element.form != Type::Form::Struct && table.width >= columns.size()))
         return {};
     if (missing)
         fail(Cause::Usage,

@@ -67,6 +67,18 @@ bool startsWithValue(std::string_view line)
     return true;
 }
 
+/// The line above the numbers is their header, unless it is a row of them with a flaw in its first cell.
+bool isFlawedRow(std::string_view line)
+{
+    std::string cells(trimmed(line));
+    std::ranges::replace_if(cells, [](char c) { return c == ';' || c == '\t' || c == '|' || c == '"'; }, ',');
+    const std::string_view lastWord = std::string_view(cells).substr(cells.rfind(' ') + 1);
+    const auto isNumber = [](const std::string& cell) { return parseReal(trimmed(cell)).has_value(); };
+    const bool hasWideDigits = contains(cells, "\xef\xbc") && cells.find_first_of("aeiouxyz") == none;
+    return cells.starts_with('#') || hasWideDigits || std::ranges::any_of(split(cells, ','), isNumber) ||
+           (contains(lastWord, ".") && parseReal(lastWord));
+}
+
 std::vector<Line> filledLines(std::string_view text)
 {
     std::vector<Line> lines;
@@ -123,6 +135,9 @@ public:
         auto first = std::ranges::find_if(m_rows, startsWithValue, &Line::text);
         if (first == m_rows.end())
             refuse(0, "the file holds no numbers");
+        while (first != m_rows.begin() && first[-1].number + 1 == first->number &&
+               isFlawedRow(first[-1].text))
+            --first;
         if (first == m_rows.begin() && first->text.starts_with(",0") && first + 1 != m_rows.end() &&
             first[1].text.starts_with("0,"))
             ++first; // the header that pandas gives to columns with no names
