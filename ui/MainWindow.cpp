@@ -94,7 +94,7 @@ void MainWindow::createStatusBar()
     auto* position = new Label({}, Tone::Muted);
     message->setObjectName("status");
     message->setElided(true);
-    message->setIndent(8);
+    message->setContentsMargins(10, 0, 0, 0);
     position->setIndent(8);
     statusBar()->setSizeGripEnabled(false);
     statusBar()->setContentsMargins(0, 0, 10, 0);

@@ -59,42 +59,55 @@ void spinFor(double seconds)
     spin([end = timeIn(seconds)] { return Clock::now() > end; });
 }
 
-void editToPaint(TimedApplication& application, WindowDriver& user)
+void editToPaint(TimedApplication& application, WindowDriver& user, bool ofSource)
 {
-    user.click("Live");
-    user.settle();
     const QObject* table = user.find<QTableView>("Buffer values")->viewport();
-    std::vector<double> totals, compiles, rests;
+    std::vector<double> totals, compiles, rests, paints;
     for (int round = 0; round < 11; ++round) {
         spinFor(0.7);
         const std::uint64_t before = user.workspace.history.shownResult()->dataId;
         double painted = 0;
+        double arrived = 0;
         const Stopwatch stopwatch;
+        const auto watching = QObject::connect(&user.workspace.history, &History::shownChanged, [&] {
+            arrived = arrived > 0 ? arrived : 1000 * stopwatch.seconds();
+        });
         application.onPaint = [&](const QObject* widget) {
             if (widget == table && painted == 0 && user.workspace.history.shownResult()->dataId != before)
                 painted = 1000 * stopwatch.seconds();
         };
-        // A name that is new to the driver's cache.
-        user.editor().append(qt(concat("typedef int edit", std::random_device()(), ";\n")));
+        if (ofSource) // a name that is new to the driver's cache
+            user.editor().append(qt(concat("typedef int edit", std::random_device()(), ";\n")));
+        else
+            QTest::keyClick(user.find("args.a"), Qt::Key_Up);
         spin([&] { return (painted > 0 && !user.workspace.runner.isBusy()) || stopwatch.seconds() > 60; });
         application.onPaint = {};
+        QObject::disconnect(watching);
         totals.push_back(painted);
+        paints.push_back(painted - arrived);
         compiles.push_back(user.workspace.history.shownResult()->overheads.compile / 1e6);
         rests.push_back(totals.back() - compiles.back());
     }
-    std::printf("saxpy, edit to painted result: %.0f ms, of which compiling %.0f ms and the rest %.0f ms "
-                "(goal 30 ms)\n",
-                median(totals), median(compiles), median(rests));
+    std::printf("saxpy, edit of %s to painted result: %.0f ms, of which compiling %.0f ms and the rest %.0f "
+                "ms (goal 30 ms)\n",
+                ofSource ? "the source" : "an argument", median(totals), median(compiles), median(rests));
+    const Overheads& cost = user.workspace.history.shownResult()->overheads;
+    std::printf(
+        "  of the rest: fill %.1f, upload %.1f, download %.1f, verify %.1f, showing the result %.1f ms\n",
+        cost.fill / 1e6, cost.upload / 1e6, cost.download / 1e6, cost.verify / 1e6, median(paints));
 }
 
-void drag(WindowDriver& user)
+void drag(WindowDriver& user, int limit)
 {
-    user.click("Live");
+    user.fill("args.limit", QString::number(limit));
     user.settle();
     std::set<std::uint64_t> frames;
-    const auto counting =
-        QObject::connect(user.find<PictureView>("Picture of the buffer"), &PictureView::painted,
-                         [&](std::uint64_t run) { frames.insert(run); });
+    const std::uint64_t still = user.workspace.history.shownResult()->dataId;
+    const auto counting = QObject::connect(user.find<PictureView>("Picture of the buffer"),
+                                           &PictureView::painted, [&](std::uint64_t run) {
+                                               if (run != still)
+                                                   frames.insert(run);
+                                           });
     QWidget* ruler = user.find("Drag time");
     QTest::mousePress(ruler, Qt::LeftButton, {}, {0, 5});
     const Stopwatch stopwatch;
@@ -103,8 +116,8 @@ void drag(WindowDriver& user)
         QCoreApplication::sendEvent(ruler, &move);
         spinFor(0.008);
     }
-    std::printf("1024 × 1024 Mandelbrot, dragged: %.1f frames a second (goal 30 on a GPU)\n",
-                static_cast<double>(frames.size() - 1) / stopwatch.seconds());
+    std::printf("1024 × 1024 Mandelbrot of %d steps, dragged: %.1f frames a second (goal 30 on a GPU)\n",
+                limit, static_cast<double>(frames.size()) / stopwatch.seconds());
     QObject::disconnect(counting);
     QTest::mouseRelease(ruler, Qt::LeftButton);
     user.settle();
@@ -115,19 +128,19 @@ std::string writeMandelbrot(const Sandbox& sandbox, bool cuda)
     const std::string name = cuda ? "m.cu" : "m.cl";
     sandbox.write(
         name,
-        concat(cuda ? "__global__ void m(float time, int* steps) { int x = blockIdx.x * blockDim.x + "
-                      "threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;"
-                    : "__kernel void m(float time, __global int* steps) { int x = get_global_id(0), y = "
-                      "get_global_id(1);",
-               "float re = (x - 700) / (340 * time), im = (y - 512) / (340 * time), a = 0, b = 0; int k = 0;"
-               "for (; k < 256 && a * a + b * b < 4; ++k) { float t = a * a - b * b + re; b = 2 * a * b + "
-               "im; a = t; }"
-               "steps[y * 1024 + x] = k; }"));
-    return sandbox.write(
-        "m.toml",
         concat(
-            "source = '", name,
-            "'\n[args]\ntime = 1.0\nsteps = { shape = [1024, 1024] }\n[[launch]]\nglobal = [1024, 1024]\n"));
+            cuda ? "__global__ void m(float time, int limit, int* steps) { int x = blockIdx.x * blockDim.x + "
+                   "threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;"
+                 : "__kernel void m(float time, int limit, __global int* steps) { int x = get_global_id(0), "
+                   "y = "
+                   "get_global_id(1);",
+            "float re = (x - 700) / (340 * time), im = (y - 512) / (340 * time), a = 0, b = 0; int k = 0;"
+            "for (; k < limit && a * a + b * b < 4; ++k) { float t = a * a - b * b + re; b = 2 * a * b + "
+            "im; a = t; }"
+            "steps[y * 1024 + x] = k; }"));
+    return sandbox.write("m.toml", concat("source = '", name,
+                                          "'\n[args]\ntime = 1.0\nlimit = 1\nsteps = { shape = [1024, 1024] "
+                                          "}\n[[launch]]\nglobal = [1024, 1024]\n"));
 }
 
 double residentMegabytes()
@@ -170,9 +183,14 @@ int main(int argc, char** argv)
     std::printf("%s: %s\n", qPrintable(targetTitle(user.workspace.devices.targets().at(0))),
                 qPrintable(verdict));
     application.longest = 0;
-    editToPaint(application, user);
+    user.click("Live");
+    user.settle();
+    editToPaint(application, user, true);
+    editToPaint(application, user, false);
     user.workspace.open(writeMandelbrot(sandbox, cuda));
-    drag(user);
+    user.click("Live");
+    drag(user, 256);
+    drag(user, 1); // all but the kernel's own time
     user.workspace.files.createFrom(resourceDir() +
                                     (cuda ? "/templates/tunable-cuda.toml" : "/templates/tunable.toml"));
     user.showTab("Sweep");

@@ -40,6 +40,7 @@ MessagesPane::MessagesPane(Workspace& workspace)
     m_problems->setAccessibleName(tr("Problems"));
     m_problems->setFrameShape(QFrame::NoFrame);
     m_problems->setSpacing(2);
+    m_problems->setIconSize({14, 14});
     m_problems->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_problems->setResizeMode(QListView::Adjust);
     m_problems->setWordWrap(true);

@@ -82,7 +82,7 @@ QWidget* DataPane::createContent()
     m_summary = new Label({}, Tone::Muted);
     m_summary->setObjectName("summary");
     m_summary->setElided(true);
-    m_summary->setIndent(6);
+    m_summary->setContentsMargins(6, 0, 0, 0);
     m_tableTools = createTableTools();
 
     QWidget* bar = newRow({m_buffer, m_moment, m_column, m_mismatchTools, nullptr});
