@@ -22,11 +22,11 @@ std::size_t headlineOf(const RunRecord& record)
 {
     const auto rank = [&](const RunResult& result) {
         const bool isOk = result.status == RunStatus::Ok;
+        const auto position = static_cast<double>(&result - record.results.data());
         if (record.kind == RunRecord::Kind::Tuning)
-            return std::tuple(result.best, isOk, result.best ? result.time.median : -result.time.median);
-        return std::tuple(!isOk && record.kind == RunRecord::Kind::Run, false,
-                          static_cast<double>(&result - record.results.data()) *
-                              (isOk || record.kind != RunRecord::Kind::Run ? 1 : -1));
+            return std::tuple(result.best, isOk, result.best ? -position : -result.time.median);
+        const bool isTrouble = !isOk && record.kind == RunRecord::Kind::Run;
+        return std::tuple(isTrouble, false, isTrouble ? -position : position);
     };
     return static_cast<std::size_t>(std::ranges::max_element(record.results, {}, rank) -
                                     record.results.begin());

@@ -309,6 +309,33 @@ private slots:
         QCOMPARE(chartOf(user, "Time against a").series.at(0).points.at(2).x, 16);
     }
 
+    void generatedCodeIsLinkedToItsSourceAndDiffed()
+    {
+        const Sandbox sandbox;
+        WindowDriver user({writeExperiment(sandbox)});
+        user.run();
+        user.showTab("Code");
+        auto* listing = user.find<CodeView>("Listing");
+        QTRY_VERIFY_WITH_TIMEOUT(listing->lines() > 1, patience);
+        user.retype("a * x[i]", "a / x[i]");
+        user.choose("Compare the code with", 1);
+        QTRY_VERIFY_WITH_TIMEOUT(listing->text().contains(QRegularExpression("\n\\+.*div")), patience);
+
+        user.workspace.open(sandbox.write(
+            "c.cu", "__global__ void k(float* y)\n{\n    int i = threadIdx.x;\n    y[i] = y[i] / 3;\n}\n"));
+        QTRY_VERIFY_WITH_TIMEOUT(user.workspace.inspector.isCurrent(), patience);
+        if (!user.workspace.inspector.inspection().built)
+            QSKIP("PoCL's code names no source lines, and NVRTC is not installed");
+        QTRY_VERIFY_WITH_TIMEOUT(listing->text().contains(".entry"), patience);
+        user.editor().goTo(4, 1);
+        const int division = static_cast<int>(listing->text().section("div.", 0, 0).count('\n'));
+        QCOMPARE(listing->markerFindNext(division, 1 << CodeView::Linked), division);
+        listing->setFocus();
+        listing->setCursorPosition(division - 1, 0);
+        user.press(Qt::Key_Down, Qt::NoModifier);
+        QTRY_COMPARE(user.editor().markerFindNext(0, 1 << CodeView::Linked), 3);
+    }
+
     void theEditorEdits()
     {
         const Sandbox sandbox;

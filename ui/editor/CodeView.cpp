@@ -71,9 +71,9 @@ bool CodeView::event(QEvent* event)
 
 void CodeView::showText(const QString& text)
 {
-    markerDeleteAll();
     if (text == this->text())
         return;
+    markerDeleteAll();
     const int top = firstVisibleLine();
     setText(text);
     setScrollWidth(1);
@@ -83,6 +83,7 @@ void CodeView::showText(const QString& text)
 void CodeView::showDiff(const QString& diff)
 {
     showText(diff);
+    markerDeleteAll();
     int number = 0;
     for (const QString& line : diff.split('\n')) {
         if (line.startsWith('+') || line.startsWith('-'))

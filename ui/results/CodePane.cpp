@@ -89,9 +89,10 @@ void CodePane::refresh()
     m_note->setText(m_listings.isFetching() || m_workspace.runner.isBusy() ? tr("Compiling…")
                     : !m_workspace.inspector.inspection().built ? tr("The kernel does not compile.")
                     : names.isEmpty()                           ? tr("This driver does not show its code.")
-                    : earlier                  ? (diff.empty() ? tr("The code is the same.") : QString())
-                    : listing()->files.empty() ? QString()
-                                               : tr("Click a line to see its source."));
+                    : earlier ? (diff.empty() ? tr("The code is the same.") : QString())
+                    : std::ranges::none_of(listing()->lines, &Listing::Line::line)
+                        ? tr("This driver does not tell the source lines.")
+                        : tr("Click a line to see its source."));
 }
 
 void CodePane::link(const Place& place)

@@ -55,6 +55,8 @@ QWidget* TunePane::createTable()
     header->setStretchLastSection(false);
     header->setDefaultSectionSize(fontMetrics().horizontalAdvance("00.0 ms ± 0.00%") + 14);
     header->setSectionResizeMode(0, QHeaderView::Stretch);
+    for (const int column : {1, 3})
+        header->resizeSection(column, fontMetrics().horizontalAdvance("00.0 GFLOP/s") + 10);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex& current) {
                 if (current.isValid() && !m_selecting)
