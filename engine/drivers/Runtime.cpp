@@ -22,7 +22,7 @@ constexpr double startLimit = 60, preparationLimit = 120, transferLimit = 120;
 class Pass {
 public:
     Pass(Residence& device, const Sequence& sequence, Pace pace)
-        : m_device(device), m_sequence(sequence), m_pace(pace), m_times(sequence.slots)
+        : m_device(device), m_sequence(sequence), m_pace(pace), m_times(sequence.slotCount)
     {
     }
 

@@ -107,11 +107,11 @@ using Step = std::variant<Launch, Reset, Assignment>;
 struct Sequence {
     std::vector<Step> steps;
     std::vector<std::size_t> order;
-    std::size_t slots = 0;
+    std::size_t slotCount = 0;
     /// The buffers that it is known to change; if unknown, all that it may write count.
     std::optional<std::vector<std::string>> changes;
 
-    KS_FIELDS(steps, order, slots, changes)
+    KS_FIELDS(steps, order, slotCount, changes)
 };
 
 } // namespace ks

@@ -66,7 +66,8 @@ Parameter describeParameter(cl_kernel kernel, cl_uint index)
         const auto qualifiers = number(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_kernel_arg_type_qualifier(0));
         parameter.readOnly =
             space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
-        type.resize(type.size() - type.ends_with('*'));
+        if (type.ends_with('*'))
+            type.pop_back();
     }
     parameter.type.name = trimmed(type);
     return parameter;

@@ -166,7 +166,7 @@ std::vector<double> Execution::runLoop(SequenceBuilder& builder)
     while (!loop.condition && builder.passes() < count)
         builder.addPass();
 
-    std::vector<double> times(builder.sequence().slots);
+    std::vector<double> times(builder.sequence().slotCount);
     std::optional<Stopwatch> watch; // from the end of the first pass, which may have had to compile
     for (std::size_t done = 0;; builder.addPass()) {
         Outputs none;

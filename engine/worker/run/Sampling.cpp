@@ -14,17 +14,17 @@ constexpr double warmUp = 0.03, briefWarmUp = 0.001, batchTime = 0.04, progressP
 
 void absorb(RunResult& result, const Samples::Series& series, std::vector<double>& waits)
 {
-    const std::size_t slots = result.launches.size();
+    const std::size_t slotCount = result.launches.size();
     std::vector<double> totals = waits.empty() ? std::vector<double>() : result.time.samples;
-    for (std::size_t slot = 0; slot < slots; ++slot) {
+    for (std::size_t slot = 0; slot < slotCount; ++slot) {
         std::vector<double> times =
             waits.empty() ? std::vector<double>() : result.launches[slot].time.samples;
-        for (std::size_t at = slot; at < series.times.size(); at += slots)
+        for (std::size_t at = slot; at < series.times.size(); at += slotCount)
             times.push_back(series.times[at]);
         result.launches[slot].time = summarize(std::move(times));
     }
-    for (std::size_t at = 0; at + slots <= series.times.size(); at += slots)
-        totals.push_back(std::reduce(&series.times[at], &series.times[at] + slots));
+    for (std::size_t at = 0; at + slotCount <= series.times.size(); at += slotCount)
+        totals.push_back(std::reduce(&series.times[at], &series.times[at] + slotCount));
     result.time = summarize(std::move(totals));
     waits.insert(waits.end(), series.waits.begin(), series.waits.end());
 }

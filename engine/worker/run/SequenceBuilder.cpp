@@ -26,7 +26,7 @@ SequenceBuilder::SequenceBuilder(const RunSpec& spec, bool reference, RunData& d
       m_limits(limits),
       m_cold(cold)
 {
-    m_sequence.slots = m_kernels.size();
+    m_sequence.slotCount = m_kernels.size();
     if (spec.experiment.loop) {
         Bytes none;
         m_varies =
@@ -87,7 +87,7 @@ void SequenceBuilder::append(const std::string& identity, const std::function<St
 
 Sequence SequenceBuilder::tail(std::size_t first) const
 {
-    Sequence part{.slots = m_sequence.slots};
+    Sequence part{.slotCount = m_sequence.slotCount};
     std::map<std::size_t, std::size_t> renumbered;
     for (const std::size_t index : std::span(m_sequence.order).subspan(first)) {
         if (renumbered.emplace(index, part.steps.size()).second)
