@@ -119,7 +119,8 @@ private slots:
         row("1D and 3D images",
             "kernel void k(read_only image1d_t line, read_only image3d_t cube, sampler_t s, global float* "
             "out) {"
-            " out[0]=round(8*read_imagef(line,s,1.0f).x)/8; out[1]=read_imagef(cube,s,(float4)(1.5f,0.5f,2.5f,0)).y; }",
+            " out[0]=round(8*read_imagef(line,s,1.0f).x)/8; "
+            "out[1]=read_imagef(cube,s,(float4)(1.5f,0.5f,2.5f,0)).y; }",
             "[args]\nline={count=2, channels=4, type='uchar', fill='i<4?0:255'}\ncube={shape=[3,2,2], "
             "channels=4, fill='i'}\ns={filter='linear'}\n"
             "out={count=2, expect=[0.5,37], atol=0.01}\n[[launch]]\nglobal=1",

@@ -16,22 +16,29 @@ class RunCommandsTest : public QObject {
     Sandbox m_box;
 
     /// Runs with --json, and gives the document if the exit code is as wanted.
-    Json json(const std::string& command, int exitCode = 0, const std::map<std::string, std::string>& environment = {}) const
+    Json json(const std::string& command, int exitCode = 0,
+              const std::map<std::string, std::string>& environment = {}) const
     {
         const Outcome outcome = m_box.run(splitWords(command + " --json"), environment);
         if (outcome.exitCode != exitCode)
-            QTest::qFail(concat(command, " gave ", outcome.exitCode, ": ", outcome.err).c_str(), __FILE__, __LINE__);
+            QTest::qFail(concat(command, " gave ", outcome.exitCode, ": ", outcome.err).c_str(), __FILE__,
+                         __LINE__);
         return outcome.json();
     }
 
 private slots:
     void initTestCase()
     {
-        m_box.write("twice.cl", "kernel void twice(int n, global const float* x, global float* y) { y[get_global_id(0)] = 2 * x[get_global_id(0)]; }");
+        m_box.write("twice.cl", "kernel void twice(int n, global const float* x, global float* y) { "
+                                "y[get_global_id(0)] = 2 * x[get_global_id(0)]; }");
         // MODE 1 is slow, 2 is wrong, 3 does not build, 4 crashes and 5 never ends.
-        m_box.write("modes.cl", "kernel void k(global int* out, global int* none) {\n#if MODE == 3\nbroken\n#endif\n"
-                                "for (volatile long n = 0; MODE == 5 || n < (MODE == 1 ? 9000000 : 9000); ++n) {}\n(MODE == 4 ? none : out)[0] = MODE == 2 ? 0 : 7; }");
-        m_box.write("modes.toml", "source = 'modes.cl'\r\nwhere = 'MODE < 6'\r\n[defines]\r\nMODE = [1, 2, 3, 4, 5, 0, 6] # kept\r\n[args]\r\nnone = 'null'\r\nout = { count = 1, expect = 7 }\r\n");
+        m_box.write("modes.cl",
+                    "kernel void k(global int* out, global int* none) {\n#if MODE == 3\nbroken\n#endif\n"
+                    "for (volatile long n = 0; MODE == 5 || n < (MODE == 1 ? 9000000 : 9000); ++n) {}\n(MODE "
+                    "== 4 ? none : out)[0] = MODE == 2 ? 0 : 7; }");
+        m_box.write("modes.toml",
+                    "source = 'modes.cl'\r\nwhere = 'MODE < 6'\r\n[defines]\r\nMODE = [1, 2, 3, 4, 5, 0, 6] "
+                    "# kept\r\n[args]\r\nnone = 'null'\r\nout = { count = 1, expect = 7 }\r\n");
     }
 
     void aBareKernelIsGuessedAndSaysSo()
@@ -44,7 +51,8 @@ private slots:
 
     void aMismatchIsCountedAndListed()
     {
-        Json y = json("run twice.cl --once --set n=4 --set x.fill=i --set y.expect=[0,2,5,6] --print y", 1)["results"][0]["buffers"]["y"];
+        Json y = json("run twice.cl --once --set n=4 --set x.fill=i --set y.expect=[0,2,5,6] --print y",
+                      1)["results"][0]["buffers"]["y"];
         QCOMPARE(y["values"], Json::parse("[0, 2, 4, 6]"));
         QCOMPARE(y["first_mismatches"], Json::parse(R"([{"index": 2, "actual": 4, "expected": 5}])"));
         QCOMPARE(y["worst_error"]["relative"], Json(0.2));
@@ -54,18 +62,26 @@ private slots:
     {
         m_box.write("in put.csv", "\xef\xbb\xbfvalue\r\n0.5\r\n1.5\r\n");
         json("run twice.cl --once --set 'x.file=in put.csv' --save y=y.npy --save y=y.bin");
-        QCOMPARE(json("run twice.cl --once --set x.file=y.npy --print y")["results"][0]["buffers"]["y"]["values"], Json::parse("[2, 6]"));
-        QCOMPARE(json("run twice.cl --once --set x=[0.5,1.5] --set y.expect_file=y.bin")["results"][0]["verified"], Json(true));
+        QCOMPARE(
+            json("run twice.cl --once --set x.file=y.npy --print y")["results"][0]["buffers"]["y"]["values"],
+            Json::parse("[2, 6]"));
+        QCOMPARE(
+            json("run twice.cl --once --set x=[0.5,1.5] --set y.expect_file=y.bin")["results"][0]["verified"],
+            Json(true));
         const std::string blur = resourceDir() + "/examples/blur.toml";
         json("run " + blur + " --once --set picture.shape=[16,24] --save blurred=b.png");
-        QCOMPARE(json("run " + blur + " --once --set picture=\"{file='b.png'}\"")["results"][0]["buffers"]["blurred"]["shape"], Json::parse("[16, 24]"));
+        QCOMPARE(
+            json("run " + blur +
+                 " --once --set picture=\"{file='b.png'}\"")["results"][0]["buffers"]["blurred"]["shape"],
+            Json::parse("[16, 24]"));
     }
 
     void includesAndMacrosReachTheCompiler()
     {
         m_box.write("my headers/é.h", "\n#define VALUE (BASE)\n#ifdef BAD\nnonsense here;\n#endif");
         m_box.write("inc.cl", "#include <é.h>\nkernel void k(global int* out) { *out = VALUE; }");
-        const std::string command = "run inc.cl -I 'my headers' -D 'BASE=40 + 2' --global 1 --once --print out";
+        const std::string command =
+            "run inc.cl -I 'my headers' -D 'BASE=40 + 2' --global 1 --once --print out";
         QCOMPARE(json(command)["results"][0]["buffers"]["out"]["values"], Json::parse("[42]"));
         Json error = json(command + " -DBAD", 1)["results"][0]["diagnostics"][0];
         QCOMPARE(error["file"], Json("my headers/é.h"));
@@ -74,7 +90,9 @@ private slots:
 
     void wrongUsageHasItsCode()
     {
-        const auto message = [&](const std::string& command, int code) { return json(command, code)["error"]["message"].get<std::string>(); };
+        const auto message = [&](const std::string& command, int code) {
+            return json(command, code)["error"]["message"].get<std::string>();
+        };
         KS_CONTAINS(message("run twice.cl --set n=1e10", 2), "does not fit the type int");
         KS_CONTAINS(message("run twice.cl --set y.expcet=1", 2), "did you mean 'expect'");
         KS_CONTAINS(message("run twice.cl --set count=1", 2), "no kernel takes 'count'");
@@ -90,9 +108,12 @@ private slots:
         m_box.write("icd/pocl.icd", "libpocl.so.2");
         m_box.write("icd/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so");
         const std::map<std::string, std::string> both = {{"OCL_ICD_VENDORS", m_box.path("icd")}};
-        QCOMPARE(json("run twice.cl --once --set n=64 --against oclgrind", 0, both)["results"][0]["buffers"]["y"]["checked"], Json(64));
+        QCOMPARE(json("run twice.cl --once --set n=64 --against oclgrind", 0,
+                      both)["results"][0]["buffers"]["y"]["checked"],
+                 Json(64));
         m_box.write("units.cl", "kernel void k(int size, global int* out) { *out = size; }\n");
-        json("run units.cl --once --set out.count=1 --global 1 --set size=local_memory --against oclgrind", 1, both);
+        json("run units.cl --once --set out.count=1 --global 1 --set size=local_memory --against oclgrind", 1,
+             both);
     }
 
     void sweepsAreWrittenAndCompared()
@@ -106,7 +127,8 @@ private slots:
         time["median_ns"] = 1e9;
         time["ci95_ns"] = {1e9, 1e9};
         m_box.write("new.json", jsonText(document));
-        QCOMPARE(json("compare old.json new.json --fail-slower 5%", 1)["comparisons"][1]["too_slow"], Json(true));
+        QCOMPARE(json("compare old.json new.json --fail-slower 5%", 1)["comparisons"][1]["too_slow"],
+                 Json(true));
         json("compare new.json old.json --fail-slower 5%");
         json("run sweep.toml --save y=y.npy", 2);
         json("run sweep.toml --sample-time 0.02 -o page.html");
@@ -116,12 +138,14 @@ private slots:
     void inspectTellsLayoutsAndCode()
     {
         for (const char* file : {"powers.cl", "powers.cu"}) {
-            const Outcome outcome = m_box.run({"inspect", concat(resourceDir(), "/examples/", file), "--asm", "--json"});
+            const Outcome outcome =
+                m_box.run({"inspect", concat(resourceDir(), "/examples/", file), "--asm", "--json"});
             if (contains(outcome.err, "no NVRTC"))
                 QSKIP("needs NVRTC");
             Json document = outcome.json();
             QCOMPARE(document["kernels"][0]["args"][0]["size"], Json(40));
-            QCOMPARE(document["kernels"][0]["args"][0]["fields"][1], Json::parse(R"({"name": "sqrt_x", "type": "double", "offset": 8})"));
+            QCOMPARE(document["kernels"][0]["args"][0]["fields"][1],
+                     Json::parse(R"({"name": "sqrt_x", "type": "double", "offset": 8})"));
             KS_CONTAINS(jsonText(document["code"]), concat("// ", file, ':'));
         }
     }
@@ -131,8 +155,12 @@ private slots:
         std::map<int, std::string> statuses;
         Json document = json("tune modes.toml --timeout 2 --sample-time 0.1 --apply --restart");
         for (Json& result : document["results"])
-            statuses[result["config"]["MODE"].get<int>()] = result["status"].get<std::string>() + (result["best"] == true ? "*" : "");
-        QVERIFY(statuses == (std::map<int, std::string>{{0, "ok*"}, {1, "ok"}, {2, "mismatch"}, {3, "build-error"}, {4, "fault"}, {5, "timeout"}}));
+            statuses[result["config"]["MODE"].get<int>()] =
+                result["status"].get<std::string>() + (result["best"] == true ? "*" : "");
+        QVERIFY(
+            statuses ==
+            (std::map<int, std::string>{
+                {0, "ok*"}, {1, "ok"}, {2, "mismatch"}, {3, "build-error"}, {4, "fault"}, {5, "timeout"}}));
         KS_CONTAINS(m_box.read("modes.toml"), "MODE = [0, 1, 2, 3, 4, 5, 6] # kept\r\n");
         json("tune modes.toml -D MODE=2", 1);
     }
@@ -141,12 +169,14 @@ private slots:
     {
         QProcess process;
         process.setWorkingDirectory(QString::fromStdString(m_box.path()));
-        process.start(QString::fromStdString(buildPath("bin/kernelscope")), {"run", "modes.toml", "-DMODE=5", "--json", "--timeout", "100"});
+        process.start(QString::fromStdString(buildPath("bin/kernelscope")),
+                      {"run", "modes.toml", "-DMODE=5", "--json", "--timeout", "100"});
         QTest::qWait(3000);
         kill(static_cast<int>(process.processId()), SIGINT);
         QVERIFY(process.waitForFinished());
         QCOMPARE(process.exitCode(), 130);
-        QCOMPARE(parseJson(process.readAllStandardOutput().toStdString(), "stdout")["error"]["message"], Json("stopped"));
+        QCOMPARE(parseJson(process.readAllStandardOutput().toStdString(), "stdout")["error"]["message"],
+                 Json("stopped"));
     }
 };
 

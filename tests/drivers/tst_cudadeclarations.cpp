@@ -42,11 +42,16 @@ private slots:
     void matchTheHeaders()
     {
         const std::vector<std::string> roots = cudaToolkitRoots();
-        const auto root = std::ranges::find_if(roots, [](const std::string& folder) { return std::filesystem::exists(folder + "/include/nvrtc.h"); });
+        const auto root = std::ranges::find_if(roots, [](const std::string& folder) {
+            return std::filesystem::exists(folder + "/include/nvrtc.h");
+        });
         if (root == roots.end())
             QSKIP("needs the CUDA toolkit's headers");
         const Sandbox box;
-        const ProgramOutcome outcome = runProgram({"g++", "-std=c++20", "-fsyntax-only", "-w", "-I" + sourcePath(""), concat("-I", *root, "/include"), box.write("checks.cpp", checks)}, 120);
+        const ProgramOutcome outcome =
+            runProgram({"g++", "-std=c++20", "-fsyntax-only", "-w", "-I" + sourcePath(""),
+                        concat("-I", *root, "/include"), box.write("checks.cpp", checks)},
+                       120);
         QVERIFY2(outcome.exitCode == 0, outcome.errors.substr(0, 3000).c_str());
     }
 };

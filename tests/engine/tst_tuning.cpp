@@ -18,7 +18,8 @@ using namespace ks::test;
 namespace {
 
 constexpr const char* source = "kernel void k(int pad, global int* out) { out[get_global_id(0)] = 1; }";
-constexpr const char* settings = "[tune]\npad = [0, 1, 2, 3, 4, 5, 6, 7]\n[args]\nout = { count = 64, expect = 1 }";
+constexpr const char* settings =
+    "[tune]\npad = [0, 1, 2, 3, 4, 5, 6, 7]\n[args]\nout = { count = 64, expect = 1 }";
 
 } // namespace
 
@@ -29,7 +30,8 @@ class TuningTest : public QObject {
     Rig m_rig;
 
 private slots:
-    /// The times are those of bench_timing's matrix multiply on an H100, with the first tunable changing fastest.
+    /// The times are those of bench_timing's matrix multiply on an H100, with the first tunable changing
+    /// fastest.
     void theStrategyBeatsRandomSearch()
     {
         std::ifstream file(sourcePath("tests/data/matmul-h100-microseconds.txt"));
@@ -52,7 +54,8 @@ private slots:
             }
             return excess;
         };
-        qInfo("after 25 of 216 tries: guided %.1f%% above the best, random %.1f%%", 100 * meanExcess(true), 100 * meanExcess(false));
+        qInfo("after 25 of 216 tries: guided %.1f%% above the best, random %.1f%%", 100 * meanExcess(true),
+              100 * meanExcess(false));
         QVERIFY(meanExcess(true) < meanExcess(false) / 2);
     }
 
@@ -67,11 +70,14 @@ private slots:
             if (first.size() == 3)
                 stop.request_stop();
         };
-        const std::vector<RunResult> partial = tuneExperiment({m_rig.target}, draft, options, stop.get_token(), {stopAtThree});
+        const std::vector<RunResult> partial =
+            tuneExperiment({m_rig.target}, draft, options, stop.get_token(), {stopAtThree});
         QVERIFY(partial.size() >= 3 && partial.size() < 8 && partial[0].best);
 
         std::size_t kept = 0;
-        const auto countKept = [&](const RunResult& result) { kept += first[describe(result.config)] == result.overheads.compile; };
+        const auto countKept = [&](const RunResult& result) {
+            kept += first[describe(result.config)] == result.overheads.compile;
+        };
         QCOMPARE(tuneExperiment({m_rig.target}, draft, options, {}, {countKept}).size(), 8U);
         QCOMPARE(kept, partial.size());
         QVERIFY(std::filesystem::is_empty(options.journalDir));
