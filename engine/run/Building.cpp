@@ -209,8 +209,7 @@ BuiltProgram buildProgram(const Draft& draft, const BuildOrder& order, Names& na
         return built;
     }
     if (order.lineTables && program.form == Form::OpenClSource)
-        program.options.emplace_back(
-            hasExtension(compiler.device(), "cl_nv_compiler_options") ? "-nv-line-info" : "-g");
+        program.options.emplace_back("-nv-line-info");
     takeBuild(built, program, *compiler.compile(program));
     if (!built.succeeded)
         suggestStandard(built, program, compiler.device());

@@ -57,6 +57,9 @@ public:
             if (!lessons().find(outline() + instance))
                 program.instances.push_back(instance);
         }
+        // With the host's functions gone, its constants look unused.
+        if (program.hasHostCode)
+            program.options.emplace_back("--diag-suppress=177");
         m_result.program = std::move(program);
     }
 

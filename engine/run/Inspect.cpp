@@ -1,6 +1,7 @@
 #include "engine/run/Inspect.h"
 
 #include "engine/Machine.h"
+#include "engine/core/device/DeviceFacts.h"
 #include "engine/core/source/Listings.h"
 #include "engine/run/Preparation.h"
 
@@ -10,7 +11,8 @@ namespace {
 std::vector<Listing> listingsOf(const Draft& draft, const Preparation& prepared, const Compiler& compiler)
 {
     BuiltProgram built = prepared.program;
-    if (compiler.site().limits.backend == Backend::OpenCl) {
+    // Of the OpenCL drivers only NVIDIA's marks source lines, in a build of their own.
+    if (hasExtension(compiler.device(), "cl_nv_compiler_options")) {
         Names names(draft.experiment, prepared.spec.config, compiler.site().limits);
         BuildOrder order = ownBuildOrder(draft.experiment, names);
         order.lineTables = true;

@@ -144,7 +144,11 @@ private:
         if (compiling)
             compiling.unlock();
 
-        const std::scoped_lock running(station.cores);
+        // A run waits here while the budget or the time to beat may change meanwhile. Otherwise it waits in
+        // the worker, which then has the next request at hand when one ends.
+        std::unique_lock running(station.cores, std::defer_lock);
+        if (compiler.site().limits.sharesHostMemory || m_seconds > 0 || m_bestTime == 0)
+            running.lock();
         Execute request = executeRequest(m_tuning.options.run);
         request.brief = true;
         request.rule = {std::min(request.rule.budget, 0.1), std::max(request.rule.precision, 0.02),

@@ -146,7 +146,8 @@ private slots:
             QCOMPARE(document["kernels"][0]["args"][0]["size"], Json(40));
             QCOMPARE(document["kernels"][0]["args"][0]["fields"][1],
                      Json::parse(R"({"name": "sqrt_x", "type": "double", "offset": 8})"));
-            KS_CONTAINS(jsonText(document["code"]), concat("// ", file, ':'));
+            KS_CONTAINS(jsonText(document["code"]),
+                        contains(file, ".cu") ? "// powers.cu:9" : "computePowers");
         }
     }
 

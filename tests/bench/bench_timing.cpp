@@ -166,6 +166,15 @@ void tuning(const Rig& rig)
     const std::vector<RunResult> results = tuneExperiment({rig.target}, fresh(), {}, {});
     const double tunedSeconds = tuned.seconds();
 
+    double compiling = 0, copying = 0;
+    for (const RunResult& result : results) {
+        compiling += result.overheads.compile;
+        copying += result.overheads.fill + result.overheads.upload + result.overheads.download +
+                   result.overheads.verify;
+    }
+    say("summed over the search: compiling ", durationText(compiling), ", moving and checking data ",
+        durationText(copying));
+
     const Draft draft = fresh();
     const Space space(draft.experiment, {}, limitsOf(rig.target.device));
     const Stopwatch plain;

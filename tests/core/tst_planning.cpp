@@ -137,6 +137,9 @@ private slots:
                     .measurable;
         }
         QVERIFY(covered >= 372);
+        std::vector<double> stepped(200, 3200);
+        stepped[7] = 3232;
+        QCOMPARE(summarize(stepped).high, 3216.0);
         QVERIFY(claimed <= 12);
         QCOMPARE(found, 400);
         QCOMPARE(describe(Speedup{1.83, 1.79, 1.87, true}), std::string("1.83× faster (1.79–1.87)"));

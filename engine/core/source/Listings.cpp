@@ -27,12 +27,6 @@ std::optional<int> markedLine(std::string_view line)
         const std::size_t at = line.find(mark);
         return at == std::string_view::npos ? 0 : leadingNumber(line.substr(at + mark.size()));
     }
-    if (line.starts_with('/') && !line.starts_with("//") && !line.starts_with("/*")) {
-        const std::size_t at = line.find(".cl:");
-        return at == std::string_view::npos || contains(line, "/lib/kernel/")
-                   ? 0
-                   : leadingNumber(line.substr(at + 4));
-    }
     return std::nullopt;
 }
 
@@ -53,7 +47,7 @@ Listing linkedListing(std::string name, std::string_view code, const FlatSource&
                     place.line};
             continue;
         }
-        if (line == "}" || content.starts_with("//----") || content.ends_with(">:"))
+        if (line == "}" || content.starts_with("//----"))
             current = {};
         if (!content.starts_with(".file") &&
             !(content.empty() &&

@@ -6,7 +6,7 @@
 
 namespace ks {
 
-/// Reads the line marks of PTX (.loc), nvdisasm (//## File) and objdump (file:line), and leaves them out.
+/// Reads the line marks of PTX (.loc) and nvdisasm (//## File), and leaves them out.
 /// Code that was inlined from a system header belongs to the last line of the user's before it.
 Listing linkedListing(std::string name, std::string_view code, const FlatSource& source);
 

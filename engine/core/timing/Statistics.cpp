@@ -62,8 +62,16 @@ Timing summarize(std::vector<double> samples, Timing::Ending ending)
     const auto count = static_cast<double>(samples.size());
     const double reach = z95 / 2 / std::sqrt(independentCount(timing.samples, timing.median));
     const auto rank = static_cast<std::size_t>(std::max(count * (0.5 - reach) - 0.5, 0.0));
-    timing.low = samples[rank];
-    timing.high = samples[samples.size() - 1 - rank];
+    // A timer counts in steps, and however many samples agree, they fix the time to half a step only.
+    double step = 0;
+    for (std::size_t k = 1; k < samples.size(); ++k) {
+        if (const double gap = samples[k] - samples[k - 1];
+            gap > 1e-4 * timing.median && (step == 0 || gap < step))
+            step = gap;
+    }
+    timing.low = std::max(std::min(samples[rank], timing.median - step / 2), samples.front());
+    timing.high =
+        std::min(std::max(samples[samples.size() - 1 - rank], timing.median + step / 2), samples.back());
     return timing;
 }
 

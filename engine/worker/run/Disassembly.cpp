@@ -32,7 +32,7 @@ std::string hostAssembly(std::string_view binary, const std::stop_token& stop)
          at += elfMagic.size()) {
         std::uint32_t size = 0;
         std::memcpy(&size, binary.data() + at - sizeof size, sizeof size);
-        text += disassemble({findProgram("objdump"), "-d", "-l", "--no-show-raw-insn", "-j", ".text"},
+        text += disassemble({findProgram("objdump"), "-d", "--no-show-raw-insn", "-j", ".text"},
                             binary.substr(at, size), "Install binutils to see the assembly.", stop);
     }
     return text;
