@@ -29,10 +29,12 @@ void serveDriver(Server& server, DriverId::Kind kind)
     case DriverId::Kind::OpenCl:
         serveOpenClQueries(server);
         serveOpenClRuns(server);
+        serveOpenClLink(server);
         break;
     case DriverId::Kind::Cuda:
         serveCudaQueries(server);
         serveCudaRuns(server);
+        serveCudaLink(server);
         break;
     case DriverId::Kind::Nvrtc:
         serveNvrtcQueries(server);

@@ -77,7 +77,7 @@ Staged Residence::stage(const Stage& request)
 void Residence::restore(const std::string& key, bool often)
 {
     Held& entry = held(key);
-    if (!entry.buffer->restoreCopy()) {
+    if (!entry.layout.path.empty() && !entry.buffer->restoreCopy()) {
         entry.buffer->upload(SharedMemory(entry.layout.path, entry.layout.bytes, false).bytes());
         if (often)
             entry.buffer->keepCopy();

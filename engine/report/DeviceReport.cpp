@@ -6,6 +6,7 @@
 #include "engine/core/device/DeviceFacts.h"
 #include "engine/core/device/PropertyDecoding.h"
 #include "engine/core/device/SurveyJson.h"
+#include "engine/report/BenchReport.h"
 #include "engine/report/HtmlPage.h"
 #include "engine/report/SheetFormats.h"
 
@@ -63,6 +64,19 @@ std::vector<Subject> deviceSubjects(std::span<const Survey> surveys)
     return subjects;
 }
 
+std::vector<BenchColumn> benchColumns(std::span<const Survey> surveys)
+{
+    std::vector<BenchColumn> columns;
+    for (const Survey& survey : surveys) {
+        for (const Device* device : devicesOf(survey)) {
+            if (BenchResults results = resultsOf(*device); !results.empty())
+                columns.push_back({subjectOf(*device, surveys.size() > 1 ? survey.machine : "").title,
+                                   *device, std::move(results)});
+        }
+    }
+    return columns;
+}
+
 std::string summaryCard(const Device& device, const std::string& link, const std::string& caption)
 {
     std::string facts;
@@ -114,6 +128,8 @@ std::string htmlReport(std::span<const Survey> surveys)
                                  R"(<input type="checkbox" class="differences" id="differences" checked>)"
                                  R"(<label for="differences">Differences only</label>)" +
                                      sheetHtml(makeSheet(devices))});
+    if (const std::vector<BenchColumn> measured = benchColumns(surveys); !measured.empty())
+        page.sections.push_back({"benchmarks", "Benchmarks", benchHtml(measured)});
     for (const Chapter& chapter : chaptersOf(surveys)) {
         std::string html;
         for (const std::string& note : chapter.notes)

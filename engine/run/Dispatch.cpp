@@ -43,7 +43,7 @@ RunResult joined(const Preparation& prepared, RunResult reported)
     std::ranges::move(reported.warnings, std::back_inserter(result.warnings));
     for (const LaunchResult& launch : result.launches) {
         if (result.peakBytes > 0 && !launch.bytesEstimated && launch.time.samples.size() > 1 &&
-            launch.bytes / launch.time.median * 1e9 > result.peakBytes)
+            launch.bytes / launch.time.median * 1e9 > 1.05 * result.peakBytes)
             result.warnings.push_back(concat("'", launch.kernel,
                                              "' passes the memory's peak bandwidth because the cache holds "
                                              "its data; time it with a cold cache to see the memory"));

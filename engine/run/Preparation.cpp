@@ -6,6 +6,7 @@
 #include "engine/core/Hash.h"
 #include "engine/core/Memo.h"
 #include "engine/core/Text.h"
+#include "engine/core/bench/BenchResult.h"
 #include "engine/core/device/DeviceFacts.h"
 #include "engine/core/device/Requirement.h"
 #include "engine/core/device/Theory.h"
@@ -114,8 +115,10 @@ private:
         m_result.machine = m_compiler.machine().launcher();
         m_result.backend = backendKey(device.address.backend());
         m_result.driver = driverVersion(device);
-        m_result.peakBytes = theoreticalBandwidth(device).value_or(0);
-        m_result.peakFlops = theoreticalFlops(device, Precision::Fp32).value_or(0);
+        m_result.peakBytes = measuredPeak(device, {"memory-read", "memory-write", "memory-copy"})
+                                 .value_or(theoreticalBandwidth(device).value_or(0));
+        m_result.peakFlops =
+            measuredPeak(device, {"fp32"}).value_or(theoreticalFlops(device, Precision::Fp32).value_or(0));
         if (device.type == DeviceType::Simulator)
             m_result.warnings.emplace_back(
                 "the device is a simulator, whose times say nothing of real hardware");
@@ -185,7 +188,9 @@ private:
                 m_prepared.files[file->hash] = {file, &file->content};
             }
             if (buffer.writable && buffer.type.scalar == Scalar::Double)
-                m_result.peakFlops = theoreticalFlops(m_compiler.device(), Precision::Fp64).value_or(0);
+                m_result.peakFlops =
+                    measuredPeak(m_compiler.device(), {"fp64"})
+                        .value_or(theoreticalFlops(m_compiler.device(), Precision::Fp64).value_or(0));
         }
     }
 

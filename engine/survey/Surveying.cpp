@@ -1,6 +1,7 @@
 #include "engine/survey/Surveying.h"
 
 #include "engine/Machine.h"
+#include "engine/bench/BenchStore.h"
 #include "engine/core/Text.h"
 #include "engine/protocol/SurveyRequests.h"
 
@@ -29,6 +30,7 @@ void finishSurvey(Survey& survey, const Machine& machine)
         survey.machine = machine.launcher();
     numberPlatforms(survey);
     deriveValues(survey);
+    attachBenchmarks(survey, machine.launcher());
 }
 
 Survey surveyMachine(Machine& machine, const SurveyOptions& options, const std::stop_token& stop,

@@ -1,4 +1,5 @@
 #include "engine/core/Text.h"
+#include "engine/protocol/LinkRequests.h"
 #include "engine/worker/Services.h"
 #include "engine/worker/run/Disassembly.h"
 #include "engine/worker/run/Sampling.h"
@@ -65,6 +66,14 @@ public:
         for (Execution& execution : executions)
             reply.results.push_back(std::move(execution.result()));
         return reply;
+    }
+
+    template <class Request>
+    typename Request::Reply timeLink(const Request& request, Call& call)
+    {
+        const auto turn = takeTurn(cardMutex(request.site), call.stop());
+        return m_programs.runner(request.site)
+            ->call(request, {call.stop(), {"timing the link to the device", 60}, 0.5});
     }
 
     std::uint64_t releaseLanes(const ReleaseLanes& request)
@@ -158,6 +167,10 @@ void serveRuns(Server& server, DriverPool& drivers, RunStore& runs)
         [service](const ListCode& request, Call& call) { return service->listCode(request, call); });
     server.on<Execute>(
         [service](Execute request, Call& call) { return service->execute(std::move(request), call); });
+    server.on<TimeTransfers>(
+        [service](const TimeTransfers& request, Call& call) { return service->timeLink(request, call); });
+    server.on<TimeLaunches>(
+        [service](const TimeLaunches& request, Call& call) { return service->timeLink(request, call); });
     server.on<ReleaseLanes>(
         [service](const ReleaseLanes& request, Call&) { return service->releaseLanes(request); });
 }

@@ -3,6 +3,7 @@
 
 #include "engine/Target.h"
 #include "engine/core/Error.h"
+#include "engine/core/bench/BenchResult.h"
 #include "engine/core/device/Selector.h"
 
 #include <QObject>
@@ -45,6 +46,8 @@ public:
     /// Our JSON report or clinfo's output. Ends in reportOpened() or failed().
     void openReport(const std::string& path);
     void remove(int key);
+    /// Adds fresh results to those that a live device has.
+    void addBenchmarks(const Target& target, const BenchResults& results);
 
 Q_SIGNALS:
     void changed();

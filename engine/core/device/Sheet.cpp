@@ -70,6 +70,35 @@ void addSummary(Sheet& sheet, const std::vector<Subject>& subjects)
     }
 }
 
+/// Two measurements are never quite equal, so only a gap beyond noise counts as a difference.
+void addMeasured(Sheet& sheet, const std::vector<Subject>& subjects)
+{
+    constexpr double noise = 1.05;
+    SheetGroup group{"Measured"};
+    for (const Benchmark& benchmark : benchmarks()) {
+        SheetRow row{concat("bench:", benchmark.name), std::string(benchmark.title),
+                     std::string(benchmark.meaning)};
+        std::vector<double> values;
+        for (const Subject& subject : subjects) {
+            SheetCell& cell = row.cells.emplace_back();
+            cell.message = dash;
+            if (const BenchResult* result = findResult(subject.measured, benchmark.name);
+                result && result->ok()) {
+                cell.message = cell.human = figureText(benchmark, result->value);
+                cell.value = values.emplace_back(result->value);
+            }
+        }
+        if (values.empty())
+            continue;
+        row.differs = std::ranges::max(values) > noise * std::ranges::min(values);
+        group.rows.push_back(std::move(row));
+    }
+    const auto theory =
+        std::ranges::find(sheet.groups, groupTitle(PropertyGroup::Theory), &SheetGroup::title);
+    if (!group.rows.empty())
+        sheet.groups.insert(theory == sheet.groups.end() ? theory : theory + 1, std::move(group));
+}
+
 void keepItems(SheetRow& row, const std::function<bool(const std::string&)>& keep)
 {
     for (SheetCell& cell : row.cells) {
@@ -155,7 +184,7 @@ Subject subjectOf(const Platform& platform)
 Subject subjectOf(const Device& device, const std::string& machine)
 {
     Subject subject{concat(device.id, ' ', device.name, machine.empty() ? "" : concat(" (", machine, ')')),
-                    device.properties, device.errors, highlights(device)};
+                    device.properties, device.errors, highlights(device), resultsOf(device)};
     if (subject.values.is_object() && device.derived.is_object())
         subject.values.update(device.derived);
     return subject;
@@ -188,6 +217,7 @@ Sheet makeSheet(const std::vector<Subject>& subjects)
     }
     for (const std::string& key : keys)
         add({key, cleanText(key)}, nullptr);
+    addMeasured(sheet, subjects);
     return sheet;
 }
 

@@ -1,6 +1,7 @@
 // The properties of one thing or of several side by side, grouped and in words: what every view shows.
 #pragma once
 
+#include "engine/core/bench/BenchResult.h"
 #include "engine/core/device/PropertyText.h"
 #include "engine/core/device/Survey.h"
 
@@ -19,6 +20,7 @@ struct Subject {
     Json values = Json::object();
     std::map<std::string, std::string> errors;
     std::vector<Highlight> summary;
+    BenchResults measured;
 };
 
 Subject subjectOf(const Survey& survey);

@@ -105,6 +105,8 @@ Device readDevice(const Node& node, const Platform& platform, std::size_t flatIn
     device.properties = node.object("properties");
     device.derived = node.object("derived");
     device.errors = node.errors("errors");
+    for (const Node& entry : node.list("benchmarks"))
+        device.benchmarks.push_back(entry.json);
     return device;
 }
 
@@ -135,13 +137,16 @@ Survey readSurvey(const Node& node)
 
 Json deviceToJson(const Device& device)
 {
-    return {{"id", device.id},
-            {"index", device.index},
-            {"name", device.name},
-            {"type", deviceTypeKey(device.type)},
-            {"properties", device.properties},
-            {"derived", device.derived},
-            {"errors", device.errors}};
+    Json json = {{"id", device.id},
+                 {"index", device.index},
+                 {"name", device.name},
+                 {"type", deviceTypeKey(device.type)},
+                 {"properties", device.properties},
+                 {"derived", device.derived},
+                 {"errors", device.errors}};
+    if (!device.benchmarks.empty())
+        json["benchmarks"] = device.benchmarks;
+    return json;
 }
 
 Json platformToJson(const Platform& platform)

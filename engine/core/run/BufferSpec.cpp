@@ -9,8 +9,8 @@
 namespace ks {
 namespace {
 
-const std::vector<std::string> bufferKeys = {"count",  "shape",       "type", "fill", "file",
-                                             "expect", "expect_file", "rtol", "atol", "ulp"};
+const std::vector<std::string> bufferKeys = {"count",       "shape", "type", "fill", "file",   "expect",
+                                             "expect_file", "rtol",  "atol", "ulp",  "scratch"};
 const std::vector<std::string> imageKeys = {"channels", "filter", "address", "normalized"};
 
 std::size_t choiceOf(const Value& value, const std::vector<std::string>& choices)
@@ -141,6 +141,12 @@ private:
                        buffer.isImage ? imageKeys.end() : imageKeys.begin() + 1);
         refuseUnknownKeys(buffer.keys, allowed, buffer.isImage ? "an image" : "a buffer");
 
+        if (const Value* scratch = buffer.key("scratch");
+            scratch && choiceOf(*scratch, {"false", "true"}) == 1) {
+            refuseUnknownKeys(buffer.keys, {"count", "shape", "type", "scratch"}, "a scratch buffer");
+            buffer.scratch = true;
+            buffer.writable = buffer.writableByReference = false;
+        }
         if (const Value* type = buffer.key("type")) {
             const std::map<std::string, Scalar> units = {{"unorm8", Scalar::UInt8},
                                                          {"unorm16", Scalar::UInt16},

@@ -3,6 +3,9 @@
 #include "engine/core/Text.h"
 #include "engine/core/device/DeviceFacts.h"
 
+#include <algorithm>
+#include <bit>
+
 namespace ks {
 
 DeviceLimits limitsOf(const Device& device)
@@ -17,6 +20,7 @@ DeviceLimits limitsOf(const Device& device)
                         .globalMemory = globalMemory(device),
                         .computeCapability =
                             static_cast<std::uint64_t>(10 * capability.major + capability.minor),
+                        .isCpu = device.type == DeviceType::Cpu,
                         .sharesHostMemory = device.type != DeviceType::Gpu || isIntegrated(device)};
     if (limits.backend == Backend::Cuda) {
         limits.warpSize = number("CU_DEVICE_ATTRIBUTE_WARP_SIZE");
@@ -32,6 +36,8 @@ DeviceLimits limitsOf(const Device& device)
         // NVIDIA reports a quarter of the memory as the largest buffer, and grants more.
         limits.largestBuffer = capability ? 0 : number("CL_DEVICE_MAX_MEM_ALLOC_SIZE");
         limits.cacheSize = number("CL_DEVICE_GLOBAL_MEM_CACHE_SIZE");
+        limits.nativeWidth =
+            std::bit_floor(std::clamp<std::uint64_t>(number("CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT"), 1, 16));
         limits.images = device.properties.value("CL_DEVICE_IMAGE_SUPPORT", Json(true)) != Json(false);
     }
     return limits;
@@ -39,10 +45,16 @@ DeviceLimits limitsOf(const Device& device)
 
 std::map<std::string, std::uint64_t> deviceNames(const DeviceLimits& limits)
 {
-    return {{"compute_units", limits.computeUnits},          {"warp_size", limits.warpSize},
-            {"max_group_size", limits.maxGroupSize},         {"local_memory", limits.localMemory},
-            {"global_memory", limits.globalMemory},          {"cache_size", limits.cacheSize},
-            {"compute_capability", limits.computeCapability}};
+    return {{"compute_units", limits.computeUnits},
+            {"warp_size", limits.warpSize},
+            {"max_group_size", limits.maxGroupSize},
+            {"local_memory", limits.localMemory},
+            {"global_memory", limits.globalMemory},
+            {"cache_size", limits.cacheSize},
+            {"compute_capability", limits.computeCapability},
+            {"native_width", limits.nativeWidth},
+            {"is_cpu", limits.isCpu},
+            {"largest_buffer", limits.largestBuffer ? limits.largestBuffer : limits.globalMemory}};
 }
 
 } // namespace ks

@@ -129,6 +129,7 @@ struct TextureDescriptor {
     X(devicePciBusId, cuDeviceGetPCIBusId, (char*, int, int)) \
     X(canAccessPeer, cuDeviceCanAccessPeer, (int*, int, int)) \
     X(peerAttribute, cuDeviceGetP2PAttribute, (int*, int, int, int)) \
+    X(enablePeer, cuCtxEnablePeerAccess, (cu::Object, unsigned)) \
     X(retainContext, cuDevicePrimaryCtxRetain, (cu::Object*, int)) \
     X(releaseContext, cuDevicePrimaryCtxRelease_v2, (int)) \
     X(setContext, cuCtxSetCurrent, (cu::Object)) \

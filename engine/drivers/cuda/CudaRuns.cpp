@@ -2,6 +2,7 @@
 #include "engine/core/Units.h"
 #include "engine/core/run/Shape.h"
 #include "engine/drivers/Driver.h"
+#include "engine/drivers/cuda/CudaContext.h"
 #include "engine/drivers/cuda/CudaMemory.h"
 #include "engine/drivers/cuda/CudaTimer.h"
 
@@ -9,24 +10,6 @@
 
 namespace ks {
 namespace {
-
-class PrimaryContext {
-public:
-    explicit PrimaryContext(int ordinal)
-    {
-        cu::Object context = nullptr;
-        checkCuda(cuda().deviceGet(&m_device, ordinal), "finding the device");
-        checkCuda(cuda().retainContext(&context, m_device), "creating a context");
-        cuda().setContext(context);
-    }
-    PrimaryContext(const PrimaryContext&) = delete;
-    ~PrimaryContext() { cuda().releaseContext(m_device); }
-
-    int device() const { return m_device; }
-
-private:
-    int m_device = 0;
-};
 
 [[noreturn]] void reportFault(int code)
 {

@@ -21,7 +21,8 @@ constexpr std::size_t mostOutput = 1 << 20;
 
 BufferLayout layoutOf(const Buffer& buffer)
 {
-    BufferLayout layout{buffer.key, buffer.spec.name, buffer.bytes(), buffer.before->path()};
+    BufferLayout layout{buffer.key, buffer.spec.name, buffer.bytes(),
+                        buffer.spec.scratch ? "" : buffer.before->path()};
     if (buffer.spec.isImage)
         layout.image = {{buffer.shape.rbegin(), buffer.shape.rend()},
                         buffer.spec.type.scalar,
@@ -296,6 +297,8 @@ void Execution::runReference()
 void Execution::judge(Buffer& buffer)
 {
     const BufferSpec& spec = buffer.spec;
+    if (spec.scratch)
+        return;
     BufferResult result{spec.name,    spec.type,     buffer.count,
                         buffer.shape, spec.writable, !sameBytes(*buffer.before, *buffer.after)};
     result.nans = result.changed ? countNans(buffer.view(*buffer.after)) : 0;

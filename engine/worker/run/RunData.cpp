@@ -71,7 +71,7 @@ RunData::RunData(const RunSpec& spec, const DeviceLimits& limits, DataStores& st
     };
     m_names.buffer = [this](const std::string& name, bool after) -> std::optional<BufferView> {
         Buffer* found = find(name);
-        if (!found || (after && !found->after))
+        if (!found || found->spec.scratch || (after && !found->after))
             return std::nullopt;
         return found->view(after ? *found->after : *filled(*found).before);
     };
@@ -103,8 +103,9 @@ void RunData::fill()
         if (spec.isImage && !m_limits.images)
             fail(Cause::NoDevice, "the device has no images", spec.place);
         onDevice += spec.taken ? buffer.bytes() : 0;
-        onHost += buffer.bytes() * (1U + spec.writable + (spec.key("expect") || spec.writableByReference) +
-                                    (spec.taken && m_limits.sharesHostMemory));
+        onHost += buffer.bytes() *
+                  (1U - spec.scratch + spec.writable + (spec.key("expect") || spec.writableByReference) +
+                   (spec.taken && m_limits.sharesHostMemory));
         if (m_limits.globalMemory > 0 && onDevice > m_limits.globalMemory)
             fail(Cause::Usage,
                  concat("with '", spec.name, "' the buffers need ", sizeText(onDevice),
@@ -189,8 +190,12 @@ RunData::Buffer& RunData::filled(Buffer& buffer)
     if (spec.key("file") && spec.key("fill"))
         fail(Cause::Usage, "give one of fill and file", spec.key("file")->place);
     std::string content = spec.key("file") ? m_spec.files.at(spec.name + ".file") + typeKey(spec.type) : "";
+    if (spec.scratch)
+        content = concat("scratch ", buffer.bytes());
     buffer.before =
-        (spec.key("file") ? fromFile(buffer, "file") : fromValue(buffer, "fill", &content))->memory;
+        spec.scratch
+            ? std::make_shared<SharedMemory>(1)
+            : (spec.key("file") ? fromFile(buffer, "file") : fromValue(buffer, "fill", &content))->memory;
     buffer.key = contentHash(
         concat(spec.name, '\n', shapeText(buffer.shape), int(spec.isImage), int(spec.unitRange), content));
     return buffer;

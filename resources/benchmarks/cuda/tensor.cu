@@ -83,9 +83,9 @@ __global__ void __launch_bounds__(256) multiply_matrices(int* totals, unsigned p
     const unsigned long long plus = describe(tiles[0]), minus = describe(tiles[1]);
     const unsigned a = tiles[0][threadIdx.x];
     Sum d[128] = {};
-    asm volatile("wgmma.fence.sync.aligned;" : SUM64(0), SUM64(64)::"memory");
 #pragma unroll 1
     for (unsigned left = passes; left > 0; --left) {
+        asm volatile("wgmma.fence.sync.aligned;" : SUM64(0), SUM64(64)::"memory");
 #pragma unroll
         for (int k = 0; k < 8; ++k)
             multiply(d, a, k % 2 == 0 || (k == 7 && left == 1) ? plus : minus);

@@ -1,0 +1,137 @@
+// kernelscope bench: measures the device itself.
+#include "app/Command.h"
+#include "engine/Machine.h"
+#include "engine/bench/Bench.h"
+#include "engine/core/Text.h"
+#include "engine/core/device/DeviceFacts.h"
+#include "engine/report/BenchReport.h"
+#include "engine/run/Compiler.h"
+#include "engine/survey/Selection.h"
+#include "engine/survey/Surveying.h"
+
+#include <algorithm>
+
+namespace ks {
+namespace {
+
+/// Only NVML knows a card's PCIe link, and only a complete survey asks it.
+Device withLink(const Target& target, const BenchResults& results, const std::stop_token& stop)
+{
+    const auto isTransfer = [](const BenchResult& result) {
+        return result.benchmark->kind == Benchmark::Kind::Transfer;
+    };
+    if (!computeCapability(target.device) || std::ranges::none_of(results, isTransfer) ||
+        stop.stop_requested())
+        return target.device;
+    try {
+        const Survey survey = surveyMachine(*target.machine, {.complete = true}, stop);
+        for (const Device* device : devicesOf(survey)) {
+            if (device->id == target.device.id && device->name == target.device.name)
+                return *device;
+        }
+    } catch (const Failure& failure) {
+        printNote("The link's theoretical rate is unknown: " + describe(failure.error()));
+    }
+    return target.device;
+}
+
+/// The selector falls back on a simulator when nothing else is there, which does not suit a benchmark.
+std::vector<Target> targetsOf(const Invocation& invocation)
+{
+    std::vector<Target> targets = findTargets(invocation.machines, {invocation.selector}, invocation.stop);
+    const Device& first = targets.front().device;
+    if (first.type == DeviceType::Simulator && isDeviceClass(lowered(trimmed(invocation.selector))))
+        fail(Cause::NoDevice,
+             concat("'", first.name, "' is a simulator; to benchmark it all the same, name it with --device ",
+                    first.id));
+    return targets;
+}
+
+void addResults(Json& entries, const Target& target, const BenchResults& results)
+{
+    const Device& device = target.device;
+    Json about = {{"id", device.id},
+                  {"name", device.name},
+                  {"backend", backendKey(device.address.backend())},
+                  {"driver", driverVersion(device)}};
+    if (!target.machine->launcher().empty())
+        about["machine"] = target.machine->launcher();
+    for (const Json& result : benchResultsToJson(results, device)) {
+        entries.push_back({{"device", about}});
+        entries.back().update(result);
+    }
+}
+
+class BenchCommand : public Command {
+public:
+    std::vector<Option> options() override
+    {
+        return {{"--only", &m_only, "These benchmarks, or families such as memory or tensor", "NAME,…"},
+                {"--list", &m_list, "Name the benchmarks, and run none"}};
+    }
+
+    int run(const Invocation& invocation) override
+    {
+        const std::vector<const Benchmark*> chosen =
+            chooseBenchmarks(m_only.empty() ? m_only : split(join(m_only, ","), ','));
+        if (m_list)
+            return list(chosen, invocation.json);
+        Json document = newDocument();
+        document["results"] = Json::array();
+        bool failed = false;
+        for (Target& target : targetsOf(invocation)) {
+            const BenchResults results = measure(target, chosen, invocation.stop);
+            target.device = withLink(target, results, invocation.stop);
+            failed =
+                failed || std::ranges::count(results, BenchResult::Status::Failed, &BenchResult::status) > 0;
+            if (!invocation.json && !results.empty())
+                printText((document["results"].empty() ? "" : "\n") + benchText(target.device, results));
+            addResults(document["results"], target, results);
+        }
+        if (invocation.json)
+            printJson(document);
+        return invocation.stop.stop_requested() ? exitCode(Cause::Cancelled) : failed ? 1 : 0;
+    }
+
+private:
+    static BenchResults measure(const Target& target, const std::vector<const Benchmark*>& chosen,
+                                const std::stop_token& stop)
+    {
+        if (target.device.type == DeviceType::Simulator)
+            printNote(
+                "The device is a simulator: its figures say nothing of real hardware, and come slowly.");
+        std::size_t done = 0;
+        const auto finished = [&](const BenchResult& result) {
+            ++done;
+            if (result.ok())
+                printNote(concat('[', done, '/', chosen.size(), "] ", result.benchmark->name, ": ",
+                                 figureText(*result.benchmark, result.value)));
+        };
+        return runBenchmarks(target, chosen, stop,
+                             {.finished = finished,
+                              .warning = [](const std::string& text) { printNote("Warning: " + text); }});
+    }
+
+    static int list(const std::vector<const Benchmark*>& chosen, bool json)
+    {
+        Json document = newDocument();
+        std::string text;
+        for (const Benchmark* benchmark : chosen) {
+            document["benchmarks"].push_back(
+                {{"name", benchmark->name}, {"unit", benchmark->unit}, {"meaning", benchmark->meaning}});
+            text += concat(benchmark->name, std::string(25 - benchmark->name.size(), ' '), benchmark->meaning,
+                           '\n');
+        }
+        json ? printJson(document) : printText(text);
+        return 0;
+    }
+
+    std::vector<std::string> m_only;
+    bool m_list = false;
+};
+
+const Registration<BenchCommand>
+    registration(90, "bench", "Measure the device itself: memory, arithmetic, caches, transfers");
+
+} // namespace
+} // namespace ks

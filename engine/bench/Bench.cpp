@@ -1,0 +1,86 @@
+#include "engine/bench/Bench.h"
+
+#include "engine/Installation.h"
+#include "engine/Machine.h"
+#include "engine/bench/BenchStore.h"
+#include "engine/bench/KernelBench.h"
+#include "engine/bench/LinkBench.h"
+#include "engine/core/Text.h"
+#include "engine/core/bench/CacheLevels.h"
+#include "engine/core/device/DeviceFacts.h"
+
+#include <ctime>
+
+namespace ks {
+namespace {
+
+std::string now()
+{
+    const std::time_t time = std::time(nullptr);
+    std::tm parts{};
+    char text[32];
+    return {text, std::strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&time, &parts))};
+}
+
+/// Levels are read from latency, whose steps are sharper than those of bandwidth.
+void markLevels(BenchResult& result, const Target& target, const BenchResults& sofar)
+{
+    if (result.benchmark->isTime()) {
+        result.levels = findCacheLevels(result.curve);
+        return;
+    }
+    const BenchResults remembered = rememberedBenchmarks(target.machine->launcher(), target.device);
+    const BenchResult* latency = findResult(sofar, "cache-latency");
+    if (latency || (latency = findResult(remembered, "cache-latency")))
+        result.levels = levelsOn(result.curve, latency->levels);
+}
+
+} // namespace
+
+BenchResults runBenchmarks(const Target& target, const std::vector<const Benchmark*>& chosen,
+                           const std::stop_token& stop, const BenchObserver& observer)
+{
+    KernelBench kernels(target, chosen, stop);
+    LinkBench link(target, stop);
+    BenchResults results;
+    bool remembers = true;
+    for (const Benchmark* benchmark : chosen) {
+        BenchResult result{benchmark};
+        try {
+            if (const std::string why = whyUnsupported(*benchmark, target.device); !why.empty())
+                fail(Cause::NoDevice, why);
+            result = benchmark->hasExperiment() ? kernels.measure(*benchmark) : link.measure(*benchmark);
+            if (benchmark->kind == Benchmark::Kind::Curve)
+                markLevels(result, target, results);
+        } catch (const std::exception&) {
+            const Error error = currentError();
+            result.status = error.cause == Cause::NoDevice ? BenchResult::Status::Unsupported
+                                                           : BenchResult::Status::Failed;
+            result.reason = describe(error);
+        }
+        if (stop.stop_requested())
+            break;
+        result.date = now();
+        results.push_back(result);
+        try {
+            if (remembers)
+                rememberBenchmarks(target.machine->launcher(), target.device, {result});
+        } catch (const std::exception&) {
+            remembers = false;
+            if (observer.warning)
+                observer.warning("the results are not remembered: " + describe(currentError()));
+        }
+        if (observer.finished)
+            observer.finished(result);
+    }
+    return results;
+}
+
+std::string experimentPathOf(const Benchmark& benchmark, Backend backend)
+{
+    if (!benchmark.hasExperiment() || (benchmark.name.starts_with("tensor-") && backend != Backend::Cuda))
+        return "";
+    return concat(resourceDir(), "/benchmarks/", backendKey(backend), '/', benchmark.name, ".toml");
+}
+
+} // namespace ks

@@ -1,0 +1,170 @@
+#include "engine/bench/KernelBench.h"
+
+#include "engine/bench/Figures.h"
+#include "engine/core/Text.h"
+#include "engine/core/timing/Statistics.h"
+#include "engine/run/Dispatch.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace ks {
+namespace {
+
+/// In nanoseconds: long enough to hide a launch's ramp, and far below any display's watchdog.
+constexpr double gpuLaunch = 2.5e6, cpuLaunch = 5e6;
+constexpr double mostRounds = 2048;
+constexpr StoppingRule glance{0.002, 0.02}, gpuFigure{0.06, 0.002}, cpuFigure{0.25, 0.005};
+constexpr double simulatorTimeout = 60;
+
+const LaunchResult& countedLaunch(const RunResult& result)
+{
+    const auto found = std::ranges::find_if(result.launches, [](const LaunchResult& launch) {
+        return launch.flops > 0 || !launch.bytesEstimated;
+    });
+    if (found == result.launches.end())
+        fail(Cause::Usage, "no launch of the experiment states its bytes or flops");
+    return *found;
+}
+
+double workOf(const LaunchResult& launch)
+{
+    return launch.flops > 0 ? launch.flops : launch.bytes;
+}
+
+std::uint64_t roundsFor(double wanted, std::uint64_t rounds, const LaunchResult& launch)
+{
+    const double scaled = static_cast<double>(rounds) * wanted / std::max(launch.time.minimum, 1.0);
+    return static_cast<std::uint64_t>(std::clamp(std::round(scaled), 1.0, mostRounds));
+}
+
+/// The launch before the counted one does all but the steps.
+BenchResult latencyOf(const Benchmark& benchmark, const RunResult& result)
+{
+    const LaunchResult& walking = countedLaunch(result);
+    const double base = std::prev(&walking)->time.minimum;
+    std::vector<double> steps;
+    for (const double time : walking.time.samples)
+        steps.push_back((time > base ? time - base : time) / walking.flops);
+    return timeOf(benchmark, summarize(std::move(steps)));
+}
+
+} // namespace
+
+KernelBench::KernelBench(const Target& target, const std::vector<const Benchmark*>& chosen,
+                         const std::stop_token& stop)
+    : m_compiler(target, stop), m_variants(m_compiler, chosen)
+{
+}
+
+BenchResult KernelBench::measure(const Benchmark& benchmark)
+{
+    std::vector<Variant> variants = m_variants.take(benchmark);
+    if (m_compiler.device().type == DeviceType::Simulator)
+        variants.resize(1);
+    return benchmark.kind == Benchmark::Kind::Curve ? measureCurve(benchmark, variants.at(0))
+                                                    : measurePeak(benchmark, std::move(variants));
+}
+
+BenchResult KernelBench::measurePeak(const Benchmark& benchmark, std::vector<Variant> variants) const
+{
+    const bool cpu = m_compiler.site().limits.isCpu;
+    const double wanted = cpu ? cpuLaunch : gpuLaunch;
+    const Variant* best = nullptr;
+    double bestRate = 0;
+    std::uint64_t rounds = 1, bestRounds = 1;
+    std::optional<Error> refusal;
+    for (const Variant& variant : variants) {
+        try {
+            if (!best && findSetting(variant.draft.experiment.args, "rounds"))
+                rounds = roundsFor(wanted, 1, countedLaunch(run(variant, "rounds", 1, {0.0001})));
+            const LaunchResult launch = countedLaunch(run(variant, "rounds", rounds, glance));
+            if (const double rate = workOf(launch) / launch.time.minimum; !best || rate > bestRate) {
+                best = &variant;
+                bestRate = rate;
+                bestRounds = roundsFor(wanted, rounds, launch);
+            }
+        } catch (const Failure& failure) {
+            // A shape may be too large for the device; anything else is the benchmark's failure.
+            if (failure.error().cause != Cause::Usage && failure.error().cause != Cause::Build)
+                throw;
+            refusal = refusal.value_or(failure.error());
+        }
+    }
+    if (!best)
+        throw Failure(refusal.value());
+
+    const RunResult final = run(*best, "rounds", bestRounds, cpu ? cpuFigure : gpuFigure);
+    const LaunchResult& launch = countedLaunch(final);
+    BenchResult result = rateOf(benchmark, workOf(launch), launch.time);
+    result.config = best->values;
+    result.method = final.method;
+    return result;
+}
+
+BenchResult KernelBench::measureCurve(const Benchmark& benchmark, const Variant& variant) const
+{
+    BenchResult result{&benchmark};
+    std::vector<CurvePoint> curve;
+    const std::vector<std::uint64_t> sizes = setSizes(benchmark);
+    for (const std::uint64_t size : sizes) {
+        const bool givesFigure = size == (benchmark.isTime() ? sizes.back() : sizes.front());
+        const RunResult ran = run(variant, "size", size, givesFigure ? gpuFigure : glance);
+        const LaunchResult& launch = countedLaunch(ran);
+        BenchResult point =
+            benchmark.isTime() ? latencyOf(benchmark, ran) : rateOf(benchmark, launch.bytes, launch.time);
+        point.method = ran.method;
+        curve.push_back({size, point.value});
+        if (benchmark.isTime() || point.value > result.value)
+            result = std::move(point);
+    }
+    result.curve = std::move(curve);
+    return result;
+}
+
+/// Powers of two, and for latency the sizes halfway between them.
+std::vector<std::uint64_t> KernelBench::setSizes(const Benchmark& benchmark) const
+{
+    const DeviceLimits& limits = m_compiler.site().limits;
+    // A GPU's OpenCL driver may report any level of its caches, so only a CPU's word lowers the end.
+    const std::uint64_t beyond = std::bit_ceil(
+        std::clamp<std::uint64_t>(4 * limits.cacheSize, limits.isCpu ? 128 << 20 : 512 << 20, 1 << 30));
+    const std::uint64_t room =
+        std::min(limits.globalMemory / 8, limits.largestBuffer ? limits.largestBuffer : beyond);
+    std::vector<std::uint64_t> sizes;
+    for (std::uint64_t size = benchmark.isTime() ? 4 << 10 : 8 << 10; size <= std::min(beyond, room);
+         size *= 2) {
+        if (benchmark.isTime() && !sizes.empty())
+            sizes.push_back(size / 4 * 3);
+        sizes.push_back(size);
+    }
+    return sizes;
+}
+
+/// The name is of [args] or [sweep], so the programs that were built still serve.
+RunResult KernelBench::run(const Variant& variant, const std::string& name, std::uint64_t value,
+                           const StoppingRule& rule) const
+{
+    const auto adjusted = [&](Preparation prepared) {
+        for (Value::Table* table : {&prepared.spec.config, &prepared.spec.experiment.args}) {
+            if (findSetting(*table, name))
+                putSetting(*table, name, {concat(value)});
+        }
+        return prepared;
+    };
+    Execute request{.rule = rule, .brief = true};
+    if (m_compiler.device().type == DeviceType::Simulator)
+        request.timeout = simulatorTimeout;
+    const auto again = [&](std::size_t) {
+        return adjusted(prepareRun(variant.draft, {variant.config}, m_compiler));
+    };
+    RunResult result = dispatch({adjusted(variant.prepared)}, request, m_compiler, again).at(0);
+    if (result.error)
+        throw Failure(*result.error);
+    if (!isVerified(result))
+        fail(Cause::Fault, "the kernel's output is wrong, so its time means nothing");
+    return result;
+}
+
+} // namespace ks

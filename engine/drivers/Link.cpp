@@ -1,0 +1,111 @@
+#include "engine/drivers/Link.h"
+
+#include "engine/core/Clock.h"
+#include "engine/core/timing/Statistics.h"
+
+#include <cmath>
+#include <cstring>
+#include <random>
+
+namespace ks {
+namespace {
+
+constexpr std::uint64_t smallest = 4 << 10;
+/// The largest size gives the figure; the others only draw the curve.
+constexpr StoppingRule curveRule{0.002, 0.02}, figureRule{0.05, 0.003};
+constexpr std::uint32_t warmLaunches = 100, mostLaunches = 2000;
+constexpr double launchSeconds = 0.1;
+
+/// Its length is no power of two, so that data which lands in the wrong place is noticed.
+Bytes noise()
+{
+    std::vector<std::uint64_t> words(32'749);
+    std::ranges::generate(words, std::mt19937_64(std::random_device()()));
+    const ByteSpan bytes = std::as_bytes(std::span(words));
+    return {bytes.begin(), bytes.end()};
+}
+
+Timing sample(const std::function<void()>& copy, const StoppingRule& rule, Call& call)
+{
+    Timing timing;
+    for (const Stopwatch spent; timing.ending == Timing::Ending::Running;) {
+        call.checkStop();
+        const Stopwatch watch;
+        copy();
+        timing.samples.push_back(watch.nanoseconds());
+        timing = summarize(std::move(timing.samples));
+        timing.ending = rule.decide(timing, spent.seconds());
+    }
+    return timing;
+}
+
+std::vector<TransferTimes> timeTransfers(Link& link, const TimeTransfers& request, Call& call)
+{
+    std::vector<TransferTimes> sizes;
+    for (std::uint64_t bytes = smallest; bytes < request.largest; bytes *= 4)
+        sizes.push_back({bytes});
+    sizes.push_back({request.largest});
+    const std::unique_ptr<Route> route = link.open(request);
+    const auto timeAll = [&](void (Route::*copy)(std::uint64_t), Timing TransferTimes::* timing) {
+        route->commit();
+        (*route.*copy)(request.largest); // the first touch maps pages, and wakes a link that saves power
+        for (TransferTimes& size : sizes)
+            size.*timing = sample([&] { (*route.*copy)(size.bytes); },
+                                  &size == &sizes.back() ? figureRule : curveRule, call);
+    };
+
+    const Bytes pattern = noise();
+    const auto partAt = [&](std::uint64_t at) {
+        return std::min<std::uint64_t>(pattern.size(), request.largest - at);
+    };
+    std::byte* near = route->contents().data();
+    for (std::uint64_t at = 0; at < request.largest; at += pattern.size())
+        std::memcpy(near + at, pattern.data(), partAt(at));
+    timeAll(&Route::send, &TransferTimes::there);
+    std::memset(near, 0, request.largest);
+    timeAll(&Route::fetch, &TransferTimes::back);
+    near = route->contents().data();
+    for (std::uint64_t at = 0; at < request.largest; at += pattern.size()) {
+        if (std::memcmp(near + at, pattern.data(), partAt(at)) != 0)
+            fail(Cause::Fault, "the data did not come back as it was sent");
+    }
+    return sizes;
+}
+
+LaunchTimes timeLaunches(Link& link, Call& call)
+{
+    std::uint32_t ticket = 0;
+    while (ticket < warmLaunches)
+        link.launch(++ticket);
+    std::vector<double> starts, roundTrips;
+    for (const Stopwatch spent;
+         ticket < mostLaunches && (roundTrips.size() < 20 || spent.seconds() < launchSeconds);) {
+        call.checkStop();
+        const Link::LaunchSample sample = link.launch(++ticket);
+        roundTrips.push_back(sample.roundTrip);
+        if (!std::isnan(sample.start))
+            starts.push_back(sample.start);
+    }
+    if (link.lastTicket() != ticket)
+        fail(Cause::Fault, "the launched kernel did not run");
+    return {summarize(std::move(starts)), summarize(std::move(roundTrips)), link.launchMethod()};
+}
+
+} // namespace
+
+void serveLink(Server& server, std::function<std::unique_ptr<Link>(const DeviceAddress&)> open)
+{
+    const auto held = std::make_shared<std::unique_ptr<Link>>();
+    const auto link = [held, open = std::move(open)](const Site& site) -> Link& {
+        if (!*held)
+            *held = open(site.address);
+        return **held;
+    };
+    server.on<TimeTransfers>([link](const TimeTransfers& request, Call& call) {
+        return timeTransfers(link(request.site), request, call);
+    });
+    server.on<TimeLaunches>(
+        [link](const TimeLaunches& request, Call& call) { return timeLaunches(link(request.site), call); });
+}
+
+} // namespace ks

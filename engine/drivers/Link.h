@@ -1,0 +1,41 @@
+// What timing transfers and launches needs of a driver, for one device.
+#pragma once
+
+#include "engine/protocol/LinkRequests.h"
+#include "engine/protocol/Server.h"
+
+#include <memory>
+
+namespace ks {
+
+/// A buffer at each end of a route. Each call returns when its copy has ended.
+class Route {
+public:
+    virtual ~Route() = default;
+    /// The contents of the near end.
+    virtual std::span<std::byte> contents() = 0;
+    /// Takes changes to contents() to the near end, if that is not the host's memory itself.
+    virtual void commit() {}
+    virtual void send(std::uint64_t bytes) = 0;
+    virtual void fetch(std::uint64_t bytes) = 0;
+};
+
+class Link {
+public:
+    struct LaunchSample {
+        double start = 0, roundTrip = 0;
+    };
+
+    virtual ~Link() = default;
+    /// The link must outlive it.
+    virtual std::unique_ptr<Route> open(const TimeTransfers& request) = 0;
+    /// Launches a kernel that only notes its ticket, and waits for it. `start` is NaN if the timer failed.
+    virtual LaunchSample launch(std::uint32_t ticket) = 0;
+    virtual std::uint32_t lastTicket() = 0;
+    virtual std::string launchMethod() const = 0;
+};
+
+/// Answers the requests of LinkRequests.h.
+void serveLink(Server& server, std::function<std::unique_ptr<Link>(const DeviceAddress&)> open);
+
+} // namespace ks

@@ -1,0 +1,60 @@
+// The Benchmarks page: measures a device, and shows it beside theory, other devices and saved reports.
+#pragma once
+
+#include "model/explorer/DeviceCatalog.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QMenu;
+class QProgressBar;
+class QPushButton;
+class QStackedWidget;
+
+namespace ks {
+
+class BenchDetail;
+class BenchLegend;
+class BenchModel;
+class BenchSession;
+class BenchView;
+class EmptyPane;
+class Label;
+
+class BenchPage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit BenchPage(DeviceCatalog& catalog, QWidget* parent = nullptr);
+
+    void runAll();
+    void stop();
+
+Q_SIGNALS:
+    void experimentRequested(const QString& path, const ks::Target& target);
+
+private:
+    QWidget* createBar();
+    void follow();
+    void listDevices();
+    void showDetail();
+    void fillComparisons(QMenu& menu);
+    const Benchmark& selected() const;
+    std::string experimentPath() const;
+
+    DeviceCatalog& m_catalog;
+    BenchSession* m_session;
+    BenchModel* m_model;
+    BenchView* m_view;
+    BenchLegend* m_legend;
+    BenchDetail* m_detail;
+    EmptyPane* m_empty;
+    QStackedWidget* m_stack;
+    QComboBox* m_devices;
+    QPushButton* m_run;
+    QPushButton* m_stop;
+    QProgressBar* m_progress;
+    Label* m_status;
+};
+
+} // namespace ks
