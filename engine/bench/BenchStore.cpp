@@ -56,8 +56,10 @@ void rememberBenchmarks(const std::string& launcher, const Device& device, const
 void attachBenchmarks(Survey& survey, const std::string& launcher)
 {
     for (Platform& platform : survey.platforms) {
-        for (Device& device : platform.devices)
-            device.benchmarks = benchResultsToJson(rememberedBenchmarks(launcher, device), device);
+        for (Device& device : platform.devices) {
+            if (const BenchResults results = rememberedBenchmarks(launcher, device); !results.empty())
+                device.derived[benchmarksKey] = benchResultsToJson(results, device);
+        }
     }
 }
 

@@ -46,8 +46,7 @@ void BenchSession::followCatalog()
                 subject.title += concat(" (", device->id, ')');
             if (best && best->machine == entry.machine && best->device.address == address)
                 m_default = subject.key;
-            for (const BenchResult& result :
-                 m_run && m_run->key == subject.key ? m_run->results : BenchResults())
+            for (const BenchResult& result : m_fresh[subject.key])
                 putResult(subject.results, result);
             if (subject.machine || !subject.results.empty())
                 m_subjects.push_back(std::move(subject));
@@ -148,6 +147,7 @@ std::pair<int, int> BenchSession::progress() const
 void BenchSession::accept(const BenchResult& result)
 {
     m_run->results.push_back(result);
+    putResult(m_fresh[m_run->key], result);
     followCatalog();
 }
 
@@ -162,7 +162,9 @@ void BenchSession::finish(double seconds)
         m_outcome += ' ' + tr("Failed: %1.").arg(failed);
     if (!run.warning.isEmpty())
         m_outcome += ' ' + tr("But %1.").arg(run.warning);
-    m_catalog.addBenchmarks(run.target, run.results);
+    // A survey brings what was remembered to the explorer, the reports and the roofline.
+    if (!run.results.empty())
+        m_catalog.refresh();
     Q_EMIT changed();
 }
 

@@ -65,6 +65,7 @@ private:
     std::vector<Subject> m_subjects;
     std::string m_chosen, m_default;
     std::set<std::string> m_leftOut;
+    std::map<std::string, BenchResults> m_fresh; ///< By key: measured since the page was made.
     std::optional<Run> m_run;
     QString m_outcome;
 };

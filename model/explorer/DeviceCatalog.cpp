@@ -117,24 +117,6 @@ void DeviceCatalog::remove(int key)
     Q_EMIT changed();
 }
 
-void DeviceCatalog::addBenchmarks(const Target& target, const BenchResults& results)
-{
-    const auto entry = std::ranges::find(m_entries, target.machine, &Entry::machine);
-    if (entry == m_entries.end())
-        return;
-    for (Platform& platform : entry->survey.platforms) {
-        for (Device& device : platform.devices) {
-            if (device.address != target.device.address)
-                continue;
-            BenchResults all = resultsOf(device);
-            for (const BenchResult& result : results)
-                putResult(all, result);
-            device.benchmarks = benchResultsToJson(all, device);
-        }
-    }
-    Q_EMIT changed();
-}
-
 void DeviceCatalog::survey(Entry& entry)
 {
     entry.surveying = true;

@@ -3,7 +3,6 @@
 
 #include "engine/Target.h"
 #include "engine/core/Error.h"
-#include "engine/core/bench/BenchResult.h"
 #include "engine/core/device/Selector.h"
 
 #include <QObject>
@@ -46,8 +45,6 @@ public:
     /// Our JSON report or clinfo's output. Ends in reportOpened() or failed().
     void openReport(const std::string& path);
     void remove(int key);
-    /// Adds fresh results to those that a live device has.
-    void addBenchmarks(const Target& target, const BenchResults& results);
 
 Q_SIGNALS:
     void changed();

@@ -59,7 +59,7 @@ BenchPage::BenchPage(DeviceCatalog& catalog, QWidget* parent)
     connect(&catalog, &DeviceCatalog::failed, m_status, &Label::setText);
     connect(&catalog, &DeviceCatalog::reportOpened, this, [this](int key) {
         const auto devices = devicesOf(m_catalog.entry(key)->survey);
-        if (std::ranges::all_of(devices, [](const Device* device) { return device->benchmarks.empty(); }))
+        if (std::ranges::all_of(devices, [](const Device* device) { return resultsOf(*device).empty(); }))
             m_status->setText(tr("That report holds no benchmark results."));
     });
     follow();

@@ -153,13 +153,13 @@ BenchResults benchResultsFromJson(const Json& entries)
 
 BenchResults resultsOf(const Device& device)
 {
-    return benchResultsFromJson(device.benchmarks);
+    return benchResultsFromJson(memberOf(device.derived, benchmarksKey));
 }
 
 std::optional<double> measuredPeak(const Device& device, std::initializer_list<std::string_view> names)
 {
     std::optional<double> peak;
-    for (const Json& json : device.benchmarks) {
+    for (const Json& json : memberOf(device.derived, benchmarksKey)) {
         const double value = figureOf(memberOf(json, "value"));
         if (value > peak.value_or(0) && std::ranges::count(names, textIn(json, "name")) > 0)
             peak = value;

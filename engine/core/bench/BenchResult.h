@@ -49,6 +49,9 @@ Json benchResultsToJson(const BenchResults& results, const Device& device);
 /// Leaves out entries that it does not understand, such as the benchmarks of a later release.
 BenchResults benchResultsFromJson(const Json& entries);
 
+/// Where a device holds them among its derived values; in a report they stand beside those.
+inline constexpr const char* benchmarksKey = "benchmarks";
+
 /// Those that were remembered for the device, or saved with it in a report.
 BenchResults resultsOf(const Device& device);
 /// The value of the best of these benchmarks that the device has.

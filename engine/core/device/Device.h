@@ -23,9 +23,8 @@ struct Device {
     Json properties = Json::object(); ///< By the API's own constants, in its own units.
     Json derived = Json::object();
     std::map<std::string, std::string> errors; ///< Why a property could not be read.
-    Json benchmarks = Json::array(); ///< What was measured on it; see resultsOf().
 
-    KS_FIELDS(id, index, name, type, address, properties, derived, errors, benchmarks)
+    KS_FIELDS(id, index, name, type, address, properties, derived, errors)
 };
 
 struct Platform {

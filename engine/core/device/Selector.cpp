@@ -24,10 +24,16 @@ Choices everyDevice(std::span<const Survey> surveys)
     return all;
 }
 
+bool isClass(const std::string& selector)
+{
+    return selector.empty() || selector == "all" || selector == "cuda" || selector == "opencl" ||
+           selector == "gpu" || selector == "cpu";
+}
+
 bool matches(const Choice& choice, const std::string& selector)
 {
     const Device& device = *choice.device;
-    if (isDeviceClass(selector)) {
+    if (isClass(selector)) {
         // A simulator stands in for either kind of processor when there is nothing else.
         const bool isKind = selector == "gpu" || selector == "cpu";
         return selector.empty() || selector == "all" || selector == backendKey(choice.platform->backend) ||
@@ -125,7 +131,7 @@ Choices candidates(std::span<const Survey> surveys, const DeviceNeed& need, bool
         return choice.device->type == DeviceType::Simulator;
     };
     const bool byKind = selector == "gpu" || selector == "cpu";
-    if (isDeviceClass(selector) && (byKind || !keepSimulators)) {
+    if (isClass(selector) && (byKind || !keepSimulators)) {
         const Choices rivals = byKind ? everyDevice(surveys) : choices;
         if (!std::ranges::all_of(rivals, isSimulator))
             std::erase_if(choices, isSimulator);
@@ -136,12 +142,6 @@ Choices candidates(std::span<const Survey> surveys, const DeviceNeed& need, bool
 }
 
 } // namespace
-
-bool isDeviceClass(const std::string& selector)
-{
-    return selector.empty() || selector == "all" || selector == "cuda" || selector == "opencl" ||
-           selector == "gpu" || selector == "cpu";
-}
 
 std::vector<Choice> chooseDevices(std::span<const Survey> surveys, const DeviceNeed& need)
 {

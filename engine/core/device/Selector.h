@@ -20,9 +20,6 @@ struct Choice {
     const Device* device = nullptr;
 };
 
-/// Whether a selector, in lower case, names a kind of device rather than particular ones.
-bool isDeviceClass(const std::string& selector);
-
 /// Every device that matches the selector and can do the job, in the order of their ids; without a
 /// selector, the best one. Fails with Cause::NoDevice, naming the devices that there are.
 std::vector<Choice> chooseDevices(std::span<const Survey> surveys, const DeviceNeed& need);

@@ -185,8 +185,10 @@ Subject subjectOf(const Device& device, const std::string& machine)
 {
     Subject subject{concat(device.id, ' ', device.name, machine.empty() ? "" : concat(" (", machine, ')')),
                     device.properties, device.errors, highlights(device), resultsOf(device)};
-    if (subject.values.is_object() && device.derived.is_object())
+    if (subject.values.is_object() && device.derived.is_object()) {
         subject.values.update(device.derived);
+        subject.values.erase(benchmarksKey);
+    }
     return subject;
 }
 

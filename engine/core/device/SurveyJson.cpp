@@ -3,6 +3,7 @@
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
 #include "engine/core/Version.h"
+#include "engine/core/bench/BenchResult.h"
 #include "engine/core/device/ClinfoImport.h"
 #include "engine/core/device/DeviceFacts.h"
 #include "engine/core/device/Selector.h"
@@ -105,8 +106,8 @@ Device readDevice(const Node& node, const Platform& platform, std::size_t flatIn
     device.properties = node.object("properties");
     device.derived = node.object("derived");
     device.errors = node.errors("errors");
-    for (const Node& entry : node.list("benchmarks"))
-        device.benchmarks.push_back(entry.json);
+    for (const Node& entry : node.list(benchmarksKey))
+        device.derived[benchmarksKey].push_back(entry.json);
     return device;
 }
 
@@ -144,8 +145,10 @@ Json deviceToJson(const Device& device)
                  {"properties", device.properties},
                  {"derived", device.derived},
                  {"errors", device.errors}};
-    if (!device.benchmarks.empty())
-        json["benchmarks"] = device.benchmarks;
+    if (device.derived.contains(benchmarksKey)) {
+        json[benchmarksKey] = device.derived[benchmarksKey];
+        json["derived"].erase(benchmarksKey);
+    }
     return json;
 }
 

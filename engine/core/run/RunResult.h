@@ -87,7 +87,7 @@ struct RunResult {
     std::string method; ///< How the time was taken.
     bool cold = false;  ///< The cache was flushed before each sample.
     Overheads overheads;
-    double peakBytes = 0, peakFlops = 0; ///< For each second: measured by `bench`, else theory, else 0.
+    double peakBytes = 0, peakFlops = 0; ///< The device's, for each second; 0 if unknown.
     std::optional<Speedup> speedup;      ///< Over the baseline of an A/B run, or a tuning's default.
     bool best = false;                   ///< A winner of tuning.
     std::uint64_t dataId = 0;            ///< Names the buffers that the worker keeps; 0 if there are none.

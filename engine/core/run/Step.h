@@ -32,7 +32,7 @@ struct BufferLayout {
     std::string key; ///< Changes with the first contents.
     std::string name;
     std::uint64_t bytes = 0;
-    std::string path; ///< Of the shared memory that holds the first contents; empty for scratch.
+    std::string path; ///< Of the shared memory that holds the first contents.
     std::optional<ImageLayout> image;
 
     KS_FIELDS(key, name, bytes, path, image)
