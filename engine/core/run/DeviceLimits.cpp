@@ -20,7 +20,7 @@ DeviceLimits limitsOf(const Device& device)
                         .globalMemory = globalMemory(device),
                         .computeCapability =
                             static_cast<std::uint64_t>(10 * capability.major + capability.minor),
-                        .isCpu = device.type == DeviceType::Cpu,
+                        .isCpu = device.type == DeviceType::Cpu || device.type == DeviceType::Simulator,
                         .sharesHostMemory = device.type != DeviceType::Gpu || isIntegrated(device)};
     if (limits.backend == Backend::Cuda) {
         limits.warpSize = number("CU_DEVICE_ATTRIBUTE_WARP_SIZE");
