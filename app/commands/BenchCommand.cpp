@@ -7,33 +7,12 @@
 #include "engine/report/BenchReport.h"
 #include "engine/run/Compiler.h"
 #include "engine/survey/Selection.h"
-#include "engine/survey/Surveying.h"
 
 #include <algorithm>
+#include <future>
 
 namespace ks {
 namespace {
-
-/// Only NVML knows a card's PCIe link, and only a complete survey asks it.
-Device withLink(const Target& target, const BenchResults& results, const std::stop_token& stop)
-{
-    const auto isTransfer = [](const BenchResult& result) {
-        return result.benchmark->kind == Benchmark::Kind::Transfer;
-    };
-    if (!computeCapability(target.device) || std::ranges::none_of(results, isTransfer) ||
-        stop.stop_requested())
-        return target.device;
-    try {
-        const Survey survey = surveyMachine(*target.machine, {.complete = true}, stop);
-        for (const Device* device : devicesOf(survey)) {
-            if (device->id == target.device.id && device->name == target.device.name)
-                return *device;
-        }
-    } catch (const Failure& failure) {
-        printNote("The link's theoretical rate is unknown: " + describe(failure.error()));
-    }
-    return target.device;
-}
 
 /// The selector falls back on a simulator when nothing else is there, which does not suit a benchmark.
 std::vector<Target> targetsOf(const Invocation& invocation)
@@ -80,8 +59,9 @@ public:
         document["results"] = Json::array();
         bool failed = false;
         for (Target& target : targetsOf(invocation)) {
+            auto described = std::async(std::launch::async, withCardProperties, target, invocation.stop);
             const BenchResults results = measure(target, chosen, invocation.stop);
-            target.device = withLink(target, results, invocation.stop);
+            target.device = described.get();
             failed =
                 failed || std::ranges::count(results, BenchResult::Status::Failed, &BenchResult::status) > 0;
             if (!invocation.json && !results.empty())

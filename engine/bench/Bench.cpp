@@ -8,6 +8,7 @@
 #include "engine/core/Text.h"
 #include "engine/core/bench/CacheLevels.h"
 #include "engine/core/device/DeviceFacts.h"
+#include "engine/protocol/SurveyRequests.h"
 
 #include <ctime>
 
@@ -74,6 +75,20 @@ BenchResults runBenchmarks(const Target& target, const std::vector<const Benchma
             observer.finished(result);
     }
     return results;
+}
+
+Device withCardProperties(const Target& target, const std::stop_token& stop)
+{
+    if (!computeCapability(target.device))
+        return target.device;
+    Survey survey{.platforms = {{.devices = {target.device}}}};
+    try {
+        for (const Json& card : target.machine->call(DescribeCards(), {stop}))
+            attachCard(survey, card);
+    } catch (const Failure&) {
+        return target.device; // without NVML, that theory is unknown
+    }
+    return survey.platforms[0].devices[0];
 }
 
 std::string experimentPathOf(const Benchmark& benchmark, Backend backend)

@@ -19,6 +19,9 @@ struct BenchObserver {
 BenchResults runBenchmarks(const Target& target, const std::vector<const Benchmark*>& chosen,
                            const std::stop_token& stop, const BenchObserver& observer = {});
 
+/// A brief survey leaves NVML out, which alone knows the card's PCIe link and so its theory. Never throws.
+Device withCardProperties(const Target& target, const std::stop_token& stop);
+
 /// The benchmark's experiment for that back end; empty if there is none.
 std::string experimentPathOf(const Benchmark& benchmark, Backend backend);
 

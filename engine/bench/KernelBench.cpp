@@ -13,9 +13,9 @@ namespace ks {
 namespace {
 
 /// In nanoseconds: long enough to hide a launch's ramp, and far below any display's watchdog.
-constexpr double gpuLaunch = 2.5e6, cpuLaunch = 5e6;
+constexpr double gpuLaunch = 2e6, cpuLaunch = 5e6;
 constexpr double mostRounds = 2048;
-constexpr StoppingRule glance{0.002, 0.02}, gpuFigure{0.06, 0.002}, cpuFigure{0.25, 0.005};
+constexpr StoppingRule glance{0.002, 0.02}, gpuFigure{0.04, 0.002}, cpuFigure{0.25, 0.005};
 constexpr double simulatorTimeout = 60;
 
 const LaunchResult& countedLaunch(const RunResult& result)
@@ -133,7 +133,7 @@ std::vector<std::uint64_t> KernelBench::setSizes(const Benchmark& benchmark) con
     const std::uint64_t room =
         std::min(limits.globalMemory / 8, limits.largestBuffer ? limits.largestBuffer : beyond);
     std::vector<std::uint64_t> sizes;
-    for (std::uint64_t size = benchmark.isTime() ? 4 << 10 : 8 << 10; size <= std::min(beyond, room);
+    for (std::uint64_t size = benchmark.isTime() ? 4 << 10 : limits.isCpu ? 8 << 10 : 32 << 10; size <= std::min(beyond, room);
          size *= 2) {
         if (benchmark.isTime() && !sizes.empty())
             sizes.push_back(size / 4 * 3);

@@ -4,15 +4,18 @@
 #include "engine/core/timing/Statistics.h"
 
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <random>
+
+#include <sys/mman.h>
 
 namespace ks {
 namespace {
 
-constexpr std::uint64_t smallest = 4 << 10;
+constexpr std::uint64_t smallest = 4 << 10, hugePage = 2 << 20;
 /// The largest size gives the figure; the others only draw the curve.
-constexpr StoppingRule curveRule{0.002, 0.02}, figureRule{0.05, 0.003};
+constexpr StoppingRule curveRule{0.002, 0.02}, figureRule{0.1, 0.003};
 constexpr std::uint32_t warmLaunches = 100, mostLaunches = 2000;
 constexpr double launchSeconds = 0.1;
 
@@ -92,6 +95,15 @@ LaunchTimes timeLaunches(Link& link, Call& call)
 }
 
 } // namespace
+
+PageableMemory::PageableMemory(std::uint64_t bytes) : m_size(bytes), m_memory(nullptr, std::free)
+{
+    void* memory = nullptr;
+    if (bytes > 0 && posix_memalign(&memory, hugePage, bytes) != 0)
+        fail(Cause::Usage, "out of host memory");
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    m_memory.reset(static_cast<std::byte*>(memory));
+}
 
 void serveLink(Server& server, std::function<std::unique_ptr<Link>(const DeviceAddress&)> open)
 {

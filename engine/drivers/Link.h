@@ -8,6 +8,17 @@
 
 namespace ks {
 
+/// Ordinary memory, as an allocator for large arrays gives it: aligned, and in huge pages where they are had.
+class PageableMemory {
+public:
+    explicit PageableMemory(std::uint64_t bytes);
+    std::span<std::byte> bytes() const { return {m_memory.get(), m_size}; }
+
+private:
+    std::uint64_t m_size;
+    std::unique_ptr<std::byte, void (*)(void*)> m_memory;
+};
+
 /// A buffer at each end of a route. Each call returns when its copy has ended.
 class Route {
 public:

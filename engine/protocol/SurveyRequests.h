@@ -41,6 +41,16 @@ struct SampleCard {
     KS_FIELDS(uuid)
 };
 
+/// NVML's properties of each card, for a brief survey that turns out to need them.
+struct DescribeCards {
+    static constexpr auto name = "describe-cards";
+    using Reply = std::vector<Json>;
+
+    double limit = 10;
+
+    KS_FIELDS(limit)
+};
+
 // From a worker to a driver's process.
 
 struct DriverAnswer {

@@ -13,6 +13,7 @@ class QStackedWidget;
 
 namespace ks {
 
+struct Benchmark;
 class BenchDetail;
 class BenchLegend;
 class BenchModel;

@@ -41,7 +41,7 @@ public:
     {
         if (pinned)
             checkCuda(cuda().allocateHost(m_pinned.receive(), bytes, 0), "pinning host memory");
-        m_host = {pinned ? static_cast<std::byte*>(m_pinned.get()) : m_pageable.data(), bytes};
+        m_host = {pinned ? static_cast<std::byte*>(m_pinned.get()) : m_pageable.bytes().data(), bytes};
     }
 
     std::span<std::byte> contents() override { return m_host; }
@@ -60,7 +60,7 @@ public:
 
 private:
     CuMemory m_device;
-    Bytes m_pageable;
+    PageableMemory m_pageable;
     CuHostMemory m_pinned;
     std::span<std::byte> m_host;
 };

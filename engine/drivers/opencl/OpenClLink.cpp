@@ -54,7 +54,7 @@ struct Queue {
 class HostRoute : public Route {
 public:
     HostRoute(const Queue& queue, std::uint64_t bytes, bool pinned)
-        : m_queue(queue), m_device(queue.allocate(bytes)), m_pageable(pinned ? 0 : bytes), m_host(m_pageable)
+        : m_queue(queue), m_device(queue.allocate(bytes)), m_pageable(pinned ? 0 : bytes), m_host(m_pageable.bytes())
     {
         if (!pinned)
             return;
@@ -83,7 +83,7 @@ public:
 private:
     const Queue& m_queue;
     ClMemory m_device, m_pinned;
-    Bytes m_pageable;
+    PageableMemory m_pageable;
     std::span<std::byte> m_host;
 };
 

@@ -1,6 +1,6 @@
 // Independent chains of x = x * a + b. With a = b = 1, which the compiler cannot know, each counts its steps.
 using uint = unsigned;
-using ulong = unsigned long long;
+using ulong = unsigned long;
 
 // Two halves in one register, in PTX so that no header is needed.
 struct half_pair {
@@ -9,7 +9,10 @@ struct half_pair {
     half_pair() = default;
     __device__ half_pair(float value)
     {
-        asm("{ .reg .f16 h; cvt.rn.f16.f32 h, %1; mov.b32 %0, {h, h}; }" : "=r"(bits) : "f"(value));
+        // The shuffle hides that the halves are equal: such an operand would keep to one of the two pipes.
+        unsigned short half;
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
+        bits = __shfl_xor_sync(~0u, half * 0x10001u, 0);
     }
     __device__ explicit operator ulong() const
     {
@@ -20,16 +23,17 @@ struct half_pair {
     }
 };
 
+// Reals take a twice, which spares a register's port. With integers a compiler would make that (x + 1) * a.
 template <class Value>
 __device__ Value step(Value x, Value a, Value b)
 {
-    return x * a + b;
+    return x * a + (Value(0.5f) != 0 ? a : b);
 }
 
 #if __CUDA_ARCH__ >= 530
-__device__ half_pair step(half_pair x, half_pair a, half_pair b)
+__device__ half_pair step(half_pair x, half_pair a, half_pair)
 {
-    asm("fma.rn.f16x2 %0, %0, %1, %2;" : "+r"(x.bits) : "r"(a.bits), "r"(b.bits));
+    asm("fma.rn.f16x2 %0, %0, %1, %1;" : "+r"(x.bits) : "r"(a.bits));
     return x;
 }
 #endif
@@ -37,10 +41,10 @@ __device__ half_pair step(half_pair x, half_pair a, half_pair b)
 __global__ void multiply_add(unsigned long long* totals, float a, float b, unsigned passes)
 {
     const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
-    const T factor = T(a), term = T(b);
-    T x[CHAINS];
+    const NUMBER factor = NUMBER(a), term = NUMBER(b);
+    NUMBER x[CHAINS];
     for (int chain = 0; chain < CHAINS; ++chain)
-        x[chain] = T(thread % 8 + chain);
+        x[chain] = NUMBER(thread % 8 + chain);
 
 #pragma unroll 1
     for (unsigned pass = 0; pass < passes; ++pass) {

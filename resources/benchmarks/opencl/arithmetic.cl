@@ -8,15 +8,16 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #endif
 
-typedef VECTOR(T) Values;
+typedef VECTOR(NUMBER) Values;
 
 __kernel void multiply_add(__global ulong* totals, float a, float b, uint passes)
 {
-    const Values factor = (T)a, term = (T)b;
+    // Reals take a twice, which spares a register's port. With integers a compiler would make that (x + 1) * a.
+    const Values factor = (NUMBER)a, term = (NUMBER)((NUMBER)0.5f != 0 ? a : b);
     Values x[CHAINS];
 #pragma unroll
     for (int chain = 0; chain < CHAINS; ++chain)
-        x[chain] = JOIN(convert_, VECTOR(T))(lane_numbers() + (uint)(get_global_id(0) % 8 + chain * WIDTH));
+        x[chain] = JOIN(convert_, VECTOR(NUMBER))(lane_numbers() + (uint)(get_global_id(0) % 8 + chain * WIDTH));
 
 #pragma unroll 1
     for (uint pass = 0; pass < passes; ++pass) {
