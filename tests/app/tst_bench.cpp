@@ -1,8 +1,11 @@
 // The benchmarks: their table, cache levels and JSON, and the command on real drivers.
 #include "engine/Installation.h"
+#include "engine/Machine.h"
 #include "engine/bench/Bench.h"
 #include "engine/core/Text.h"
 #include "engine/core/bench/CacheLevels.h"
+#include "engine/protocol/LinkRequests.h"
+#include "engine/run/Compiler.h"
 #include "tests/support/FakeDrivers.h"
 #include "tests/support/Rig.h"
 
@@ -209,6 +212,10 @@ private slots:
         if (outcome.exitCode == 3)
             QSKIP("there is no CUDA device");
         QCOMPARE(complaints(outcome.json()), "");
+        // With one card, both ends of the route between two lie on it.
+        const Rig rig(Backend::Cuda);
+        const TimeTransfers request{siteOf(rig.target.device), TimeTransfers::Route::Peer, 1 << 20, 0};
+        QVERIFY(rig.target.machine->call(request).back().there.median > 0);
     }
 };
 
