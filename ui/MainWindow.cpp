@@ -1,9 +1,11 @@
 #include "ui/MainWindow.h"
 
+#include "engine/Files.h"
 #include "model/QtText.h"
 #include "model/files/Examples.h"
 #include "ui/Menus.h"
 #include "ui/SettingsDialog.h"
+#include "ui/bench/BenchPage.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/explorer/ExplorerPage.h"
 #include "ui/forms/GroupRow.h"
@@ -43,13 +45,22 @@ MainWindow::MainWindow(Workspace& workspace) : m_workspace(workspace), m_pageAct
     m_playground = new PlaygroundPage(workspace, *m_runBar);
     addPage(m_explorer, Icon::Gpu, tr("&Devices"));
     addPage(m_playground, Icon::Code, tr("&Playground"), m_runBar);
+    auto* bench = new BenchPage(workspace.catalog);
+    addPage(bench, Icon::Benchmark, tr("&Benchmarks"), bench->tools());
     createMenus(*this);
     createStatusBar();
     showPage(m_explorer);
 
     connect(&workspace, &Workspace::opened, this, [this] { showPage(m_playground); });
     connect(m_runBar->commands().run, &QAction::triggered, this, [this] { showPage(m_playground); });
-    connect(&workspace.catalog, &DeviceCatalog::reportOpened, this, [this] { showPage(m_explorer); });
+    connect(&workspace.catalog, &DeviceCatalog::reportOpened, this, [this, bench] {
+        if (m_pages->currentWidget() != bench)
+            showPage(m_explorer);
+    });
+    connect(bench, &BenchPage::experimentRequested, this, [this](const QString& path, const Target& target) {
+        m_workspace.open(absolutePath(path.toStdString()));
+        m_workspace.devices.choose(target);
+    });
     connect(m_explorer, &ExplorerPage::exampleRequested, this, &MainWindow::runFirstExample);
     connect(&workspace.files, &OpenFiles::stateChanged, this, &MainWindow::showTitle);
     connect(&preferences, &Preferences::changed, this, [&preferences](Key key) {

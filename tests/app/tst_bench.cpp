@@ -50,9 +50,10 @@ std::string complaints(const Json& document)
 {
     std::string text;
     for (const Json& entry : document.at("results")) {
-        const bool sound = entry["status"] == "ok"
-                               ? entry["value"] > 0 && entry["value"] <= entry.value("theory", 1e30)
-                               : entry["status"] == "unsupported" && entry["value"].is_null() && entry["reason"] != "";
+        const bool sound =
+            entry["status"] == "ok"
+                ? entry["value"] > 0 && entry["value"] <= entry.value("theory", 1e30)
+                : entry["status"] == "unsupported" && entry["value"].is_null() && entry["reason"] != "";
         text += sound ? "" : jsonText(entry, -1) + '\n';
     }
     return text;
@@ -66,7 +67,8 @@ class BenchTest : public QObject {
 private slots:
     void choosesByNameOrFamily()
     {
-        QCOMPARE(namesOf(chooseBenchmarks({"FP64", " memory", "fp64"})), "memory-read memory-write memory-copy fp64");
+        QCOMPARE(namesOf(chooseBenchmarks({"FP64", " memory", "fp64"})),
+                 "memory-read memory-write memory-copy fp64");
         QCOMPARE(namesOf(chooseBenchmarks({"host-to-device"})), "host-to-device");
         QCOMPARE(chooseBenchmarks({}).size(), benchmarks().size());
         KS_CONTAINS(errorOf([] { chooseBenchmarks({"memory-reed"}); }).message, "did you mean 'memory-read'");
@@ -76,9 +78,13 @@ private slots:
     void findsLevelsDespiteNoise()
     {
         QVERIFY(rc::check([] {
-            const std::uint64_t first = 16'384ULL << *rc::gen::inRange(0, 4), second = first << *rc::gen::inRange(3, 8);
+            const std::uint64_t first = 16'384ULL << *rc::gen::inRange(0, 4),
+                                second = first << *rc::gen::inRange(3, 8);
             std::vector<CurvePoint> curve = curveOf([&](std::uint64_t bytes) {
-                return (bytes <= first ? 2 : bytes <= second ? 9 : 80) * (1 + *rc::gen::inRange(0, 15) / 100.0);
+                return (bytes <= first    ? 2
+                        : bytes <= second ? 9
+                                          : 80) *
+                       (1 + *rc::gen::inRange(0, 15) / 100.0);
             });
             curve[2].value *= 4;
             const std::vector<CacheLevel> levels = findCacheLevels(curve);
@@ -93,7 +99,8 @@ private slots:
 
     void readsOnlySoundEntries()
     {
-        const BenchResults results = benchResultsFromJson(Json::parse(R"([7, {"name": "later", "status": "ok", "value": 1},
+        const BenchResults results =
+            benchResultsFromJson(Json::parse(R"([7, {"name": "later", "status": "ok", "value": 1},
             {"name": "fp64", "status": "ok", "value": 1e9, "ci95": "x", "curve": [3, {"bytes": 4}], "config": [1]},
             {"name": "int32", "status": "ok", "value": -1}, {"name": "fp32", "status": "ok", "value": 64e9}])"));
         QCOMPARE(results.size(), 2U);
@@ -110,8 +117,10 @@ private slots:
         QCOMPARE(complaints(document), "");
         QCOMPARE(outcome.exitCode, 0);
         QCOMPARE(document["results"].size(), benchmarks().size());
-        for (const std::string& name : split("memory-read memory-write memory-copy local-memory fp32 fp64 int32 int64 "
-                                             "atomic-global atomic-local host-to-device device-to-host launch-latency", ' '))
+        for (const std::string& name :
+             split("memory-read memory-write memory-copy local-memory fp32 fp64 int32 int64 "
+                   "atomic-global atomic-local host-to-device device-to-host launch-latency",
+                   ' '))
             QCOMPARE(entryOf(document, name)["status"], Json("ok"));
         QCOMPARE(entryOf(document, "fp32")["unit"], Json("FLOP/s"));
         QCOMPARE(entryOf(document, "fp32")["device"]["id"], Json("0:0"));
@@ -126,7 +135,8 @@ private slots:
         const Sandbox box;
         const Environment pocl = withDrivers(box, {"pocl"});
         const Json fp32 = box.run({"bench", "--only", "fp32", "--json"}, pocl).json()["results"][0]["value"];
-        KS_CONTAINS(box.run({"bench", "--only", "host-to-device,tensor-fp8"}, pocl).out, "unsupported: only CUDA");
+        KS_CONTAINS(box.run({"bench", "--only", "host-to-device,tensor-fp8"}, pocl).out,
+                    "unsupported: only CUDA");
 
         QCOMPARE(box.run({"report", "-o", "saved.json"}, pocl).exitCode, 0);
         const Json saved = parseJson(box.read("saved.json"), "")["platforms"][0]["devices"][0];
@@ -149,7 +159,10 @@ private slots:
         const Rig rig(Backend::OpenCl, "cpu");
         std::stop_source source;
         const auto finished = [&](const BenchResult&) { source.request_stop(); };
-        QCOMPARE(runBenchmarks(rig.target, chooseBenchmarks({"fp32", "launch"}), source.get_token(), {finished}).size(), 1U);
+        QCOMPARE(
+            runBenchmarks(rig.target, chooseBenchmarks({"fp32", "launch"}), source.get_token(), {finished})
+                .size(),
+            1U);
     }
 
     /// Each kernel is robbed of some of its work, which its experiment must notice.
@@ -173,9 +186,11 @@ private slots:
         QFETCH(QString, to);
         const Sandbox box;
         std::filesystem::copy(resourceDir() + "/benchmarks/opencl", box.path());
-        const std::vector<std::string> command = {"run", name.toStdString() + ".toml", "--once", "--json", "--device", "cpu"};
+        const std::vector<std::string> command = {
+            "run", name.toStdString() + ".toml", "--once", "--json", "--device", "cpu"};
         QCOMPARE(box.run(command).json()["results"][0]["status"], Json("ok"));
-        box.write(source.toStdString(), replaced(box.read(source.toStdString()), from.toStdString(), to.toStdString()));
+        box.write(source.toStdString(),
+                  replaced(box.read(source.toStdString()), from.toStdString(), to.toStdString()));
         QCOMPARE(box.run(command).json()["results"][0]["status"], Json("mismatch"));
     }
 
@@ -187,7 +202,8 @@ private slots:
         const Outcome unnamed = box.run({"bench"}, simulator);
         QCOMPARE(unnamed.exitCode, 3);
         KS_CONTAINS(unnamed.err, "simulator");
-        const Outcome named = box.run({"bench", "--device", "oclgrind", "--only", "fp32", "--json"}, simulator);
+        const Outcome named =
+            box.run({"bench", "--device", "oclgrind", "--only", "fp32", "--json"}, simulator);
         QCOMPARE(named.json()["results"][0]["status"], Json("ok"));
     }
 
@@ -197,12 +213,18 @@ private slots:
         const Rig rig(Backend::OpenCl, "cpu");
         const std::string source = "__kernel void put(__global int* t) { t[get_global_id(0)] = 7; }\n"
                                    "__kernel void get(__global int* t, __global int* y) { y[0] = t[4095]; }";
-        const std::string launches = "[[launch]]\nkernel = 'put'\nglobal = 't.count'\n[[launch]]\nkernel = 'get'\nglobal = 1\n";
-        const RunResult result = rig.runOnce(source, "[args]\nt = { count = 4096, scratch = true }\ny = { count = 1, expect = 7 }\n" + launches);
+        const std::string launches =
+            "[[launch]]\nkernel = 'put'\nglobal = 't.count'\n[[launch]]\nkernel = 'get'\nglobal = 1\n";
+        const RunResult result = rig.runOnce(
+            source,
+            "[args]\nt = { count = 4096, scratch = true }\ny = { count = 1, expect = 7 }\n" + launches);
         QVERIFY2(isVerified(result), messageOf(result).c_str());
         QCOMPARE(result.buffers.size(), 1U);
-        KS_CONTAINS(messageOf(rig.runOnce(source, "[args]\nt = { count = 4096, scratch = true, fill = 1 }\ny = { count = 1 }\n" + launches)),
-                    "a scratch buffer has no 'fill'");
+        KS_CONTAINS(
+            messageOf(rig.runOnce(
+                source,
+                "[args]\nt = { count = 4096, scratch = true, fill = 1 }\ny = { count = 1 }\n" + launches)),
+            "a scratch buffer has no 'fill'");
     }
 
     void measuresEverythingOnCuda()

@@ -1,4 +1,5 @@
-// Runs `kernelscope bench` twice and clpeak once on one device, and sets their figures and times side by side.
+// Runs `kernelscope bench` twice and clpeak once on one device, and sets their figures and times side by
+// side.
 //
 //     bench_peaks [SELECTOR [CLPEAK'S ARGUMENTS…]]        bench_peaks cpu -p 0 -d 0
 #include "engine/core/Clock.h"
@@ -68,9 +69,9 @@ void printRow(const Json& entry, const BenchResult& again, double peer)
     const double value = entry["value"], theory = entry.value("theory", 0.0);
     const auto text = [&](double figure) { return figure > 0 ? figureText(benchmark, figure) : ""; };
     const double lead = benchmark.isTime() ? peer / value : value / peer;
-    std::printf("%-24s %14s %14s %+6.1f%% %14s %6s %14s%s\n", std::string(benchmark.name).c_str(), text(value).c_str(),
-                text(again.value).c_str(), 100 * (again.value / value - 1), text(peer).c_str(),
-                peer > 0 ? (fixedText(lead, 3) + 'x').c_str() : "", text(theory).c_str(),
+    std::printf("%-24s %14s %14s %+6.1f%% %14s %6s %14s%s\n", std::string(benchmark.name).c_str(),
+                text(value).c_str(), text(again.value).c_str(), 100 * (again.value / value - 1),
+                text(peer).c_str(), peer > 0 ? (fixedText(lead, 3) + 'x').c_str() : "", text(theory).c_str(),
                 theory > 0 && std::max(value, again.value) > theory ? "  ABOVE THEORY" : "");
 }
 
@@ -81,23 +82,29 @@ int main(int argc, char** argv)
     const QCoreApplication application(argc, argv);
     const Sandbox box;
     const QStringList given = QCoreApplication::arguments().mid(1);
-    const QStringList arguments = QStringList{"bench", "--json"} + (given.empty() ? given : QStringList{"--device", given[0]});
+    const QStringList arguments =
+        QStringList{"bench", "--json"} + (given.empty() ? given : QStringList{"--device", given[0]});
     const QString kernelscope = QString::fromStdString(buildPath("bin/kernelscope"));
     const Timed first = timed(kernelscope, arguments), second = timed(kernelscope, arguments);
-    const Timed peer = QStandardPaths::findExecutable("clpeak").isEmpty() ? Timed() : timed("clpeak", given.mid(1));
+    const Timed peer =
+        QStandardPaths::findExecutable("clpeak").isEmpty() ? Timed() : timed("clpeak", given.mid(1));
 
     const Json document = parseJson(first.out, "bench");
     if (!document.contains("results"))
         qFatal("%s", first.out.c_str());
     const BenchResults again = benchResultsFromJson(parseJson(second.out, "bench").at("results"));
-    std::printf("%s\n%-24s %14s %14s %7s %14s %6s %14s\n", jsonText(document["results"][0]["device"], -1).c_str(), "",
-                "first run", "second run", "change", "clpeak", "lead", "theory");
+    std::printf("%s\n%-24s %14s %14s %7s %14s %6s %14s\n",
+                jsonText(document["results"][0]["device"], -1).c_str(), "", "first run", "second run",
+                "change", "clpeak", "lead", "theory");
     for (const Json& entry : document["results"]) {
         const std::string name = entry["name"];
-        if (const BenchResult* other = findResult(again, name); entry["status"] == "ok" && other && other->ok())
+        if (const BenchResult* other = findResult(again, name);
+            entry["status"] == "ok" && other && other->ok())
             printRow(entry, *other, peerFigure(peer.out, name));
         else
-            std::printf("%-24s %s\n", name.c_str(), entry.value("reason", "failed in the second run").c_str());
+            std::printf("%-24s %s\n", name.c_str(),
+                        entry.value("reason", "failed in the second run").c_str());
     }
-    std::printf("%-24s %12.1f s %12.1f s %7s %12.1f s\n", "whole run", first.seconds, second.seconds, "", peer.seconds);
+    std::printf("%-24s %12.1f s %12.1f s %7s %12.1f s\n", "whole run", first.seconds, second.seconds, "",
+                peer.seconds);
 }

@@ -2,13 +2,13 @@
 #include "engine/Engine.h"
 #include "model/bench/BenchModel.h"
 #include "tests/support/FakeDrivers.h"
+#include "tests/ui/WindowDriver.h"
 #include "ui/bench/BenchPage.h"
 #include "ui/charts/Chart.h"
 #include "ui/theme/Theme.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>
-#include <QFile>
 #include <QLabel>
 #include <QPushButton>
 #include <QTreeView>
@@ -17,8 +17,6 @@ using namespace ks;
 using namespace ks::test;
 
 namespace {
-
-constexpr int patience = 180'000;
 
 struct Page {
     Page()
@@ -30,7 +28,8 @@ struct Page {
 
     bool settle()
     {
-        return QTest::qWaitFor([&] { return !catalog.isSurveying() && !button("benchStop")->isEnabled(); }, patience);
+        return QTest::qWaitFor([&] { return !catalog.isSurveying() && !button("benchStop")->isEnabled(); },
+                               patience);
     }
     QPushButton* button(const char* name) const { return page.findChild<QPushButton*>(name); }
     void click(const char* name) const { QTest::mouseClick(button(name), Qt::LeftButton); }
@@ -96,7 +95,8 @@ private slots:
         Page shown;
         QVERIFY(shown.settle());
         shown.click("benchRun");
-        QVERIFY(QTest::qWaitFor([&] { return !shown.model.barsAt(shown.row("memory-read")).empty(); }, patience));
+        QVERIFY(
+            QTest::qWaitFor([&] { return !shown.model.barsAt(shown.row("memory-read")).empty(); }, patience));
         QVERIFY(!shown.button("benchRun")->isEnabled());
         shown.click("benchStop");
         QVERIFY(shown.settle());
@@ -105,17 +105,16 @@ private slots:
         QCOMPARE(shown.figure("launch-latency"), "–");
     }
 
-    void opensTheKernel()
+    void opensTheKernelInThePlayground()
     {
-        Page shown;
-        QVERIFY(shown.settle());
-        QString path;
-        connect(&shown.page, &BenchPage::experimentRequested, this, [&](const QString& file) { path = file; });
-        shown.select("fp64");
-        shown.click("benchOpen");
-        QVERIFY2(path.endsWith("opencl/fp64.toml") && QFile::exists(path), qPrintable(path));
-        shown.select("launch-latency");
-        QVERIFY(!shown.button("benchOpen")->isVisible());
+        WindowDriver driver;
+        driver.window.pageActions().at(2)->trigger();
+        WindowDriver::waitFor([&] { return !driver.workspace.catalog.isSurveying(); }, "the survey");
+        driver.find<QTreeView>("Benchmarks")
+            ->setCurrentIndex(driver.window.findChild<BenchModel*>()->indexOf(*findBenchmark("fp64")));
+        driver.click("Open in playground");
+        KS_CONTAINS(driver.editor().text().toStdString(), "multiply_add");
+        KS_CONTAINS(driver.run().toLower().toStdString(), "verified");
     }
 
     void comparesWithASavedReport()

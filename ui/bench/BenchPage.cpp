@@ -47,7 +47,7 @@ BenchPage::BenchPage(DeviceCatalog& catalog, QWidget* parent)
     splitter->setSizes({6000, 4000});
     m_stack->addWidget(splitter);
     m_stack->addWidget(m_empty);
-    newColumn(this, {createBar(), newRule()})->addWidget(m_stack, 1);
+    newColumn(this, {m_tools = createBar()})->addWidget(m_stack, 1);
 
     connect(m_session, &BenchSession::changed, this, &BenchPage::follow);
     connect(m_view->selectionModel(), &QItemSelectionModel::currentChanged, this, &BenchPage::showDetail);
@@ -56,7 +56,6 @@ BenchPage::BenchPage(DeviceCatalog& catalog, QWidget* parent)
         Q_EMIT experimentRequested(qt(experimentPath()),
                                    {m_session->current()->machine, m_session->current()->device});
     });
-    connect(&catalog, &DeviceCatalog::failed, m_status, &Label::setText);
     connect(&catalog, &DeviceCatalog::reportOpened, this, [this](int key) {
         const auto devices = devicesOf(m_catalog.entry(key)->survey);
         if (std::ranges::all_of(devices, [](const Device* device) { return resultsOf(*device).empty(); }))
@@ -97,7 +96,7 @@ QWidget* BenchPage::createBar()
     connect(m_stop, &QPushButton::clicked, this, &BenchPage::stop);
     connect(m_devices, &QComboBox::activated, this,
             [this] { m_session->choose(m_devices->currentData().toString().toStdString()); });
-    return newRow({m_devices, m_run, m_stop, m_progress, m_status, compare}, 8);
+    return newRow({m_devices, m_run, m_stop, m_progress, m_status, compare}, 0);
 }
 
 void BenchPage::follow()

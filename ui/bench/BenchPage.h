@@ -28,6 +28,8 @@ class BenchPage : public QWidget {
 public:
     explicit BenchPage(DeviceCatalog& catalog, QWidget* parent = nullptr);
 
+    /// The device box, the buttons and the progress, for a window that shows them in its own bar.
+    QWidget* tools() const { return m_tools; }
     void runAll();
     void stop();
 
@@ -56,6 +58,7 @@ private:
     QPushButton* m_stop;
     QProgressBar* m_progress;
     Label* m_status;
+    QWidget* m_tools = nullptr;
 };
 
 } // namespace ks
