@@ -14,7 +14,8 @@ namespace {
 
 /// In nanoseconds: long enough to hide a launch's ramp, and far below any display's watchdog.
 constexpr double gpuLaunch = 2e6, cpuLaunch = 5e6;
-constexpr double mostRounds = 2048;
+constexpr double mostRounds = 2048, steadySpread = 0.004;
+constexpr int mostAttempts = 5;
 constexpr StoppingRule glance{0.002, 0.02}, gpuFigure{0.04, 0.002}, cpuFigure{0.25, 0.005};
 constexpr double simulatorTimeout = 60;
 
@@ -95,7 +96,13 @@ BenchResult KernelBench::measurePeak(const Benchmark& benchmark, std::vector<Var
     if (!best)
         throw Failure(refusal.value());
 
-    const RunResult final = run(*best, "rounds", bestRounds, cpu ? cpuFigure : gpuFigure);
+    // A new kind of load makes a GPU's clock swing for a moment, so an unsteady timing is taken again.
+    RunResult final;
+    for (int attempt = 0; attempt < (cpu ? 1 : mostAttempts); ++attempt) {
+        final = run(*best, "rounds", bestRounds, cpu ? cpuFigure : gpuFigure);
+        if (const Timing& time = countedLaunch(final).time; time.spread < steadySpread * time.median)
+            break;
+    }
     const LaunchResult& launch = countedLaunch(final);
     BenchResult result = rateOf(benchmark, workOf(launch), launch.time);
     result.config = best->values;

@@ -45,14 +45,14 @@ Json entryOf(const Json& document, const std::string& name)
     fail(Cause::Usage, "no result " + name);
 }
 
-/// The names of the results that failed or passed theory.
+/// The results that failed, or passed theory by more than a card runs above its nominal clock.
 std::string complaints(const Json& document)
 {
     std::string text;
     for (const Json& entry : document.at("results")) {
         const bool sound =
             entry["status"] == "ok"
-                ? entry["value"] > 0 && entry["value"] <= entry.value("theory", 1e30)
+                ? entry["value"] > 0 && entry["value"] <= 1.02 * entry.value("theory", 1e30)
                 : entry["status"] == "unsupported" && entry["value"].is_null() && entry["reason"] != "";
         text += sound ? "" : jsonText(entry, -1) + '\n';
     }
