@@ -140,8 +140,10 @@ std::vector<std::uint64_t> KernelBench::setSizes(const Benchmark& benchmark) con
     const std::uint64_t room =
         std::min(limits.globalMemory / 8, limits.largestBuffer ? limits.largestBuffer : beyond);
     std::vector<std::uint64_t> sizes;
-    for (std::uint64_t size = benchmark.isTime() ? 4 << 10 : limits.isCpu ? 8 << 10 : 32 << 10; size <= std::min(beyond, room);
-         size *= 2) {
+    for (std::uint64_t size = benchmark.isTime() ? 4 << 10
+                              : limits.isCpu     ? 8 << 10
+                                                 : 32 << 10;
+         size <= std::min(beyond, room); size *= 2) {
         if (benchmark.isTime() && !sizes.empty())
             sizes.push_back(size / 4 * 3);
         sizes.push_back(size);

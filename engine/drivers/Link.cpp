@@ -99,7 +99,7 @@ LaunchTimes timeLaunches(Link& link, Call& call)
 PageableMemory::PageableMemory(std::uint64_t bytes) : m_size(bytes), m_memory(nullptr, std::free)
 {
     void* memory = nullptr;
-    if (bytes > 0 && posix_memalign(&memory, hugePage, bytes) != 0)
+    if (bytes > 0 && posix_memalign(&memory, hugePage, bytes + skew) != 0)
         fail(Cause::Usage, "out of host memory");
     madvise(memory, bytes, MADV_HUGEPAGE);
     m_memory.reset(static_cast<std::byte*>(memory));

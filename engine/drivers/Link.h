@@ -8,13 +8,16 @@
 
 namespace ks {
 
-/// Ordinary memory, as an allocator for large arrays gives it: aligned, and in huge pages where they are had.
+/// Ordinary memory, as an allocator for large arrays gives it: in huge pages where they are had.
 class PageableMemory {
 public:
     explicit PageableMemory(std::uint64_t bytes);
-    std::span<std::byte> bytes() const { return {m_memory.get(), m_size}; }
+    std::span<std::byte> bytes() const { return {m_size ? m_memory.get() + skew : nullptr, m_size}; }
 
 private:
+    /// Some CPUs copy several times slower between buffers that start at nearly the same place in a page.
+    static constexpr std::uint64_t skew = 2048;
+
     std::uint64_t m_size;
     std::unique_ptr<std::byte, void (*)(void*)> m_memory;
 };

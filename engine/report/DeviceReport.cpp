@@ -123,13 +123,13 @@ std::string htmlReport(std::span<const Survey> surveys)
             page.subtitle += " · " + textIn(surveys[0].host, key);
     }
     page.sections.push_back({"summary", "Summary", summaryHtml(surveys)});
+    if (const std::vector<BenchColumn> measured = benchColumns(surveys); !measured.empty())
+        page.sections.push_back({"benchmarks", "Benchmarks", benchHtml(measured)});
     if (devices.size() > 1)
         page.sections.push_back({"side-by-side", "Side by side",
                                  R"(<input type="checkbox" class="differences" id="differences" checked>)"
                                  R"(<label for="differences">Differences only</label>)" +
                                      sheetHtml(makeSheet(devices))});
-    if (const std::vector<BenchColumn> measured = benchColumns(surveys); !measured.empty())
-        page.sections.push_back({"benchmarks", "Benchmarks", benchHtml(measured)});
     for (const Chapter& chapter : chaptersOf(surveys)) {
         std::string html;
         for (const std::string& note : chapter.notes)

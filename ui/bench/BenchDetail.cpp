@@ -13,6 +13,8 @@
 namespace ks {
 namespace {
 
+constexpr int longestLegend = 130; // pixels; the list's own legend has the whole names
+
 void setOrHide(Label* label, const QString& text)
 {
     label->setText(text);
@@ -65,7 +67,7 @@ BenchDetail::BenchDetail()
       m_figure(new Label({}, Tone::Text, Label::Size::Figure)),
       m_standing(new Label),
       m_others(new Label),
-      m_method(new Label({}, Tone::Muted, Label::Size::Caption)),
+      m_method(new Label({}, Tone::Muted)),
       m_run(new QPushButton(icon(Icon::Run), tr("Run this one"))),
       m_open(new QPushButton(icon(Icon::Code), tr("Open in playground"))),
       m_chart(new Chart)
@@ -111,6 +113,8 @@ void BenchDetail::present(const Benchmark& benchmark, const std::vector<BenchCol
     setOrHide(m_method, measured ? methodOf(*result) : QString());
     ChartData chart = curveChart(benchmark, columns);
     chart.title.clear();
+    for (ChartSeries& series : chart.series)
+        series.name = fontMetrics().elidedText(qt(series.name), Qt::ElideMiddle, longestLegend).toStdString();
     m_chart->setVisible(!chart.empty());
     m_chart->setData(std::move(chart));
 }

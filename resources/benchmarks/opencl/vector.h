@@ -7,6 +7,13 @@
 #define VECTOR(type) JOIN(type, WIDTH)
 #endif
 
+// A vector wider than the CPU's is no concern within one program.
+#ifdef __has_warning
+#if __has_warning("-Wpsabi")
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+#endif
+
 typedef VECTOR(uint) Words;
 typedef union {
     Words all;
