@@ -195,8 +195,8 @@ private:
     void fillRun(QMenu& menu)
     {
         const RunBar::Actions& commands = m_window.runBar().commands();
-        menu.setObjectName("runMenu");
         menu.addActions({commands.run, commands.stop, commands.live, commands.tune});
+        menu.addActions(m_window.runBar().actions());
         menu.addSeparator();
         menu.addActions({commands.pin, commands.interleave, commands.restore, commands.clearHistory});
         menu.addSeparator();

@@ -59,7 +59,7 @@ Message DriverProcess::exchange(Message request, const CallOptions& options, con
         collectOutput();
         // A fault poisons a CUDA context for good, and may have overwritten anything in a CPU driver.
         if (failure.error().cause == Cause::Fault)
-            end(0);
+            end(m_wrapping.prefix.empty() ? 0 : 5); // a checker has its log to finish
         throw;
     }
 }

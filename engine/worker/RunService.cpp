@@ -1,6 +1,7 @@
 #include "engine/core/Text.h"
 #include "engine/protocol/LinkRequests.h"
 #include "engine/worker/Services.h"
+#include "engine/worker/run/Checking.h"
 #include "engine/worker/run/Disassembly.h"
 #include "engine/worker/run/Sampling.h"
 
@@ -74,6 +75,14 @@ public:
         const auto turn = takeTurn(cardMutex(request.site), call.stop());
         return m_programs.runner(request.site)
             ->call(request, {call.stop(), {"timing the link to the device", 60}, 0.5});
+    }
+
+    Checked check(Execute request, Call& call)
+    {
+        std::vector<std::string> missing;
+        const DataFiles files = gather(request, missing);
+        const auto turn = takeTurn(cardMutex(request.site), call.stop());
+        return checkRun(request, m_programs, m_stores, files, call);
     }
 
     std::uint64_t releaseLanes(const ReleaseLanes& request)
@@ -171,6 +180,10 @@ void serveRuns(Server& server, DriverPool& drivers, RunStore& runs)
         [service](const TimeTransfers& request, Call& call) { return service->timeLink(request, call); });
     server.on<TimeLaunches>(
         [service](const TimeLaunches& request, Call& call) { return service->timeLink(request, call); });
+    server.on<FindChecker>([](const FindChecker& request, Call&) { return findChecker(request.backend); });
+    server.on<CheckRun>([service](CheckRun request, Call& call) {
+        return service->check(std::move(request.execution), call);
+    });
     server.on<ReleaseLanes>(
         [service](const ReleaseLanes& request, Call&) { return service->releaseLanes(request); });
 }

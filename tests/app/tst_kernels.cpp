@@ -166,6 +166,8 @@ private slots:
             "__global__ void k(int* out) { extern __shared__ int s[]; __shared__ volatile int t[4096]; "
             "t[9]=1; s[12000]=4; __syncthreads(); *out=s[12000]+t[9]; }",
             "[args]\nout={count=1}\n[[launch]]\nglobal=1\nshared=48004", "[5]");
+        row("a macro called T", "__global__ void k(T* out) { *out = N - 1; }",
+            "[defines]\nT='short'\nN='1 << 4'\n[args]\nout={count=1}", "[15]");
         row("a grid-wide sync",
             "#include <cooperative_groups.h>\n__global__ void k(int* out) { auto grid = "
             "cooperative_groups::this_grid(); atomicAdd(out,1); grid.sync();"

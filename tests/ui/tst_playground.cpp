@@ -139,6 +139,16 @@ private slots:
         QCOMPARE(user.find("Output")->property("plainText").toString(), "<b>5");
     }
 
+    void checkMarksWhatARunMisses()
+    {
+        const Sandbox sandbox;
+        WindowDriver user({writeExperiment(sandbox)});
+        user.retype("a * x[i];", "a * x[i] + 0 * x[i + 1];");
+        QCOMPARE(user.run(), "Verified");
+        user.click("Check");
+        QTRY_VERIFY_WITH_TIMEOUT(user.editor().annotation(3).contains("out-of-bounds read in 'x'"), patience);
+    }
+
     void formAndTextAreOneDocument()
     {
         const Sandbox sandbox;

@@ -3,6 +3,7 @@
 #include "engine/Files.h"
 #include "engine/core/device/DeviceFacts.h"
 #include "model/QtText.h"
+#include "model/playground/Checker.h"
 #include "model/playground/CommandText.h"
 #include "ui/theme/Parts.h"
 
@@ -48,11 +49,22 @@ RunBar::RunBar(Workspace& workspace) : m_workspace(workspace), m_devices(new QCo
     connect(&workspace.history, &History::shownChanged, this, &RunBar::showState);
     showDevices();
     showState();
+
+    // It stays down while a check runs, and a second press stops that.
+    auto* check = new QAction(icon(Icon::Check), tr("&Check"), this);
+    check->setCheckable(true);
+    check->setShortcut(Qt::CTRL | Qt::Key_K);
+    check->setToolTip(tr("Look for bad accesses, races and divergent barriers (Ctrl+K)"));
+    const auto checker = std::make_shared<Checker>(workspace);
+    connect(check, &QAction::triggered, this, [checker](bool on) { checker->setRunning(on); });
+    connect(checker.get(), &Checker::runningChanged, check, &QAction::setChecked);
+    addCommand(check);
 }
 
 void RunBar::addCommand(QAction* action)
 {
     auto* row = static_cast<QBoxLayout*>(layout());
+    addAction(action);
     row->insertWidget(row->count() - 3, newToolButton(action, true));
 }
 

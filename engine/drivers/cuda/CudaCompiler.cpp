@@ -26,6 +26,23 @@ std::vector<const char*> pointersTo(const std::vector<std::string>& texts)
     return pointers;
 }
 
+bool isMacro(const std::string& option)
+{
+    return option.starts_with("-D");
+}
+
+/// Macros go in a header. As options they would reach NVRTC's built-in header, whose templates a macro `T`
+/// breaks; and nvcc hands its options to a shell.
+std::string macroLines(const Program& program)
+{
+    std::string lines;
+    for (const std::string& option : program.options) {
+        if (const std::size_t equals = option.find('='); isMacro(option))
+            lines += concat("#define ", option.substr(2, equals - 2), ' ', option.substr(equals + 1), '\n');
+    }
+    return lines;
+}
+
 /// A device that is newer than the compiler gets PTX, which its driver compiles on.
 std::string architectureFor(const std::string& wanted)
 {
@@ -65,7 +82,8 @@ std::vector<std::string> nvrtcOptions(const Program& program)
         options.push_back("-I" + folder);
     // nvcc's own, which users copy from their build files; NVRTC always does as they say, and refuses them.
     std::ranges::copy_if(program.options, std::back_inserter(options), [](const std::string& option) {
-        return !option.starts_with("-O") && !contains(option, "-expt-");
+        return !option.starts_with("-O") && !contains(option, "-expt-") &&
+               (!isMacro(option) || option.starts_with("-DNDEBUG="));
     });
     return options;
 }
@@ -76,7 +94,7 @@ Build compileWithNvrtc(const Program& program)
     std::vector<std::string> names, texts;
     for (const auto& [name, text] : standInHeaders(program)) {
         names.push_back(name);
-        texts.push_back(text);
+        texts.push_back(name == preludeName ? text + macroLines(program) : text);
     }
     Handle<void*, DestroyProgram> handle;
     if (api.createProgram(handle.receive(), std::string(asText(program.content)).c_str(), cudaSourceName,
@@ -116,8 +134,7 @@ Build compileWithNvcc(const Program& program, const std::stop_token& stop)
     if (nvcc.empty())
         fail(Cause::Driver, "nvcc is not installed");
     const ScratchFolder folder;
-    // nvcc hands its arguments to a shell, so macros, whose values may be anything, go in a file.
-    std::string macros, source(asText(program.content));
+    std::string source(asText(program.content));
     const std::string architecture =
         program.architecture.empty() ? "90" : program.architecture.substr(program.architecture.find('_') + 1);
     std::vector<std::string> command = {
@@ -131,18 +148,11 @@ Build compileWithNvcc(const Program& program, const std::stop_token& stop)
         folder.path(""),
         "-o",
         folder.path("out.cubin")};
-    for (const std::string& option : program.options) {
-        const std::size_t equals = std::min(option.find('='), option.size());
-        if (option.starts_with("-D"))
-            macros += concat("#define ", option.substr(2, equals - 2), ' ',
-                             equals < option.size() ? option.substr(equals + 1) : "1", '\n');
-        else
-            command.push_back(option);
-    }
+    std::ranges::remove_copy_if(program.options, std::back_inserter(command), isMacro);
     for (std::size_t k = 0; k < program.instances.size(); ++k)
         source += concat("\nauto* kernelscopeInstance", k, " = &", program.instances[k], ";");
-    command.insert(command.end(),
-                   {"-include", folder.write("macros.h", macros), folder.write(cudaSourceName, source)});
+    command.insert(command.end(), {"-include", folder.write("macros.h", macroLines(program)),
+                                   folder.write(cudaSourceName, source)});
 
     const ProgramOutcome outcome = runProgram(command, 3600, stop);
     Build build{outcome.exitCode == 0, outcome.output + outcome.errors, "nvcc"};

@@ -17,6 +17,8 @@ public:
     /// With what the device says that it needs.
     Kernel describe(const BuiltKernel& kernel);
     void add(const BufferLayout& buffer);
+    /// To a checker, a guard zone would be memory that the kernel may use.
+    void dropGuards() { m_stage.guards = false; }
     /// Puts all that was named so far on the device, if it is not there. Gives the nanoseconds of uploading.
     double stage();
 

@@ -22,6 +22,11 @@ public:
     void compareWithFirst();
 
     RunResult& result() { return m_result; }
+    /// Empty until it is prepared.
+    std::span<const RunData::Buffer> buffers()
+    {
+        return m_data ? std::span(m_data->buffers()) : std::span<RunData::Buffer>();
+    }
     const Sequence& sequence() const { return m_sequence; }
     RunStore::Buffers contents() const { return m_contents; }
 

@@ -1,0 +1,82 @@
+#include "engine/check/Check.h"
+
+#include "engine/Machine.h"
+#include "engine/core/Text.h"
+#include "engine/core/check/Findings.h"
+#include "engine/core/run/BufferSpec.h"
+#include "engine/protocol/CheckRequests.h"
+#include "engine/run/Dispatch.h"
+
+#include <algorithm>
+
+namespace ks {
+namespace {
+
+/// A launch that is cut down would not meet expectations, and a reference is not what is being checked.
+void dropExpectations(RunSpec& spec, Backend backend)
+{
+    Experiment& experiment = spec.experiment;
+    experiment.checks.clear();
+    experiment.references.clear();
+    spec.references.clear();
+    for (const BufferSpec& buffer : findBuffers(spec, backend)) {
+        if (!buffer.key("count") && !buffer.key("shape"))
+            continue; // what is expected may give its size
+        auto& keys = std::get<Value::Table>(
+            std::ranges::find(experiment.args, buffer.name, &Setting::name)->value.content);
+        std::erase_if(keys, [](const Setting& key) { return key.name.starts_with("expect"); });
+    }
+}
+
+void check(Preparation& prepared, const RunOptions& options, const Compiler& compiler)
+{
+    RunResult& result = prepared.result;
+    dropExpectations(prepared.spec, compiler.site().limits.backend);
+    CheckRun request{executeRequest(options)};
+    request.execution.site = compiler.site();
+    request.execution.runs = {prepared.spec};
+    for (const auto& [hash, content] : prepared.files)
+        request.execution.files[hash] = *content;
+    const Checked checked = compiler.machine().call(request, {compiler.stop()});
+
+    result.method = checked.coverage;
+    result.output = checked.result.output;
+    for (const LaunchResult& launch : checked.result.launches)
+        result.launches.push_back({launch.kernel, launch.global, launch.local, launch.passes});
+    const std::vector<Diagnostic> findings =
+        readFindings(checked.log, prepared.program.source, checked.buffers);
+    result.diagnostics.insert(result.diagnostics.end(), findings.begin(), findings.end());
+    if (!findings.empty())
+        fail(Cause::Fault, concat("the check found ", counted(findings.size(), "error")));
+    if (checked.result.error)
+        throw Failure(*checked.result.error);
+}
+
+} // namespace
+
+RunResult checkExperiment(const Target& target, const Draft& draft, const RunOptions& options,
+                          const std::stop_token& stop)
+{
+    Preparation prepared;
+    try {
+        Target checking = target;
+        const Backend backend = target.device.address.backend();
+        const std::string checker = target.machine->call(FindChecker{backend}, {stop});
+        if (backend == Backend::OpenCl) {
+            checking.device.address = {{DriverId::Kind::OpenCl, checker}};
+            checking.device.type = DeviceType::Other;
+        }
+        const Compiler compiler(checking, stop);
+        prepared = prepareRun(draft, {options.config}, compiler);
+        if (!prepared.result.error)
+            check(prepared, options, compiler);
+    } catch (const std::exception&) {
+        for (const BuiltKernel& built :
+             currentError().cause == Cause::Driver ? prepared.spec.launches : std::vector<BuiltKernel>())
+            Compiler(target, stop).forget(built.program); // the worker may be a new one
+        setError(prepared.result, currentError());
+    }
+    return prepared.result;
+}
+
+} // namespace ks

@@ -1,0 +1,183 @@
+#include "engine/core/check/Findings.h"
+
+#include "engine/core/Text.h"
+#include "engine/core/source/BuildLog.h"
+#include "engine/core/source/Tokens.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace ks {
+namespace {
+
+struct Finding {
+    std::string what;       ///< "out-of-bounds read"
+    std::string where;      ///< "'x'" or "local memory"; may be empty.
+    std::string detail;     ///< Of the first occurrence.
+    std::vector<int> lines; ///< Of the flat source; a race has two.
+    int column = 0;
+    std::uint64_t times = 1;
+};
+
+/// The text between the first `before` and the next `after`; empty if there is none.
+std::string_view between(std::string_view text, std::string_view before, std::string_view after)
+{
+    const std::size_t at = text.find(before);
+    text.remove_prefix(at == std::string_view::npos ? text.size() : at + before.size());
+    return text.substr(0, text.find(after));
+}
+
+std::uint64_t numberAfter(std::string_view text, std::string_view before, int base = 10)
+{
+    const std::string_view digits = between(text, before, "\n");
+    std::uint64_t value = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+    return value;
+}
+
+std::vector<int> numbersAfter(std::string_view text, std::string_view before)
+{
+    std::vector<int> numbers;
+    for (std::size_t at = 0; (at = text.find(before, at)) != std::string_view::npos; ++at)
+        numbers.push_back(static_cast<int>(numberAfter(text.substr(at), before) % 1'000'000'000));
+    return numbers;
+}
+
+void place(Finding& finding, const CheckedBuffer& buffer, std::int64_t offset)
+{
+    const auto size = std::max<std::int64_t>(static_cast<std::int64_t>(buffer.elementSize), 1);
+    finding.where = concat("'", buffer.name, "'");
+    finding.detail = concat("index ", (offset < 0 ? offset - size + 1 : offset) / size, " of ", buffer.count,
+                            ", ", finding.detail);
+}
+
+std::optional<Finding> fromOclgrind(std::string_view block, const std::vector<CheckedBuffer>& buffers)
+{
+    const std::string title = lowered(block.substr(0, block.find('\n')));
+    Finding finding{.lines = numbersAfter(block, "At line "),
+                    .column = static_cast<int>(numberAfter(block, "(column ") % 100'000)};
+    if (title.starts_with("oclgrind:") || (finding.lines.empty() && !contains(block, "Kernel:")))
+        return std::nullopt;
+    finding.what = title.starts_with("invalid read of") || title.starts_with("invalid write of")
+                       ? concat("out-of-bounds ", between(title, " ", " "))
+                   : contains(title, "divergence")            ? "barrier divergence"
+                   : title.starts_with("uninitialized value") ? "uninitialised value stored"
+                   : title.starts_with("index (")
+                       ? "out-of-bounds index of an array"
+                       : replaced(title.substr(0, std::min(title.find(" at "), title.find(" 0x"))),
+                                  "nitialized", "nitialised");
+    const std::string_view item = between(block, "Global", " ");
+    finding.detail = item.empty() ? concat("group ", trimmed(between(block, "Work-group:", "\n")))
+                                  : concat("work-item ", item);
+    if (contains(title, "local memory") || contains(title, "private memory"))
+        finding.where = contains(title, "local") ? "local memory" : "private memory";
+    // An address is a buffer's number in 16 bits and an offset in 48; a negative offset borrows from the
+    // number.
+    const std::uint64_t address = numberAfter(title, "address 0x", 16),
+                        number = (address + (1ULL << 47)) >> 48;
+    if (finding.where.empty() && number >= 1 && number <= buffers.size())
+        place(finding, buffers[number - 1], static_cast<std::int64_t>(address - (number << 48)));
+    return finding;
+}
+
+std::optional<Finding> fromSanitizer(std::string_view block, const std::vector<std::string>& lines,
+                                     const std::vector<CheckedBuffer>& buffers)
+{
+    const std::string_view title = block.substr(0, block.find('\n'));
+    Finding finding{.lines = numbersAfter(block, concat(cudaSourceName, ':'))};
+    if (title.starts_with("Invalid"))
+        finding.what = concat(contains(block, "misaligned") ? "misaligned " : "out-of-bounds ",
+                              contains(title, "read") ? "read" : "write");
+    else if (contains(title, "Race reported"))
+        finding.what = "data race";
+    else if (title.starts_with("Barrier error"))
+        finding.what = "barrier divergence";
+    else if (title.starts_with("Uninitialized"))
+        finding.what = "uninitialised read";
+    else
+        return std::nullopt;
+    if (contains(block, "by thread "))
+        finding.detail = concat("thread ", between(block, "by thread ", "\n"));
+    if (contains(title, "__shared__") || contains(title, "Race"))
+        finding.where = "shared memory";
+
+    // It tells the nearest allocation's size, and the source line tells buffers of one size apart.
+    const std::uint64_t bytes =
+        parseInteger(
+            replaced(std::string(between(between(block, "nearest allocation", "\n"), "of size ", " ")), ",",
+                     ""))
+            .value_or(0);
+    const auto line = static_cast<std::size_t>(finding.lines.empty() ? 0 : finding.lines[0]);
+    const std::string_view code = line >= 1 && line <= lines.size() ? std::string_view(lines[line - 1]) : "";
+    const std::string_view side =
+        contains(title, "read") ? code.substr(code.find('=') + 1) : code.substr(0, code.find('='));
+    std::vector<const CheckedBuffer*> candidates;
+    for (const CheckedBuffer& buffer : buffers) {
+        if (buffer.count * buffer.elementSize == bytes)
+            candidates.push_back(&buffer);
+    }
+    if (candidates.size() > 1)
+        std::erase_if(candidates, [&](const CheckedBuffer* buffer) { return !mentions(side, buffer->name); });
+    const std::uint64_t address = numberAfter(block,
+                                              contains(block, "Access to 0x")   ? "Access to 0x"
+                                              : contains(block, "Access at 0x") ? "Access at 0x"
+                                                                                : "Address 0x",
+                                              16);
+    if (candidates.size() == 1)
+        place(finding, *candidates[0],
+              static_cast<std::int64_t>(address - numberAfter(block, "allocation at 0x", 16)));
+    return finding;
+}
+
+/// In either log, a report starts with a line that is not indented.
+std::vector<std::string> blocksOf(std::string_view log)
+{
+    std::vector<std::string> blocks;
+    for (const std::string& line : split(replaced(std::string(log), "========= ", ""), '\n')) {
+        if (!line.empty() && line[0] != ' ' && line[0] != '\t')
+            blocks.emplace_back();
+        if (!blocks.empty())
+            blocks.back() += line + '\n';
+    }
+    return blocks;
+}
+
+} // namespace
+
+std::vector<Diagnostic> readFindings(std::string_view log, const FlatSource& source,
+                                     const std::vector<CheckedBuffer>& buffers)
+{
+    const bool sanitizer = log.starts_with("=========");
+    const std::vector<std::string> lines = split(source.text, '\n');
+    std::vector<Finding> findings;
+    for (const std::string& block : blocksOf(log)) {
+        std::optional<Finding> finding =
+            sanitizer ? fromSanitizer(block, lines, buffers) : fromOclgrind(block, buffers);
+        if (!finding)
+            continue;
+        finding->lines.resize(std::clamp<std::size_t>(finding->lines.size(), 1, 2));
+        std::ranges::sort(finding->lines, std::greater());
+        const auto same = std::ranges::find_if(findings, [&](const Finding& other) {
+            return other.what == finding->what && other.where == finding->where &&
+                   other.lines == finding->lines;
+        });
+        if (same == findings.end())
+            findings.push_back(std::move(*finding));
+        else
+            ++same->times;
+    }
+    std::vector<Diagnostic> diagnostics;
+    for (const Finding& finding : findings) {
+        const bool twoLines = finding.lines.size() > 1 && finding.lines[1] != finding.lines[0];
+        const std::string message =
+            concat(finding.what, finding.where.empty() ? "" : " in ", finding.where,
+                   twoLines ? concat(", with line ", source.placeOf(finding.lines[1]).line) : "",
+                   finding.detail.empty() ? "" : ": ", finding.detail,
+                   finding.times > 1 ? concat(", and ", finding.times - 1, " more") : "");
+        diagnostics.push_back(
+            {Severity::Error, source.placeOf(finding.lines[0], twoLines ? 0 : finding.column), message});
+    }
+    return diagnostics;
+}
+
+} // namespace ks

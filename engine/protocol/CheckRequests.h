@@ -1,0 +1,37 @@
+// The requests by which the app has a worker run a kernel under a checker.
+#pragma once
+
+#include "engine/core/check/Findings.h"
+#include "engine/protocol/RunRequests.h"
+
+namespace ks {
+
+/// Gives the library of Oclgrind, or the path of compute-sanitizer. Fails, saying how to install it.
+struct FindChecker {
+    static constexpr auto name = "find-checker";
+    using Reply = std::string;
+
+    Backend backend = Backend::OpenCl;
+
+    KS_FIELDS(backend)
+};
+
+struct Checked {
+    RunResult result;
+    std::string log;      ///< The checker's.
+    std::string coverage; ///< What was looked for, and in how much of the launch.
+    std::vector<CheckedBuffer> buffers;
+
+    KS_FIELDS(result, log, coverage, buffers)
+};
+
+struct CheckRun {
+    static constexpr auto name = "check-run";
+    using Reply = Checked;
+
+    Execute execution; ///< With one run.
+
+    KS_FIELDS(execution)
+};
+
+} // namespace ks
