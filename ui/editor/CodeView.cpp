@@ -64,8 +64,10 @@ bool CodeView::event(QEvent* event)
 {
     const auto* key = dynamic_cast<QKeyEvent*>(event);
     if (key && event->type() == QEvent::KeyPress && isReadOnly() &&
-        (key->key() == Qt::Key_Tab || key->key() == Qt::Key_Backtab))
+        (key->key() == Qt::Key_Tab || key->key() == Qt::Key_Backtab)) {
+        // NOLINTNEXTLINE(bugprone-parent-virtual-call): Scintilla's own keeps the focus
         return QWidget::focusNextPrevChild(key->key() == Qt::Key_Tab);
+    }
     return QsciScintilla::event(event);
 }
 
