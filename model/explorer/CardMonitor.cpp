@@ -54,7 +54,7 @@ void CardMonitor::setActive(bool active)
 std::vector<ChartData> CardMonitor::charts() const
 {
     const double now = m_history.empty() ? 0 : m_history.back().seconds;
-    const CardSample last = m_history.empty() ? CardSample() : m_history.back().sample;
+    const double memory = m_history.empty() ? 0 : m_history.back().sample.memoryTotal.value_or(0);
     using Reading = std::optional<double> CardSample::*;
     const auto line = [&](const QString& name, Reading reading, double scale) {
         ChartSeries series{name.toStdString()};
@@ -84,8 +84,7 @@ std::vector<ChartData> CardMonitor::charts() const
     return {
         chart(tr("Load"), "%", 105,
               {line(tr("Kernels"), &CardSample::load, 1), line(tr("Memory"), &CardSample::memoryLoad, 1)}),
-        chart(tr("Memory in use"), "GiB",
-              last.memoryTotal ? std::optional(*last.memoryTotal * gib) : std::nullopt,
+        chart(tr("Memory in use"), "GiB", memory > 0 ? std::optional(memory * gib) : std::nullopt,
               {line(tr("In use"), &CardSample::memoryUsed, gib)}),
         chart(tr("Clock"), "MHz", topClock,
               {line(tr("SM"), &CardSample::clock, 1e-6), line(tr("Memory"), &CardSample::memoryClock, 1e-6)}),
