@@ -49,7 +49,7 @@ Error errorOf(const std::function<void()>& action);
 
 #define KS_CONTAINS(text, part)                                                                              \
     do {                                                                                                     \
-        const std::string whole(text);                                                                       \
+        const std::string whole(text); /* NOLINT(performance-unnecessary-copy-initialization) */             \
         QVERIFY2(whole.find(part) != std::string::npos, whole.substr(0, 3000).c_str());                      \
     } while (false)
 

@@ -63,7 +63,7 @@ public:
                 m_request.timeout);
             m_checked.log += m_folder.read(tool);
             tools.emplace_back(tool);
-            if (m_checked.result.error)
+            if (m_checked.result.status == RunStatus::Timeout || contains(m_checked.log, "= Invalid "))
                 break;
         }
         m_checked.coverage = concat("compute-sanitizer ran ", join(tools, ", "),
