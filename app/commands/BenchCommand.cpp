@@ -19,7 +19,8 @@ std::vector<Target> targetsOf(const Invocation& invocation)
 {
     std::vector<Target> targets = findTargets(invocation.machines, {invocation.selector}, invocation.stop);
     const Device& first = targets.front().device;
-    if (first.type == DeviceType::Simulator && std::ranges::count(split(" all opencl gpu cpu", ' '), lowered(trimmed(invocation.selector))) > 0)
+    if (first.type == DeviceType::Simulator &&
+        std::ranges::count(split(" all opencl gpu cpu", ' '), lowered(trimmed(invocation.selector))) > 0)
         fail(Cause::NoDevice,
              concat("'", first.name, "' is a simulator; to benchmark it all the same, name it with --device ",
                     first.id));

@@ -1,10 +1,12 @@
-// Counts the steps until z = z² + c leaves the circle of radius 2, for a point c at each pixel.
-__kernel void mandelbrot(int width, int height, float center_x, float center_y, float zoom, int limit,
-                         __global int* steps)
+// Counts the steps until z = z² + c escapes, for each pixel.
+__kernel void mandelbrot(
+    int width, int height, float center_x, float center_y,
+    float zoom, int limit, __global int* steps)
 {
     int x = get_global_id(0), y = get_global_id(1);
     float pixel = 3.0f / (zoom * width);
-    float cx = center_x + (x - width / 2) * pixel, cy = center_y + (y - height / 2) * pixel;
+    float cx = center_x + (x - width / 2) * pixel;
+    float cy = center_y + (y - height / 2) * pixel;
     float zx = 0, zy = 0;
     int step = 0;
     for (; step < limit && zx * zx + zy * zy <= 4; ++step) {

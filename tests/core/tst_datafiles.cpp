@@ -98,7 +98,7 @@ private slots:
                                 &bytes[k * type.size + column.offset]);
                 }
             }
-            for (const std::string& name : {"a.npy", "a.CSV", "a.tsv", "a.bin"}) {
+            for (const std::string& name : std::vector<std::string>{"a.npy", "a.CSV", "a.tsv", "a.bin"}) {
                 const Bytes file = encodeData({&type, bytes.data(), count}, shape, name);
                 const DataArray back = decodeData(file, name, type);
                 QVERIFY2(back.bytes == bytes, concat(name, ' ', type.name).c_str());

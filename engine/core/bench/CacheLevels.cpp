@@ -41,7 +41,8 @@ std::vector<CacheLevel> findCacheLevels(const std::vector<CurvePoint>& latency)
     for (std::size_t k = 0; k + 1 < plateaus.size(); ++k) {
         const auto beyond = std::ranges::upper_bound(floor, (plateaus[k] + plateaus[k + 1]) / 2);
         const auto last = static_cast<std::size_t>(beyond - floor.begin()) - 1;
-        levels.push_back({concat('L', k + 1), latency[last].bytes, median({std::exchange(first, beyond), beyond})});
+        levels.push_back(
+            {concat('L', k + 1), latency[last].bytes, median({std::exchange(first, beyond), beyond})});
     }
     levels.push_back({"memory", 0, plateaus.back()});
     return levels;

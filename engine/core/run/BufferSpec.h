@@ -15,7 +15,7 @@ struct BufferSpec {
     bool writable = false; ///< By the experiment's own launches.
     bool writableByReference = false;
     std::uint64_t fixedCount = 0; ///< Of a variable's array.
-    bool scratch = false; ///< It lives on the device alone: never filled, restored or read back.
+    bool scratch = false;         ///< It lives on the device alone: never filled, restored or read back.
     bool isImage = false, unitRange = false;
     int dimensions = 0;
     Value::Table keys;

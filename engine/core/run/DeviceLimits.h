@@ -13,13 +13,14 @@ struct DeviceLimits {
     std::uint64_t localMemory = 0; ///< On CUDA, with the opt-in.
     std::uint64_t globalMemory = 0, largestBuffer = 0, cacheSize = 0;
     std::uint64_t computeCapability = 0; ///< 10 × major + minor
-    std::uint64_t nativeWidth = 1; ///< Floats in one of the hardware's vectors.
+    std::uint64_t nativeWidth = 1;       ///< Floats in one of the hardware's vectors.
     bool isCpu = false;
     bool images = true;
     bool sharesHostMemory = false;
 
     KS_FIELDS(backend, computeUnits, warpSize, maxGroupSize, maxGroupExtent, maxGrid, localMemory,
-              globalMemory, largestBuffer, cacheSize, computeCapability, nativeWidth, isCpu, images, sharesHostMemory)
+              globalMemory, largestBuffer, cacheSize, computeCapability, nativeWidth, isCpu, images,
+              sharesHostMemory)
 };
 
 DeviceLimits limitsOf(const Device& device);

@@ -54,7 +54,10 @@ struct Queue {
 class HostRoute : public Route {
 public:
     HostRoute(const Queue& queue, std::uint64_t bytes, bool pinned)
-        : m_queue(queue), m_device(queue.allocate(bytes)), m_pageable(pinned ? 0 : bytes), m_host(m_pageable.bytes())
+        : m_queue(queue),
+          m_device(queue.allocate(bytes)),
+          m_pageable(pinned ? 0 : bytes),
+          m_host(m_pageable.bytes())
     {
         if (!pinned)
             return;
