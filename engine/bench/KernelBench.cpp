@@ -1,8 +1,11 @@
 #include "engine/bench/KernelBench.h"
 
+#include "engine/Installation.h"
 #include "engine/bench/Figures.h"
 #include "engine/core/Text.h"
+#include "engine/core/device/DeviceFacts.h"
 #include "engine/core/timing/Statistics.h"
+#include "engine/experiment/ExperimentFile.h"
 #include "engine/run/Dispatch.h"
 
 #include <algorithm>
@@ -41,14 +44,14 @@ std::uint64_t roundsFor(double wanted, std::uint64_t rounds, const LaunchResult&
 }
 
 /// The launch before the counted one does all but the steps.
-BenchResult latencyOf(const Benchmark& benchmark, const RunResult& result)
+Timing stepTime(const RunResult& result)
 {
     const LaunchResult& walking = countedLaunch(result);
     const double base = std::prev(&walking)->time.minimum;
     std::vector<double> steps;
     for (const double time : walking.time.samples)
         steps.push_back((time > base ? time - base : time) / walking.flops);
-    return timeOf(benchmark, summarize(std::move(steps)));
+    return summarize(std::move(steps));
 }
 
 } // namespace
@@ -97,17 +100,34 @@ BenchResult KernelBench::measurePeak(const Benchmark& benchmark, std::vector<Var
         throw Failure(refusal.value());
 
     // A new kind of load makes a GPU's clock swing for a moment, so an unsteady timing is taken again.
-    RunResult final;
+    const std::optional<Variant> counter = clockCounter(benchmark);
+    std::vector<const Variant*> turns = {best};
+    if (counter)
+        turns.push_back(&*counter);
+    std::vector<RunResult> final;
     for (int attempt = 0; attempt < (cpu ? 1 : mostAttempts); ++attempt) {
-        final = run(*best, "rounds", bestRounds, cpu ? cpuFigure : gpuFigure);
-        if (const Timing& time = countedLaunch(final).time; time.spread < steadySpread * time.median)
+        final = runInTurns(turns, "rounds", bestRounds, cpu ? cpuFigure : gpuFigure);
+        if (const Timing& time = countedLaunch(final[0]).time; time.spread < steadySpread * time.median)
             break;
     }
-    const LaunchResult& launch = countedLaunch(final);
+    const LaunchResult& launch = countedLaunch(final[0]);
     BenchResult result = rateOf(benchmark, workOf(launch), launch.time);
     result.config = best->values;
-    result.method = final.method;
+    result.method = final[0].method;
+    result.clock = counter ? 1e9 / stepTime(final[1]).median : 0;
     return result;
+}
+
+/// Only where theory rests on the clock, and where a kernel can read it.
+std::optional<Variant> KernelBench::clockCounter(const Benchmark& benchmark) const
+{
+    const Device& device = m_compiler.device();
+    if (!benchmark.isArithmetic() || !theoryOf(benchmark, device) || !computeCapability(device))
+        return std::nullopt;
+    Variant counter{{loadExperiment(
+        concat(resourceDir(), "/benchmarks/", backendKey(device.address.backend()), "/clock.toml"))}};
+    counter.prepared = prepareRun(counter.draft, {}, m_compiler);
+    return counter.prepared.result.error ? std::nullopt : std::optional(std::move(counter));
 }
 
 BenchResult KernelBench::measureCurve(const Benchmark& benchmark, const Variant& variant) const
@@ -119,8 +139,8 @@ BenchResult KernelBench::measureCurve(const Benchmark& benchmark, const Variant&
         const bool givesFigure = size == (benchmark.isTime() ? sizes.back() : sizes.front());
         const RunResult ran = run(variant, "size", size, givesFigure ? gpuFigure : glance);
         const LaunchResult& launch = countedLaunch(ran);
-        BenchResult point =
-            benchmark.isTime() ? latencyOf(benchmark, ran) : rateOf(benchmark, launch.bytes, launch.time);
+        BenchResult point = benchmark.isTime() ? timeOf(benchmark, stepTime(ran))
+                                               : rateOf(benchmark, launch.bytes, launch.time);
         point.method = ran.method;
         curve.push_back({size, point.value});
         if (benchmark.isTime() || point.value > result.value)
@@ -151,9 +171,16 @@ std::vector<std::uint64_t> KernelBench::setSizes(const Benchmark& benchmark) con
     return sizes;
 }
 
-/// The name is of [args] or [sweep], so the programs that were built still serve.
 RunResult KernelBench::run(const Variant& variant, const std::string& name, std::uint64_t value,
                            const StoppingRule& rule) const
+{
+    return runInTurns({&variant}, name, value, rule).at(0);
+}
+
+/// The name is of [args] or [sweep], so the programs that were built still serve.
+std::vector<RunResult> KernelBench::runInTurns(const std::vector<const Variant*>& variants,
+                                               const std::string& name, std::uint64_t value,
+                                               const StoppingRule& rule) const
 {
     const auto adjusted = [&](Preparation prepared) {
         for (Value::Table* table : {&prepared.spec.config, &prepared.spec.experiment.args}) {
@@ -165,15 +192,20 @@ RunResult KernelBench::run(const Variant& variant, const std::string& name, std:
     Execute request{.rule = rule, .brief = true};
     if (m_compiler.device().type == DeviceType::Simulator)
         request.timeout = simulatorTimeout;
-    const auto again = [&](std::size_t) {
-        return adjusted(prepareRun(variant.draft, {variant.config}, m_compiler));
+    const auto again = [&](std::size_t k) {
+        return adjusted(prepareRun(variants[k]->draft, {variants[k]->config}, m_compiler));
     };
-    RunResult result = dispatch({adjusted(variant.prepared)}, request, m_compiler, again).at(0);
-    if (result.error)
-        throw Failure(*result.error);
-    if (!isVerified(result))
-        fail(Cause::Fault, "the kernel's output is wrong, so its time means nothing");
-    return result;
+    std::vector<Preparation> runs;
+    for (const Variant* variant : variants)
+        runs.push_back(adjusted(variant->prepared));
+    std::vector<RunResult> results = dispatch(std::move(runs), request, m_compiler, again);
+    for (const RunResult& result : results) {
+        if (result.error)
+            throw Failure(*result.error);
+        if (!isVerified(result))
+            fail(Cause::Fault, "the kernel's output is wrong, so its time means nothing");
+    }
+    return results;
 }
 
 } // namespace ks

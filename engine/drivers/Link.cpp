@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::uint64_t smallest = 4 << 10, hugePage = 2 << 20;
 /// The largest size gives the figure; the others only draw the curve.
-constexpr StoppingRule curveRule{0.002, 0.02}, figureRule{0.1, 0.003};
+constexpr StoppingRule curveRule{0.002, 0.02}, figureRule{0.03, 0.003};
+constexpr double steadyTransfer = 0.004, steadyingSeconds = 0.4;
 constexpr std::uint32_t warmLaunches = 100, mostLaunches = 2000;
 constexpr double launchSeconds = 0.1;
 
@@ -42,6 +43,19 @@ Timing sample(const std::function<void()>& copy, const StoppingRule& rule, Call&
     return timing;
 }
 
+/// Other users of the host's memory and of the link only ever slow a copy, so the fastest batch is the
+/// truest.
+Timing sampleUntilSteady(const std::function<void()>& copy, Call& call)
+{
+    const Stopwatch spent;
+    Timing best = sample(copy, figureRule, call);
+    while (best.spread > steadyTransfer * best.median && spent.seconds() < steadyingSeconds) {
+        if (Timing next = sample(copy, figureRule, call); next.median < best.median)
+            best = std::move(next);
+    }
+    return best;
+}
+
 std::vector<TransferTimes> timeTransfers(Link& link, const TimeTransfers& request, Call& call)
 {
     std::vector<TransferTimes> sizes;
@@ -52,9 +66,11 @@ std::vector<TransferTimes> timeTransfers(Link& link, const TimeTransfers& reques
     const auto timeAll = [&](void (Route::*copy)(std::uint64_t), Timing TransferTimes::* timing) {
         route->commit();
         (*route.*copy)(request.largest); // the first touch maps pages, and wakes a link that saves power
-        for (TransferTimes& size : sizes)
-            size.*timing = sample([&] { (*route.*copy)(size.bytes); },
-                                  &size == &sizes.back() ? figureRule : curveRule, call);
+        for (TransferTimes& size : sizes) {
+            const auto once = [&] { (*route.*copy)(size.bytes); };
+            size.*timing =
+                &size == &sizes.back() ? sampleUntilSteady(once, call) : sample(once, curveRule, call);
+        }
     };
 
     const Bytes pattern = noise();

@@ -32,7 +32,7 @@ std::string cellHtml(const BenchResult* result, const BenchColumn& column, doubl
                         result && result->status == BenchResult::Status::Failed ? "bad" : "muted");
     std::string html = htmlText("b", figureText(*result->benchmark, result->value)) +
                        barHtml(result->value / longest, "var(--accent)");
-    if (const auto theory = theoryOf(*result->benchmark, column.device))
+    if (const auto theory = theoryOf(*result, column.device))
         html += barHtml(*theory / longest, "var(--line)");
     for (const std::string& note : {theoryText(*result, column.device), remarkText(*result, column.results)})
         html += note.empty() ? "" : htmlText("small", note);
@@ -58,7 +58,7 @@ std::string rowHtml(const Benchmark& benchmark, const std::vector<BenchColumn>& 
 
 std::string theoryText(const BenchResult& result, const Device& device)
 {
-    const auto theory = result.ok() ? theoryOf(*result.benchmark, device) : std::nullopt;
+    const auto theory = theoryOf(result, device);
     return theory ? concat(fixedText(100 * result.value / *theory, 0), "% of ",
                            figureText(*result.benchmark, *theory))
                   : "";
@@ -79,7 +79,7 @@ double longestBar(const Benchmark& benchmark, const std::vector<BenchColumn>& co
     double longest = 0;
     for (const BenchColumn& column : columns) {
         if (const BenchResult* result = findResult(column.results, benchmark.name); result && result->ok())
-            longest = std::max({longest, result->value, theoryOf(benchmark, column.device).value_or(0)});
+            longest = std::max({longest, result->value, theoryOf(*result, column.device).value_or(0)});
     }
     return longest;
 }
@@ -157,7 +157,7 @@ ChartData curveChart(const Benchmark& benchmark, const std::vector<BenchColumn>&
                                   ChartSeries::Style::Guide,
                                   {{x, least.y, 0, 0, text}, {x * 1.001, most.y, 0, 0, text}}});
         }
-        if (const auto theory = theoryOf(benchmark, column.device))
+        if (const auto theory = theoryOf(*result, column.device))
             guides.push_back({"Theory",
                               ChartSeries::Style::Guide,
                               {{line.points.front().x, *theory}, {line.points.back().x, *theory}}});

@@ -45,14 +45,14 @@ Json entryOf(const Json& document, const std::string& name)
     fail(Cause::Usage, "no result " + name);
 }
 
-/// The results that failed, or passed theory by more than a card runs above its nominal clock.
+/// The results that failed, or passed theory.
 std::string complaints(const Json& document)
 {
     std::string text;
     for (const Json& entry : document.at("results")) {
         const bool sound =
             entry["status"] == "ok"
-                ? entry["value"] > 0 && entry["value"] <= 1.02 * entry.value("theory", 1e30)
+                ? entry["value"] > 0 && entry["value"] <= entry.value("theory", 1e30)
                 : entry["status"] == "unsupported" && entry["value"].is_null() && entry["reason"] != "";
         text += sound ? "" : jsonText(entry, -1) + '\n';
     }
@@ -106,6 +106,22 @@ private slots:
         QCOMPARE(results.size(), 2U);
         QCOMPARE(ratioText(ratioOfFp32(results[1], results).value()), "1/64");
         QVERIFY(results[1].curve.empty());
+    }
+
+    void holdsTheoryToTheClockThatTheCardHad()
+    {
+        Device card{.address = {{DriverId::Kind::Cuda}}};
+        card.properties = {{"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR", 9U},
+                           {"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR", 0U},
+                           {"CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT", 100U},
+                           {"CU_DEVICE_ATTRIBUTE_CLOCK_RATE", 1'000'000U}};
+        const auto theoryAt = [&](double clock) {
+            const BenchResult result{.benchmark = findBenchmark("fp32"), .value = 1e13, .clock = clock};
+            return theoryOf(benchResultsFromJson(benchResultsToJson({result}, card)).at(0), card).value();
+        };
+        QCOMPARE(theoryAt(0), 25.6e12);
+        QCOMPARE(theoryAt(0.5e9), 25.6e12);
+        QCOMPARE(theoryAt(1.25e9), 32e12);
     }
 
     void measuresEverythingOnTheCpu()
@@ -234,6 +250,7 @@ private slots:
         if (outcome.exitCode == 3)
             QSKIP("there is no CUDA device");
         QCOMPARE(complaints(outcome.json()), "");
+        QVERIFY(entryOf(outcome.json(), "fp32").value("clock_hz", 0.0) > 1e8);
         // With one card, both ends of the route between two lie on it.
         const Rig rig(Backend::Cuda);
         const TimeTransfers request{siteOf(rig.target.device), TimeTransfers::Route::Peer, 1 << 20, 0};

@@ -35,6 +35,8 @@ void addMeasurement(Json& json, const BenchResult& result)
     json["ci95"] = {result.low, result.high};
     json["samples"] = result.samples;
     json["method"] = result.method;
+    if (result.clock > 0)
+        json["clock_hz"] = result.clock;
     if (!result.config.empty())
         json["config"] = result.config;
     for (const CurvePoint& point : result.curve)
@@ -52,6 +54,7 @@ void readMeasurement(const Json& json, BenchResult& result)
     result.low = interval.size() == 2 ? figureOf(interval[0]) : result.value;
     result.high = interval.size() == 2 ? figureOf(interval[1]) : result.value;
     result.samples = numberIn(json, "samples").value_or(0);
+    result.clock = figureOf(memberOf(json, "clock_hz"));
     result.method = cleanText(textIn(json, "method"));
     for (const auto& [name, value] : memberOf(json, "config", object).items()) {
         if (value.is_number_integer())
@@ -80,6 +83,13 @@ void putResult(BenchResults& results, BenchResult result)
     std::erase_if(results, [&](const BenchResult& old) { return old.benchmark == result.benchmark; });
     const auto place = std::ranges::lower_bound(results, result.benchmark, {}, &BenchResult::benchmark);
     results.insert(place, std::move(result));
+}
+
+std::optional<double> theoryOf(const BenchResult& result, const Device& device)
+{
+    const auto theory = result.ok() ? theoryOf(*result.benchmark, device) : std::nullopt;
+    const double stated = clockHertz(device);
+    return theory && stated > 0 && result.clock > stated ? *theory * result.clock / stated : theory;
 }
 
 std::optional<double> ratioOfFp32(const BenchResult& result, const BenchResults& all)
@@ -117,7 +127,7 @@ Json benchResultsToJson(const BenchResults& results, const Device& device)
                      {"value", result.ok() ? Json(result.value) : Json()},
                      {"unit", result.benchmark->unit},
                      {"status", statusNames.at(static_cast<std::size_t>(result.status))}};
-        if (const auto theory = result.ok() ? theoryOf(*result.benchmark, device) : std::nullopt)
+        if (const auto theory = theoryOf(result, device))
             json["theory"] = *theory;
         if (const auto ratio = ratioOfFp32(result, results))
             json["ratio_of_fp32"] = *ratio;

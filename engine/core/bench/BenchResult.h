@@ -25,6 +25,7 @@ struct BenchResult {
     double value = 0;         ///< In the benchmark's unit, from the median time.
     double low = 0, high = 0; ///< The 95% interval.
     std::uint64_t samples = 0;
+    double clock = 0; ///< In hertz, as counted on the device meanwhile; 0 if it was not.
     std::map<std::string, std::int64_t> config; ///< The one that won.
     std::string method;
     std::vector<CurvePoint> curve;
@@ -39,6 +40,8 @@ using BenchResults = std::vector<BenchResult>;
 const BenchResult* findResult(const BenchResults& results, std::string_view name);
 /// Replaces that of the same benchmark, and keeps the table's order.
 void putResult(BenchResults& results, BenchResult result);
+/// Empty unless the result is Ok. A card that ran above its stated clock is held to the clock that it had.
+std::optional<double> theoryOf(const BenchResult& result, const Device& device);
 /// Of an arithmetic result, if fp32 was measured too.
 std::optional<double> ratioOfFp32(const BenchResult& result, const BenchResults& all);
 std::string ratioText(double ratio); ///< "2.0×", "1/64"

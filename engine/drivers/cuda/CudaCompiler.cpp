@@ -2,7 +2,6 @@
 #include "engine/core/source/BuildLog.h"
 #include "engine/core/source/CudaBinary.h"
 #include "engine/drivers/Driver.h"
-#include "engine/drivers/Handle.h"
 #include "engine/drivers/cuda/CudaHeaders.h"
 #include "engine/drivers/cuda/NvrtcApi.h"
 #include "engine/protocol/DeviceRequests.h"
@@ -13,10 +12,6 @@
 
 namespace ks {
 namespace {
-
-struct DestroyProgram {
-    void operator()(void* program) const { nvrtc().destroyProgram(&program); }
-};
 
 std::vector<const char*> pointersTo(const std::vector<std::string>& texts)
 {
@@ -96,7 +91,7 @@ Build compileWithNvrtc(const Program& program)
         names.push_back(name);
         texts.push_back(name == preludeName ? text + macroLines(program) : text);
     }
-    Handle<void*, DestroyProgram> handle;
+    NvrtcProgram handle;
     if (api.createProgram(handle.receive(), std::string(asText(program.content)).c_str(), cudaSourceName,
                           static_cast<int>(names.size()), pointersTo(texts).data(),
                           pointersTo(names).data()) != 0)

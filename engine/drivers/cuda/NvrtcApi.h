@@ -1,6 +1,8 @@
 // The NVRTC calls that we use, and where the CUDA toolkit's files may be.
 #pragma once
 
+#include "engine/drivers/Handle.h"
+
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -37,6 +39,11 @@ struct NvrtcApi {
 
 /// Fails with Cause::Driver and the reason if there is none. KERNELSCOPE_NVRTC names the library.
 const NvrtcApi& nvrtc();
+
+struct DestroyProgram {
+    void operator()(void* program) const { nvrtc().destroyProgram(&program); }
+};
+using NvrtcProgram = Handle<void*, DestroyProgram>;
 
 /// CUDA_HOME, CUDA_PATH, CONDA_PREFIX, the parent of nvcc's folder, and the usual places.
 std::vector<std::string> cudaToolkitRoots();

@@ -2,16 +2,11 @@
 #include "engine/core/Text.h"
 #include "engine/core/device/PropertyDecoding.h"
 #include "engine/drivers/Driver.h"
-#include "engine/drivers/Handle.h"
 #include "engine/drivers/cuda/NvrtcApi.h"
 #include "engine/protocol/SurveyRequests.h"
 
 namespace ks {
 namespace {
-
-struct DestroyProgram {
-    void operator()(void* program) const { nvrtc().destroyProgram(&program); }
-};
 
 DriverAnswer describeCompiler(const DescribeDriver&, Call&)
 {
@@ -32,7 +27,7 @@ Nothing tryCompiler(const TryDevice&, Call& call)
 {
     call.enter({"compiling a trivial kernel"});
     const NvrtcApi& api = nvrtc();
-    Handle<void*, DestroyProgram> program;
+    NvrtcProgram program;
     if (api.createProgram(program.receive(), "__global__ void twice(int* x) { *x *= 2; }", "twice.cu", 0,
                           nullptr, nullptr) != 0)
         fail(Cause::Driver, "it cannot create a program");
