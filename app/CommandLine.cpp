@@ -1,5 +1,6 @@
 #include "app/CommandLine.h"
 
+#include "app/ShellSupport.h"
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
 #include "engine/core/Version.h"
@@ -47,14 +48,26 @@ void addOption(CLI::App& app, const Option& option)
     }
 }
 
+std::vector<Option> commonOptions(CommandLine& line)
+{
+    static bool json = false; // main() looks for it by itself, since it applies to a usage error too
+    return {
+        {"--json", &json, "Print one JSON document"},
+        {"--device", &line.selector, "all, cuda, opencl, gpu, cpu, 1:0, an index, or part of a name", "SEL"},
+        {"--via", &line.launchers, "Reach another machine, as with \"ssh gpu1\"; repeatable", "LAUNCHER"}};
+}
+
 void addCommonOptions(CLI::App& app, CommandLine& line)
 {
-    // main() looks for --json itself, since it applies to a usage error too.
-    app.add_flag("--json")->description("Print one JSON document");
-    addOption(app, {"--device", &line.selector,
-                    "all, cuda, opencl, gpu, cpu, 1:0, an index, or part of a name", "SEL"});
-    addOption(app, {"--via", &line.launchers, "Reach another machine, as with \"ssh gpu1\"; repeatable",
-                    "LAUNCHER"});
+    for (const Option& option : commonOptions(line))
+        addOption(app, option);
+}
+
+std::string generated(const std::string& kind, const std::vector<Option>& common)
+{
+    if (kind != "man" && kind != "bash" && kind != "zsh")
+        fail(Cause::Usage, concat("--generate takes man, bash or zsh, not '", kind, "'"));
+    return kind == "man" ? manPage(common) : kind == "bash" ? bashCompletion(common) : zshCompletion(common);
 }
 
 void refuseMisspeltCommand(const std::string& word)
@@ -88,6 +101,9 @@ CommandLine parseCommandLine(int argc, char** argv)
     }
     addOption(app, {"FILE", &line.files, "Kernels, experiments or saved reports to open"});
     addCommonOptions(app, line);
+    std::string generate;
+    addOption(app,
+              {"--generate", &generate, "Print the man page, or the completion for a shell", "man|bash|zsh"});
     try {
         app.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {
@@ -99,6 +115,8 @@ CommandLine parseCommandLine(int argc, char** argv)
             refuseMisspeltCommand(line.files[0]);
         fail(Cause::Usage, concat(error.what(), "; see --help"));
     }
+    if (!generate.empty())
+        line.text = generated(generate, commonOptions(line));
     if (!line.files.empty())
         refuseMisspeltCommand(line.files[0]);
     return line;
