@@ -134,8 +134,7 @@ std::vector<PciGpu> pciGpus()
 
 std::string unwritablePoclCache()
 {
-    const std::string home = variable("HOME").empty() ? "/tmp" : variable("HOME") + "/.cache";
-    const fs::path cache = variable("POCL_CACHE_DIR", variable("XDG_CACHE_HOME", home) + "/pocl/kcache");
+    const fs::path cache = variable("POCL_CACHE_DIR", userCacheFolder() + "/pocl/kcache");
     std::error_code ignored;
     fs::path existing = fs::absolute(cache, ignored);
     while (existing.has_relative_path() && !fs::exists(existing, ignored))
@@ -145,6 +144,11 @@ std::string unwritablePoclCache()
 }
 
 } // namespace
+
+std::string userCacheFolder()
+{
+    return variable("XDG_CACHE_HOME", variable("HOME").empty() ? "/tmp" : variable("HOME") + "/.cache");
+}
 
 Json describeHost()
 {

@@ -4,6 +4,7 @@
 #include "engine/core/device/Property.h"
 #include "engine/drivers/Driver.h"
 #include "engine/worker/HostFacts.h"
+#include "engine/worker/RememberedMultiple.h"
 
 #include <algorithm>
 #include <chrono>
@@ -176,8 +177,14 @@ void Surveyor::addDetails(DriverAnswer& answer, DriverProcess& process) const
                 return numberIn(device.properties, key).value_or(0) != 0;
             };
             const Release version = openClVersion(device);
+            // One who watches the answers come need not wait for the compile, so the driver is asked afresh.
+            const RememberedMultiple remembered(answer.path, platform, device);
+            const auto multiple = m_request.stream ? std::nullopt : remembered.read();
+            if (multiple)
+                device.properties[RememberedMultiple::key] = *multiple;
             const DescribeDetails request{device.address, version, has("CL_DEVICE_IMAGE_SUPPORT"),
-                                          has("CL_DEVICE_COMPILER_AVAILABLE") && version >= Release{1, 1}};
+                                          !multiple && has("CL_DEVICE_COMPILER_AVAILABLE") &&
+                                              version >= Release{1, 1}};
             if (!request.images && !request.compiler)
                 continue;
             try {
@@ -187,10 +194,12 @@ void Surveyor::addDetails(DriverAnswer& answer, DriverProcess& process) const
                     process.call(request, {m_stop, {"loading", roundedSeconds(patience * m_request.limit)}});
                 device.properties.update(details.properties);
                 device.errors.insert(details.errors.begin(), details.errors.end());
+                if (const auto found = numberIn(details.properties, RememberedMultiple::key))
+                    remembered.write(*found);
             } catch (const std::exception&) {
                 const std::string message = currentError().message;
                 if (request.compiler)
-                    device.errors["CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"] = message;
+                    device.errors[RememberedMultiple::key] = message;
                 if (request.images)
                     device.errors["CL_MEM_OBJECT_IMAGE2D"] = message;
                 if (contains(message, " hung"))

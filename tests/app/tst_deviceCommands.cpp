@@ -3,10 +3,14 @@
 #include "engine/core/device/DeviceFacts.h"
 #include "engine/core/device/Property.h"
 #include "engine/core/device/SurveyJson.h"
+#include "engine/protocol/Client.h"
+#include "engine/protocol/DeviceRequests.h"
 #include "engine/protocol/Process.h"
 #include "tests/support/FakeDrivers.h"
 
 #include <QSysInfo>
+
+#include <filesystem>
 
 using namespace ks;
 using namespace ks::test;
@@ -103,6 +107,34 @@ private slots:
             QSKIP("NVIDIA's OpenCL is not registered");
         QCOMPARE(card.derived.value("same_card_as", Json()).size(), 1U);
         expectAgreementWithClinfo({{"KERNELSCOPE_DRIVER_TIMEOUT", "60"}});
+    }
+
+    void theMultipleIsRememberedUnlessItsFileIsCut()
+    {
+        Environment environment = withDrivers(m_box, {"oclgrind"});
+        environment["XDG_CACHE_HOME"] = m_box.path("cache");
+        const auto multiple = [&] {
+            return numberIn(devicesOf(survey(environment)).at(0)->properties,
+                            "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE");
+        };
+        const auto real = multiple();
+        const std::string folder = "cache/kernelscope/multiples/";
+        const std::string file =
+            folder + std::filesystem::directory_iterator(m_box.path(folder))->path().filename().string();
+        m_box.write(file, "77\n");
+        QCOMPARE(multiple(), 77U);
+        m_box.write(file, "7");
+        QCOMPARE(multiple(), real);
+    }
+
+    void nvmlTellsWhatSpoilsATiming()
+    {
+        const Process child({{buildPath("bin/kernelscope-worker"), "--driver", "nvml"},
+                             ProcessSpec::Link::Descriptor,
+                             {{"KERNELSCOPE_NVML", buildPath("tests/libfake_nvml.so")}}});
+        QCOMPARE(join(Client(child.socket()).call(FindTroubles{"abcdef01"}, {}), "; "),
+                 "the GPU was throttled by its power limit; 2 other processes use the GPU, which may slow "
+                 "the kernel");
     }
 
     void requirementsAnswerByExitCode()

@@ -41,6 +41,20 @@ int nvmlDeviceGetEnforcedPowerLimit(void*, unsigned* milliwatts)
     return 0;
 }
 
+/// The power cap.
+int nvmlDeviceGetCurrentClocksThrottleReasons(void*, unsigned long long* reasons)
+{
+    *reasons = 0x4;
+    return 0;
+}
+
+/// Three, whose ids stay 0, as from within a container.
+int nvmlDeviceGetComputeRunningProcesses_v3(void*, unsigned* count, void*)
+{
+    *count = 3;
+    return 0;
+}
+
 /// Rises by a watt with each reading.
 int nvmlDeviceGetPowerUsage(void*, unsigned* milliwatts)
 {
