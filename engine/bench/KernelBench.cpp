@@ -20,6 +20,7 @@ constexpr double gpuLaunch = 2e6, cpuLaunch = 5e6;
 constexpr double mostRounds = 2048, steadySpread = 0.004;
 constexpr int mostAttempts = 5;
 constexpr StoppingRule glance{0.002, 0.02}, gpuFigure{0.04, 0.002}, cpuFigure{0.25, 0.005};
+constexpr std::uint64_t clockCycles = 8'000'000;
 constexpr double simulatorTimeout = 60;
 
 const LaunchResult& countedLaunch(const RunResult& result)
@@ -100,34 +101,32 @@ BenchResult KernelBench::measurePeak(const Benchmark& benchmark, std::vector<Var
         throw Failure(refusal.value());
 
     // A new kind of load makes a GPU's clock swing for a moment, so an unsteady timing is taken again.
-    const std::optional<Variant> counter = clockCounter(benchmark);
-    std::vector<const Variant*> turns = {best};
-    if (counter)
-        turns.push_back(&*counter);
-    std::vector<RunResult> final;
+    RunResult final;
     for (int attempt = 0; attempt < (cpu ? 1 : mostAttempts); ++attempt) {
-        final = runInTurns(turns, "rounds", bestRounds, cpu ? cpuFigure : gpuFigure);
-        if (const Timing& time = countedLaunch(final[0]).time; time.spread < steadySpread * time.median)
+        final = run(*best, "rounds", bestRounds, cpu ? cpuFigure : gpuFigure);
+        if (const Timing& time = countedLaunch(final).time; time.spread < steadySpread * time.median)
             break;
     }
-    const LaunchResult& launch = countedLaunch(final[0]);
+    const LaunchResult& launch = countedLaunch(final);
     BenchResult result = rateOf(benchmark, workOf(launch), launch.time);
     result.config = best->values;
-    result.method = final[0].method;
-    result.clock = counter ? 1e9 / stepTime(final[1]).median : 0;
+    result.method = final.method;
+    result.clock = measureClock(benchmark);
     return result;
 }
 
-/// Only where theory rests on the clock, and where a kernel can read it.
-std::optional<Variant> KernelBench::clockCounter(const Benchmark& benchmark) const
+/// 0 unless theory rests on the clock and a kernel can read it. Tensor cores lower the clock while they run.
+double KernelBench::measureClock(const Benchmark& benchmark) const
 {
     const Device& device = m_compiler.device();
-    if (!benchmark.isArithmetic() || !theoryOf(benchmark, device) || !computeCapability(device))
-        return std::nullopt;
+    if (benchmark.group != "Arithmetic" || !theoryOf(benchmark, device) || !computeCapability(device))
+        return 0;
     Variant counter{{loadExperiment(
         concat(resourceDir(), "/benchmarks/", backendKey(device.address.backend()), "/clock.toml"))}};
     counter.prepared = prepareRun(counter.draft, {}, m_compiler);
-    return counter.prepared.result.error ? std::nullopt : std::optional(std::move(counter));
+    if (counter.prepared.result.error)
+        return 0;
+    return 1e9 / stepTime(run(counter, "cycles", clockCycles, {0.01})).median;
 }
 
 BenchResult KernelBench::measureCurve(const Benchmark& benchmark, const Variant& variant) const
@@ -171,16 +170,9 @@ std::vector<std::uint64_t> KernelBench::setSizes(const Benchmark& benchmark) con
     return sizes;
 }
 
+/// The name is of [args] or [sweep], so the programs that were built still serve.
 RunResult KernelBench::run(const Variant& variant, const std::string& name, std::uint64_t value,
                            const StoppingRule& rule) const
-{
-    return runInTurns({&variant}, name, value, rule).at(0);
-}
-
-/// The name is of [args] or [sweep], so the programs that were built still serve.
-std::vector<RunResult> KernelBench::runInTurns(const std::vector<const Variant*>& variants,
-                                               const std::string& name, std::uint64_t value,
-                                               const StoppingRule& rule) const
 {
     const auto adjusted = [&](Preparation prepared) {
         for (Value::Table* table : {&prepared.spec.config, &prepared.spec.experiment.args}) {
@@ -192,20 +184,15 @@ std::vector<RunResult> KernelBench::runInTurns(const std::vector<const Variant*>
     Execute request{.rule = rule, .brief = true};
     if (m_compiler.device().type == DeviceType::Simulator)
         request.timeout = simulatorTimeout;
-    const auto again = [&](std::size_t k) {
-        return adjusted(prepareRun(variants[k]->draft, {variants[k]->config}, m_compiler));
+    const auto again = [&](std::size_t) {
+        return adjusted(prepareRun(variant.draft, {variant.config}, m_compiler));
     };
-    std::vector<Preparation> runs;
-    for (const Variant* variant : variants)
-        runs.push_back(adjusted(variant->prepared));
-    std::vector<RunResult> results = dispatch(std::move(runs), request, m_compiler, again);
-    for (const RunResult& result : results) {
-        if (result.error)
-            throw Failure(*result.error);
-        if (!isVerified(result))
-            fail(Cause::Fault, "the kernel's output is wrong, so its time means nothing");
-    }
-    return results;
+    RunResult result = dispatch({adjusted(variant.prepared)}, request, m_compiler, again).at(0);
+    if (result.error)
+        throw Failure(*result.error);
+    if (!isVerified(result))
+        fail(Cause::Fault, "the kernel's output is wrong, so its time means nothing");
+    return result;
 }
 
 } // namespace ks

@@ -19,12 +19,10 @@ public:
 private:
     BenchResult measurePeak(const Benchmark& benchmark, std::vector<Variant> variants) const;
     BenchResult measureCurve(const Benchmark& benchmark, const Variant& variant) const;
+    double measureClock(const Benchmark& benchmark) const;
     std::vector<std::uint64_t> setSizes(const Benchmark& benchmark) const;
-    std::optional<Variant> clockCounter(const Benchmark& benchmark) const;
     RunResult run(const Variant& variant, const std::string& name, std::uint64_t value,
                   const StoppingRule& rule) const;
-    std::vector<RunResult> runInTurns(const std::vector<const Variant*>& variants, const std::string& name,
-                                      std::uint64_t value, const StoppingRule& rule) const;
 
     Compiler m_compiler;
     Variants m_variants;

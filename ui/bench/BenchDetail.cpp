@@ -40,7 +40,8 @@ QString methodOf(const BenchResult& result)
             .arg(qt(figureText(benchmark, result.low)), qt(figureText(benchmark, result.high))),
         BenchDetail::tr("Timed by %1.").arg(qt(result.method))};
     if (result.clock > 0)
-        lines << BenchDetail::tr("The card's clock meanwhile: %1 MHz.").arg(std::lround(result.clock / 1e6));
+        lines << BenchDetail::tr("The card's clock right after it: %1 MHz.")
+                     .arg(std::lround(result.clock / 1e6));
     if (!result.config.empty())
         lines << BenchDetail::tr("Best configuration: %1.").arg(qt(configText(result)));
     if (const QDateTime date = QDateTime::fromString(qt(result.date), Qt::ISODate); date.isValid())
