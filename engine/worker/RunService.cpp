@@ -73,7 +73,10 @@ public:
     typename Request::Reply timeLink(const Request& request, Call& call)
     {
         const auto turn = takeTurn(cardMutex(request.site), call.stop());
-        return m_programs.runner(request.site)
+        // A CPU's runner has its threads pinned, which a user's own program would not have.
+        return (request.site.limits.isCpu
+                    ? m_drivers.process(request.site.address.driver, "link " + request.site.card)
+                    : m_programs.runner(request.site))
             ->call(request, {call.stop(), {"timing the link to the device", 60}, 0.5});
     }
 

@@ -55,8 +55,9 @@ void knownTimes(const Rig& rig)
 
 void againstProfiler(const Rig& rig)
 {
-    for (const auto& [name, kernel, size] : {std::tuple("saxpy", "saxpy", "n=1<<24"),
-
+    for (const auto& [name, kernel, size] : {std::tuple("saxpy", "saxpy", "n=1<<26"),
+                                             {"reduction", "reduce", "n=1<<28"},
+                                             {"saxpy", "saxpy", "n=1<<24"},
                                              {"reduction", "reduce", "n=1<<24"},
                                              {"matmul-tiled", "matmul", "n=1024"}}) {
         for (const bool cold : {false, true}) {

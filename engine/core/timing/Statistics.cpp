@@ -10,7 +10,7 @@ namespace ks {
 namespace {
 
 constexpr double z95 = 1.96;
-constexpr double leastEffect = 0.01, mostNoiseAllowance = 0.25;
+constexpr double leastEffect = 0.01, mostNoiseAllowance = 0.6;
 constexpr std::size_t leastToCompare = 6; // below that, not even the whole range is a 95% interval
 
 /// Neighbouring samples meet the same clocks and the same other processes. The more often they lie on the
@@ -90,7 +90,7 @@ Speedup compareTimings(const Timing& baseline, const Timing& timing, bool interl
     Speedup speedup{baseline.median / timing.median, baseline.low / timing.high, baseline.high / timing.low};
     // Runs that were apart in time differ by more than their intervals show: the noisier, the more.
     const double noise = std::max(relativeSpread(baseline), relativeSpread(timing));
-    double effect = std::clamp(2 * noise, leastEffect, mostNoiseAllowance);
+    double effect = std::clamp(3 * noise, leastEffect, mostNoiseAllowance);
     if (interleaved && count > 0) {
         std::vector<double> ratios;
         for (std::size_t k = 0; k < count; ++k)

@@ -38,7 +38,8 @@ std::vector<std::string> doubtsAbout(const Timing& timing, double resolution)
         const Timing early = summarize({samples.begin(), samples.begin() + third});
         const Timing late = summarize({samples.end() - third, samples.end()});
         const double change = late.median / early.median - 1;
-        if (std::abs(change) > 0.03 && compareTimings(early, late).measurable) {
+        const double gap = std::max(late.low - early.high, early.low - late.high);
+        if (std::abs(change) > 0.03 && gap > 2 * std::max(early.spread, late.spread)) {
             doubts.push_back(concat("the time drifted: the last third of the samples is ",
                                     fixedText(100 * std::abs(change), 0), "% ",
                                     change > 0 ? "slower" : "faster", " than the first"));

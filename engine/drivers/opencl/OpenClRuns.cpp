@@ -7,6 +7,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
+
+#include <sched.h>
+#include <unistd.h>
 
 namespace ks {
 namespace {
@@ -14,6 +18,16 @@ namespace {
 /// Reading leaves the cache full of clean lines; writing would make the timed kernel pay to evict them.
 constexpr std::string_view flushSource = R"(
 __kernel void flush(__global uint4* data) { uint4 v = data[get_global_id(0)]; if (v.x + v.y + v.z + v.w == 1) data[0] = v; })";
+
+/// Left to the scheduler, PoCL's threads often wake on one core, and a short kernel then takes twice as long.
+/// PoCL pins thread k to core k, so that is asked for only where every core is ours. It reads this as it
+/// starts.
+void pinPoclThreads()
+{
+    if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+                           CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_ONLN))
+        setenv("POCL_AFFINITY", "1", 0);
+}
 
 class OpenClRuntime : public Runtime {
 public:
@@ -216,8 +230,10 @@ private:
 
 void serveOpenClRuns(Server& server)
 {
-    serveRuntimes(server,
-                  [](const DeviceAddress& address) { return std::make_unique<OpenClRuntime>(address); });
+    serveRuntimes(server, [](const DeviceAddress& address) {
+        pinPoclThreads();
+        return std::make_unique<OpenClRuntime>(address);
+    });
 }
 
 } // namespace ks
