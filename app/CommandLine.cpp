@@ -4,6 +4,7 @@
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
 #include "engine/core/Version.h"
+#include "engine/remote/Launchers.h"
 
 #include <CLI/CLI.hpp>
 
@@ -54,7 +55,10 @@ std::vector<Option> commonOptions(CommandLine& line)
     return {
         {"--json", &json, "Print one JSON document"},
         {"--device", &line.selector, "all, cuda, opencl, gpu, cpu, 1:0, an index, or part of a name", "SEL"},
-        {"--via", &line.launchers, "Reach another machine, as with \"ssh gpu1\"; repeatable", "LAUNCHER"}};
+        {"--via", &line.launchers, "Reach another machine, as with \"ssh gpu1\"; repeatable", "LAUNCHER"},
+        {"--via-file", &line.launcherFiles, "Launchers, one on each line", "FILE"},
+        {"--connect-timeout", &line.connectLimit, "Give a machine up if its login or its queue takes longer",
+         "SECONDS"}};
 }
 
 void addCommonOptions(CLI::App& app, CommandLine& line)
@@ -68,6 +72,15 @@ std::string generated(const std::string& kind, const std::vector<Option>& common
     if (kind != "man" && kind != "bash" && kind != "zsh")
         fail(Cause::Usage, concat("--generate takes man, bash or zsh, not '", kind, "'"));
     return kind == "man" ? manPage(common) : kind == "bash" ? bashCompletion(common) : zshCompletion(common);
+}
+
+void gatherLaunchers(CommandLine& line)
+{
+    std::ranges::transform(line.launchers, line.launchers.begin(), checkedLauncher);
+    for (const std::string& file : line.launcherFiles)
+        std::ranges::move(readLaunchers(file), std::back_inserter(line.launchers));
+    if (line.launchers.size() > mostMachines)
+        fail(Cause::Usage, concat("a fleet may have at most ", mostMachines, " machines"));
 }
 
 void refuseMisspeltCommand(const std::string& word)
@@ -119,6 +132,7 @@ CommandLine parseCommandLine(int argc, char** argv)
         line.text = generated(generate, commonOptions(line));
     if (!line.files.empty())
         refuseMisspeltCommand(line.files[0]);
+    gatherLaunchers(line);
     return line;
 }
 

@@ -22,12 +22,15 @@ int runWindow(char* program, const std::vector<std::string>& files, const std::s
 
     Workspace workspace;
     workspace.devices.setSelector(selector);
+    MainWindow window(workspace);
+    workspace.catalog.restoreMachines();
     for (const std::string& launcher : launchers)
         workspace.catalog.addMachine(launcher);
-    MainWindow window(workspace);
     window.start(files);
     window.show();
-    return QApplication::exec();
+    const int code = QApplication::exec();
+    workspace.engine.disconnect();
+    return code;
 }
 
 } // namespace ks

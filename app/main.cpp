@@ -1,5 +1,6 @@
 // kernelscope: runs one command, or opens the window.
 #include "app/CommandLine.h"
+#include "app/Machines.h"
 #include "engine/core/Error.h"
 
 #include <algorithm>
@@ -40,11 +41,7 @@ int runCommand(const CommandLine& line, bool json)
     int code = 0;
     engine.submit("command", [&, waiter = pthread_self()](const std::stop_token& stop) {
         try {
-            Invocation invocation{engine, json, line.selector, {}, stop};
-            for (const std::string& launcher : line.launchers)
-                invocation.machines.push_back(engine.machine(launcher));
-            if (invocation.machines.empty())
-                invocation.machines.push_back(engine.machine());
+            const Invocation invocation{engine, json, line.selector, machinesFor(engine, line), stop};
             code = line.command->run(invocation);
         } catch (const std::exception&) {
             code = reportError(currentError(), json);

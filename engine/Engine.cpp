@@ -21,6 +21,7 @@ Engine::Engine() = default;
 
 Engine::~Engine()
 {
+    disconnect();
     std::unique_lock lock(m_mutex);
     for (bool busy = true; busy;) {
         busy = false;
@@ -34,10 +35,10 @@ Engine::~Engine()
     }
 }
 
-std::shared_ptr<Machine> Engine::machine(const std::string& launcher)
+std::shared_ptr<Machine> Engine::machine(const std::string& launcher, int copy)
 {
     const std::scoped_lock lock(m_mutex);
-    std::shared_ptr<Machine>& machine = m_machines[launcher];
+    std::shared_ptr<Machine>& machine = m_machines[{launcher, copy}];
     if (!machine)
         machine = std::make_shared<Machine>(launcher);
     return machine;
@@ -46,11 +47,20 @@ std::shared_ptr<Machine> Engine::machine(const std::string& launcher)
 void Engine::forget(const std::string& launcher)
 {
     std::unique_lock lock(m_mutex);
-    auto entry = m_machines.extract(launcher);
+    auto entry = m_machines.extract({launcher, 0});
     lock.unlock();
-    // Closing a link waits for its process, which the caller must not.
-    if (entry)
-        submit("close " + launcher, [machine = std::move(entry.mapped())](const std::stop_token&) {});
+    if (!entry)
+        return;
+    entry.mapped()->disconnect();
+    // Destroying a machine waits for its process, which the caller must not.
+    submit("close " + launcher, [machine = std::move(entry.mapped())](const std::stop_token&) {});
+}
+
+void Engine::disconnect()
+{
+    const std::scoped_lock lock(m_mutex);
+    for (const auto& [name, machine] : m_machines)
+        machine->disconnect();
 }
 
 void Engine::submit(const std::string& view, Job job, Running running)

@@ -29,10 +29,13 @@ public:
     /// Stops all jobs and waits for them.
     ~Engine();
 
-    /// The same launcher gives the same machine; the empty one is this machine.
-    std::shared_ptr<Machine> machine(const std::string& launcher = {});
-    /// Closes the link once no job uses it.
+    /// The same launcher gives the same machine; the empty one is this machine. Each `copy` of a launcher has
+    /// a login or an allocation of its own.
+    std::shared_ptr<Machine> machine(const std::string& launcher = {}, int copy = 0);
+    /// Closes the link.
     void forget(const std::string& launcher);
+    /// Closes the links to all other machines side by side, and does not wait.
+    void disconnect();
 
     /// The job must not throw.
     void submit(const std::string& view, Job job, Running running = Running::Stop);
@@ -47,7 +50,7 @@ private:
 
     std::mutex m_mutex;
     std::condition_variable m_changed;
-    std::map<std::string, std::shared_ptr<Machine>> m_machines;
+    std::map<std::pair<std::string, int>, std::shared_ptr<Machine>> m_machines;
     std::map<std::string, std::unique_ptr<View>> m_views;
 };
 

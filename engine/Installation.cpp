@@ -28,6 +28,10 @@ std::string workerPath()
 {
     return prefix() / "bin/kernelscope-worker";
 }
+std::string portableWorkerPath(const std::string& processor)
+{
+    return prefix() / ("lib/kernelscope/worker-" + processor);
+}
 std::string resourceDir()
 {
     return std::filesystem::weakly_canonical(prefix() / "share/kernelscope");

@@ -5,9 +5,10 @@
 
 namespace ks {
 
-/// Both are found relative to the running program, so an installation can be moved.
+/// These are found relative to the running program, so an installation can be moved.
 std::string workerPath();
-std::string resourceDir(); ///< Holds examples/ and benchmarks/.
+std::string portableWorkerPath(const std::string& processor); ///< The one for other machines; may be absent.
+std::string resourceDir();                                    ///< Holds examples/ and benchmarks/.
 
 /// By the XDG conventions. The folders are not created.
 std::string dataDir();

@@ -2,21 +2,13 @@
 
 #include "engine/Installation.h"
 #include "engine/core/Text.h"
-#include "engine/protocol/Client.h"
-#include "engine/protocol/Process.h"
+#include "engine/remote/RemoteLink.h"
+#include "engine/remote/Vetting.h"
 
 #include <atomic>
 
 namespace ks {
 namespace {
-
-ProcessSpec workerSpec(const std::string& launcher)
-{
-    ProcessSpec spec{splitWords(launcher), ProcessSpec::Link::Stdio};
-    spec.ownGroup = spec.command.empty();
-    spec.command.push_back(workerPath());
-    return spec;
-}
 
 std::uint64_t nextGeneration()
 {
@@ -27,7 +19,7 @@ std::uint64_t nextGeneration()
 } // namespace
 
 struct Machine::Link {
-    explicit Link(const ProcessSpec& spec) : process(spec), client(std::in_place, process.socket()) {}
+    Link() : process({{workerPath()}, ProcessSpec::Link::Stdio}), client(std::in_place, process.socket()) {}
     ~Link()
     {
         client.reset();
@@ -46,7 +38,13 @@ Message Machine::exchange(Message request, const CallOptions& options, const Eve
 {
     if (options.stop.stop_requested())
         fail(Cause::Cancelled, "stopped");
-    const std::shared_ptr<Link> link = connect();
+    try {
+        if (isRemote())
+            return remoteLink()->exchange(std::move(request), options, onEvent);
+    } catch (const Failure& failure) {
+        throw Failure(confined(failure.error()));
+    }
+    const std::shared_ptr<Link> link = localLink();
     try {
         return link->client->exchange(std::move(request), options, onEvent);
     } catch (const Unanswered& unanswered) {
@@ -55,8 +53,7 @@ Message Machine::exchange(Message request, const CallOptions& options, const Eve
         link->process.waitForExit(1);
         const std::string said(trimmed(link->process.takeErrors()));
         fail(Cause::Driver,
-             concat(m_launcher.empty() ? "the worker " : concat("the launcher '", m_launcher, "' "),
-                    link->process.describeExit(), said.empty() ? "" : ": ", said));
+             concat("the worker ", link->process.describeExit(), said.empty() ? "" : ": ", said));
     }
 }
 
@@ -69,10 +66,50 @@ std::uint64_t Machine::generation() const
 int Machine::processId() const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_link ? m_link->process.id() : 0;
+    return m_link ? m_link->process.id() : m_remote ? m_remote->processId() : 0;
 }
 
-std::shared_ptr<Machine::Link> Machine::connect()
+void Machine::configure(const LinkOptions& options, Observer observer)
+{
+    const std::scoped_lock lock(m_mutex, m_telling);
+    m_options = options;
+    m_observer = std::move(observer);
+}
+
+LinkState Machine::state() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_remote ? m_remote->state()
+                    : LinkState{isRemote() ? LinkState::Kind::Idle : LinkState::Kind::Connected};
+}
+
+void Machine::answer(const std::string& text)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_remote)
+        m_remote->answer(text);
+}
+
+void Machine::disconnect()
+{
+    const std::scoped_lock lock(m_mutex);
+    m_unwanted = true;
+    if (m_remote)
+        m_remote->close();
+}
+
+void Machine::retry()
+{
+    const std::scoped_lock lock(m_mutex);
+    m_unwanted = false;
+    if (!m_remote || !m_remote->state().isDown())
+        return;
+    std::erase_if(m_closing, [](const std::shared_ptr<RemoteLink>& link) { return link->hasEnded(); });
+    m_closing.push_back(std::exchange(m_remote, nullptr));
+    m_generation = nextGeneration();
+}
+
+std::shared_ptr<Machine::Link> Machine::localLink()
 {
     const std::scoped_lock lock(m_mutex);
     if (m_link && !m_link->client->isOpen()) {
@@ -80,8 +117,23 @@ std::shared_ptr<Machine::Link> Machine::connect()
         m_generation = nextGeneration();
     }
     if (!m_link)
-        m_link = std::make_shared<Link>(workerSpec(m_launcher));
+        m_link = std::make_shared<Link>();
     return m_link;
+}
+
+std::shared_ptr<RemoteLink> Machine::remoteLink()
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!m_remote && m_unwanted)
+        fail(Cause::Driver, concat("'", m_launcher, "' is not connected"));
+    if (!m_remote) {
+        m_remote = std::make_shared<RemoteLink>(m_launcher, m_options, [this](const LinkState& state) {
+            const std::scoped_lock telling(m_telling);
+            if (m_observer)
+                m_observer(state);
+        });
+    }
+    return m_remote;
 }
 
 } // namespace ks

@@ -7,7 +7,7 @@ build_packages=(g++ cmake ninja-build ccache mold binutils qt6-base-dev qt6-svg-
     libqcustomplot-dev libqscintilla2-qt6-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev
     libdw-dev libclang-15-dev opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd fonts-dejavu-core)
 # shellcheck disable=SC2034 # used by the scripts that source this one
-test_packages=(librapidcheck-dev oclgrind mesa-opencl-icd clinfo clpeak chromium xvfb xauth)
+test_packages=(librapidcheck-dev oclgrind mesa-opencl-icd clinfo clpeak chromium xvfb xauth openssh-client)
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -50,6 +50,28 @@ provide_nvrtc() {
             say "NVRTC could not be installed, so the CUDA tests will skip."
     fi
     [[ ! -d $prefix ]] || export CUDA_HOME=$prefix
+}
+
+# The tests start an sshd and a Slurm of their own. Installing the packages would enable their daemons, so they
+# are only unpacked, with the libraries that this machine lacks. Without them, those tests skip.
+provide_servers() {
+    local folder=$root/build/servers wanted=(openssh-server libnss-wrapper tcsh munge slurmctld slurmd slurm-client
+        slurm-wlm-basic-plugins) lacking package
+    if [[ -d $folder ]] || ! command -v apt-get >/dev/null; then
+        return 0
+    fi
+    rm -rf "$folder.part"
+    mkdir -p "$folder.part"
+    mapfile -t lacking < <(apt-get -s install --no-install-recommends "${wanted[@]}" | awk '$1 == "Inst" && $3 !~ /^\[/ {print $2}')
+    if ! (cd "$folder.part" && apt-get -qq download "${wanted[@]}" "${lacking[@]}" >&2); then
+        say "sshd and Slurm could not be fetched, so their tests will skip."
+        return 0
+    fi
+    for package in "$folder.part"/*.deb; do
+        dpkg-deb -x "$package" "$folder.part"
+        rm "$package"
+    done
+    mv "$folder.part" "$folder"
 }
 
 # configure [CMAKE ARGUMENT…]

@@ -122,8 +122,9 @@ void MainWindow::createStatusBar()
     connect(&m_workspace, &Workspace::noted, this, [say](const QString& text) { say(text, Tone::Text); });
     connect(&m_workspace, &Workspace::failed, this,
             [say](const Error& error) { say("⚠ " + qt(describe(error)), Tone::Bad); });
-    connect(&m_workspace.catalog, &DeviceCatalog::failed, this,
-            [say](const QString& text) { say("⚠ " + text, Tone::Bad); });
+    for (const auto signal : {&DeviceCatalog::failed, &DeviceCatalog::linkBroke})
+        connect(&m_workspace.catalog, signal, this,
+                [say](const QString& text) { say("⚠ " + text, Tone::Bad); });
     connect(&m_workspace.files, &OpenFiles::currentChanged, position, &QLabel::clear);
     connect(m_pages, &QStackedWidget::currentChanged, position, &QLabel::clear);
     connect(&m_playground->editors(), &EditorTabs::cursorMoved, this, [this, position](const Place& place) {

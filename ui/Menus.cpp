@@ -174,7 +174,8 @@ private:
         menu.addActions(m_window.pageActions());
         menu.addSeparator();
         const ExplorerPage::Actions& explorer = m_window.explorer().menuActions();
-        for (QAction* action : {explorer.refresh, explorer.compareAll, explorer.doctor}) {
+        for (QAction* action :
+             {explorer.addMachine, explorer.refresh, explorer.compareAll, explorer.doctor}) {
             menu.addAction(action);
             connect(action, &QAction::triggered, this, [this] { m_window.showPage(&m_window.explorer()); });
         }

@@ -10,15 +10,17 @@
 
 #include <algorithm>
 #include <future>
+#include <thread>
 
 namespace ks {
 namespace {
 
 /// The selector falls back on a simulator when nothing else is there, which does not suit a benchmark.
-std::vector<Target> targetsOf(const Invocation& invocation)
+std::vector<std::vector<Target>> targetsOf(const Invocation& invocation)
 {
-    std::vector<Target> targets = findTargets(invocation.machines, {invocation.selector}, invocation.stop);
-    const Device& first = targets.front().device;
+    std::vector<std::vector<Target>> targets =
+        findTargetsByHost(invocation.machines, {invocation.selector}, invocation.stop);
+    const Device& first = targets.front().front().device;
     if (first.type == DeviceType::Simulator &&
         std::ranges::count(split(" all opencl gpu cpu", ' '), lowered(trimmed(invocation.selector))) > 0)
         fail(Cause::NoDevice,
@@ -59,14 +61,14 @@ public:
         Json document = newDocument();
         document["results"] = Json::array();
         bool failed = false;
-        for (Target& target : targetsOf(invocation)) {
-            auto described = std::async(std::launch::async, withCardProperties, target, invocation.stop);
-            const BenchResults results = measure(target, chosen, invocation.stop);
-            target.device = described.get();
+        std::vector<std::jthread> threads;
+        for (std::future<Measured>& measured : measureAll(chosen, invocation, threads)) {
+            const auto [target, results] = measured.get();
             failed =
                 failed || std::ranges::count(results, BenchResult::Status::Failed, &BenchResult::status) > 0;
             if (!invocation.json && !results.empty())
-                printText((document["results"].empty() ? "" : "\n") + benchText(target.device, results));
+                printText((document["results"].empty() ? "" : "\n") + whereText(target) +
+                          benchText(target.device, results));
             addResults(document["results"], target, results);
         }
         if (invocation.json)
@@ -75,6 +77,37 @@ public:
     }
 
 private:
+    using Measured = std::pair<Target, BenchResults>;
+
+    static std::string whereText(const Target& target)
+    {
+        return target.machine->isRemote() ? target.machine->launcher() + ": " : "";
+    }
+
+    /// Hosts go side by side, and the devices of one host in turns.
+    static std::vector<std::future<Measured>> measureAll(const std::vector<const Benchmark*>& chosen,
+                                                         const Invocation& invocation,
+                                                         std::vector<std::jthread>& threads)
+    {
+        std::vector<std::future<Measured>> all;
+        for (const std::vector<Target>& host : targetsOf(invocation)) {
+            std::vector<std::packaged_task<Measured()>> tasks;
+            for (const Target& target : host) {
+                tasks.emplace_back([target, chosen, stop = invocation.stop] {
+                    auto described = std::async(std::launch::async, withCardProperties, target, stop);
+                    BenchResults results = measure(target, chosen, stop);
+                    return Measured{{target.machine, described.get()}, std::move(results)};
+                });
+                all.push_back(tasks.back().get_future());
+            }
+            threads.emplace_back([tasks = std::move(tasks)]() mutable {
+                for (std::packaged_task<Measured()>& task : tasks)
+                    task();
+            });
+        }
+        return all;
+    }
+
     static BenchResults measure(const Target& target, const std::vector<const Benchmark*>& chosen,
                                 const std::stop_token& stop)
     {
@@ -85,8 +118,8 @@ private:
         const auto finished = [&](const BenchResult& result) {
             ++done;
             if (result.ok())
-                printNote(concat('[', done, '/', chosen.size(), "] ", result.benchmark->name, ": ",
-                                 figureText(*result.benchmark, result.value)));
+                printNote(concat(whereText(target), '[', done, '/', chosen.size(), "] ",
+                                 result.benchmark->name, ": ", figureText(*result.benchmark, result.value)));
         };
         return runBenchmarks(target, chosen, stop,
                              {.finished = finished,

@@ -1,6 +1,7 @@
 // kernelscope compare: two devices or reports side by side, or two files of results.
 #include "app/Command.h"
 #include "app/commands/CompareResults.h"
+#include "engine/Machine.h"
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
 #include "engine/core/device/Comparison.h"
@@ -41,6 +42,27 @@ bool holdsResults(const Operand& operand)
         return false;
     const std::string text = readReportText(operand.file);
     return trimmed(text).starts_with('{') && parseJson(text, operand.file).contains("results");
+}
+
+/// "ssh gpu1" or "gpu1#cuda" leaves only that machine its devices. Gives the selector that remains.
+std::string keepNamedMachine(std::vector<Survey>& surveys, const std::string& text,
+                             const Invocation& invocation)
+{
+    const std::size_t mark = std::min(text.rfind('#'), text.size());
+    const std::string name = text.substr(0, mark);
+    for (std::size_t k = 0; k < surveys.size(); ++k) {
+        const Machine& machine = *invocation.machines[k];
+        if (name != surveys[k].machine && name != (machine.isRemote() ? machine.launcher() : "local"))
+            continue;
+        if (surveys[k].error)
+            fail(Cause::Driver, *surveys[k].error);
+        for (Survey& other : surveys) {
+            if (&other != &surveys[k])
+                other.platforms.clear();
+        }
+        return text.substr(std::min(mark + 1, text.size()));
+    }
+    return text;
 }
 
 class CompareCommand : public Command {
@@ -90,9 +112,11 @@ public:
     }
 
 private:
-    std::vector<Subject> devicesIn(const Operand& operand, const Invocation& invocation) const
+    std::vector<Subject> devicesIn(Operand operand, const Invocation& invocation) const
     {
-        const std::vector<Survey> surveys = operand.file.empty() ? m_live : readReport(operand.file);
+        std::vector<Survey> surveys = operand.file.empty() ? m_live : readReport(operand.file);
+        if (operand.file.empty() && surveys.size() > 1)
+            operand.selector = keepNamedMachine(surveys, operand.selector, invocation);
         const std::string file = std::filesystem::path(operand.file).filename();
         std::vector<Subject> subjects;
         for (const Choice& choice :

@@ -3,8 +3,8 @@
 #include "engine/Files.h"
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
-#include "engine/core/device/SurveyJson.h"
 #include "engine/report/DeviceReport.h"
+#include "engine/report/FleetReport.h"
 #include "engine/survey/ReportFiles.h"
 #include "engine/survey/Surveying.h"
 
@@ -34,9 +34,10 @@ public:
         if (!m_output.empty())
             writeFile(m_output, deviceReport(surveys, format));
         if (invocation.json)
-            printJson(surveysToJson(surveys));
+            printText(deviceReport(surveys, ReportFormat::Json));
         else
-            printNote("Wrote " + m_output);
+            printNote((surveys.size() > 1 ? fleetText(surveyFleet(surveys), surveys) : "") + "Wrote " +
+                      m_output);
         return 0;
     }
 

@@ -2,6 +2,7 @@
 #include "app/commands/KernelCommand.h"
 #include "engine/Files.h"
 #include "engine/Installation.h"
+#include "engine/Machine.h"
 #include "engine/core/Clock.h"
 #include "engine/core/Text.h"
 #include "engine/core/TextDecoding.h"
@@ -10,6 +11,7 @@
 #include "engine/experiment/TomlPatch.h"
 #include "engine/report/ResultJson.h"
 #include "engine/report/ResultText.h"
+#include "engine/survey/Selection.h"
 #include "engine/tune/Tune.h"
 
 #include <algorithm>
@@ -18,18 +20,12 @@
 namespace ks {
 namespace {
 
-/// Identical devices share one search; each other kind gets its own.
-std::vector<std::vector<Target>> byModel(const std::vector<Target>& targets)
+/// Null if every link is lost.
+const Target* firstConnected(const std::vector<Target>& group)
 {
-    std::vector<std::vector<Target>> groups;
-    for (const Target& target : targets) {
-        const auto same = std::ranges::find_if(groups, [&](const std::vector<Target>& group) {
-            return group[0].device.name == target.device.name &&
-                   group[0].device.address.driver == target.device.address.driver;
-        });
-        (same == groups.end() ? groups.emplace_back() : *same).push_back(target);
-    }
-    return groups;
+    const auto found =
+        std::ranges::find_if(group, [](const Target& target) { return target.machine->state().isUp(); });
+    return found == group.end() ? nullptr : &*found;
 }
 
 class TuneCommand : public KernelCommand {
@@ -47,7 +43,10 @@ public:
     int run(const Invocation& invocation) override
     {
         const Draft draft = loadDraft(m_file);
-        const std::vector<std::vector<Target>> groups = byModel(targetsFor(draft, invocation));
+        const std::vector<std::vector<Target>> groups = identicalDevices(findTargetsToShare(
+            invocation.machines,
+            {invocation.selector, backendOf(draft.experiment), draft.experiment.requirement},
+            invocation.stop));
         const std::size_t winners = groups.size() * problemsOf(draft.experiment).size();
         checkOutputs(winners);
         if (m_apply && (winners > 1 || draft.experiment.path.empty()))
@@ -58,14 +57,17 @@ public:
                                   m_restart ? "" : cacheDir() + "/tuning"};
         for (const std::vector<Target>& group : groups) {
             if (!invocation.stop.stop_requested())
-                take(tuneExperiment(group, draft, options, invocation.stop,
-                                    {{}, [this](const TuneProgress& progress) { show(progress); }}),
-                     group[0], draft, invocation);
+                search(group, draft, options, invocation);
         }
         const auto winner = std::ranges::find_if(m_results, &RunResult::best);
-        if (m_apply && winner != m_results.end() && !invocation.stop.stop_requested())
+        if (m_apply && winner != m_results.end() && !m_cutShort && !invocation.stop.stop_requested())
             apply(draft.experiment.path, winner->config);
         finish(m_json, m_results, draft, invocation);
+        if (m_cutShort && !invocation.stop.stop_requested()) {
+            printNote("kernelscope: the search ended early, since no machine was left; the same command "
+                      "resumes it");
+            return exitCode(Cause::Driver);
+        }
         if (winner != m_results.end())
             return 0;
         printNote("kernelscope: no configuration gave a correct result");
@@ -76,6 +78,21 @@ public:
     }
 
 private:
+    void search(const std::vector<Target>& group, const Draft& draft, const TuneOptions& options,
+                const Invocation& invocation)
+    {
+        if (group.size() > 1)
+            printNote(concat("sharing the search among ", group.size(), " × ", group[0].device.name));
+        const std::vector<RunResult> results =
+            tuneExperiment(group, draft, options, invocation.stop,
+                           {{},
+                            [this](const TuneProgress& progress) { show(progress); },
+                            [](const std::string& text) { printNote("warning: " + text); }});
+        const Target* connected = firstConnected(group);
+        m_cutShort = m_cutShort || !connected;
+        take(results, connected ? *connected : group[0], draft, invocation);
+    }
+
     void show(const TuneProgress& progress)
     {
         if (m_sinceProgress.seconds() < 2)
@@ -136,7 +153,7 @@ private:
     }
 
     double m_budget = 0;
-    bool m_apply = false, m_restart = false;
+    bool m_apply = false, m_restart = false, m_cutShort = false;
     Stopwatch m_sinceProgress;
     std::vector<RunResult> m_results;
     Json m_json = Json::array();

@@ -5,6 +5,7 @@
 #include "engine/core/check/Findings.h"
 #include "engine/core/run/BufferSpec.h"
 #include "engine/protocol/CheckRequests.h"
+#include "engine/remote/Vetting.h"
 #include "engine/run/Dispatch.h"
 
 #include <algorithm>
@@ -39,6 +40,7 @@ void check(Preparation& prepared, const RunOptions& options, const Compiler& com
         request.execution.files[hash] = *content;
     const Checked checked = compiler.machine().call(request, {compiler.stop()});
 
+    vet(checked.result);
     result.method = checked.coverage;
     result.output = checked.result.output;
     for (const LaunchResult& launch : checked.result.launches)
@@ -76,6 +78,8 @@ RunResult checkExperiment(const Target& target, const Draft& draft, const RunOpt
             Compiler(target, stop).forget(built.program); // the worker may be a new one
         setError(prepared.result, currentError());
     }
+    if (target.machine->isRemote())
+        confinePlaces(prepared.result, draft.experiment, prepared.program.source.files);
     return prepared.result;
 }
 

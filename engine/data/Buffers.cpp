@@ -105,7 +105,7 @@ Bytes readWholeBuffer(Machine& machine, const RunResult& run, const std::string&
 {
     const BufferResult& buffer = bufferNamed(run, name);
     Bytes bytes;
-    bytes.reserve(buffer.count * buffer.type.size);
+    bytes.reserve(std::min<std::uint64_t>(buffer.count * buffer.type.size, 1ULL << 32));
     readInSlices(machine, run, buffer, Moment::After, stop, [&](const BufferSlice& slice) {
         bytes.insert(bytes.end(), slice.values.begin(), slice.values.end());
     });

@@ -1,7 +1,8 @@
 #include "engine/protocol/Channel.h"
 
 #include "engine/core/Text.h"
-#include "engine/core/Version.h"
+#include "engine/protocol/Greeting.h"
+#include "engine/protocol/Pieces.h"
 
 #include <cerrno>
 #include <cstring>
@@ -12,11 +13,11 @@
 namespace ks {
 namespace {
 
-constexpr std::string_view magic = "\x01\x02kernelscope\x03";
-constexpr int protocolVersion = 1;
 constexpr std::size_t chunkSize = 256 << 10;
 constexpr std::size_t largestBody = 64 << 20;
 constexpr std::size_t largestPayload = 16ULL << 30;
+constexpr std::size_t largestPacked = 64 << 20;
+constexpr std::uint32_t packedChunk = 0x100; ///< A frame's kind, beside those of Message.
 constexpr std::size_t largestBanner = 1 << 20;
 constexpr std::size_t mostOpenPayloads = 256;
 
@@ -27,11 +28,6 @@ struct FrameHead {
     std::uint32_t kind = 0;
 };
 
-std::string ownVersion()
-{
-    return concat(productVersion(), '/', protocolVersion);
-}
-
 [[noreturn]] void garbled(std::string_view reason)
 {
     fail(Cause::Driver, concat("the link carried something other than our protocol (", reason, ")"));
@@ -39,12 +35,21 @@ std::string ownVersion()
 
 } // namespace
 
-Channel::Channel(int input, int output) : m_input(input), m_output(output), m_buffer(64 << 10) {}
+Channel::Channel(int input, int output, bool thrifty)
+    : m_input(input),
+      m_output(output),
+      m_packer(thrifty ? std::make_unique<PiecePacker>() : nullptr),
+      m_buffer(64 << 10)
+{
+}
+
+Channel::~Channel() = default;
 
 void Channel::writeGreeting()
 {
     const std::scoped_lock lock(m_writing);
-    writeAll(asBytes(concat(magic, ownVersion(), '\n')));
+    m_unpacker = std::make_unique<PieceUnpacker>();
+    writeAll(asBytes(concat(greetingMagic, protocolBuild(), '\n')));
 }
 
 bool Channel::readGreeting()
@@ -55,20 +60,16 @@ bool Channel::readGreeting()
             return false;
         const std::scoped_lock lock(m_bannerMutex);
         m_banner += static_cast<char>(next);
-        found = m_banner.ends_with(magic);
+        found = m_banner.ends_with(greetingMagic);
         if (found)
-            m_banner.resize(m_banner.size() - magic.size());
+            m_banner.resize(m_banner.size() - greetingMagic.size());
         else if (m_banner.size() > largestBanner)
             garbled("no greeting in the first MiB");
     }
     std::string version;
     while (version.size() < 64 && readAll({&next, 1}) && next != std::byte('\n'))
         version += static_cast<char>(next);
-    if (version == ownVersion() + "\r")
-        garbled("a terminal changes its bytes: take -t or --pty out of the launcher");
-    if (version != ownVersion())
-        fail(Cause::Driver,
-             concat("the worker is version ", version, ", but this program needs ", ownVersion()));
+    checkGreeting(version);
     return true;
 }
 
@@ -78,35 +79,33 @@ std::string Channel::banner() const
     return m_banner;
 }
 
-bool Channel::write(const Message& message)
+bool Channel::write(const Message& message, const std::stop_token& stop)
 {
-    const std::string body = concat(message.name, '\n', jsonText(message.body, -1));
+    // srun holds output back until a line ends.
+    const std::string body = concat(message.name, '\n', jsonText(message.body, -1), '\n');
     if (body.size() > largestBody)
         fail(Cause::Usage, "a message to or from the worker passes the limit of 64 MiB");
+    const bool packed = m_packer && message.payload.size() <= largestPacked;
     for (ByteSpan rest = message.payload; !rest.empty();) {
-        const ByteSpan chunk = rest.first(std::min(rest.size(), chunkSize));
-        if (!writeFrame(Message::Kind::Chunk, message.id, chunk))
+        if (stop.stop_requested() || !writeChunk(message.id, rest, packed))
             return false;
-        rest = rest.subspan(chunk.size());
     }
-    return writeFrame(message.kind, message.id, asBytes(body));
+    return writeFrame(static_cast<std::uint32_t>(message.kind), message.id, asBytes(body));
 }
 
 std::optional<Message> Channel::read()
 {
     for (FrameHead head; readAll(std::as_writable_bytes(std::span(&head, 1)));) {
-        if (head.kind > static_cast<std::uint32_t>(Message::Kind::Failure) || head.size > largestBody)
+        const bool packed = head.kind == packedChunk && m_unpacker;
+        if ((head.kind > static_cast<std::uint32_t>(Message::Kind::Failure) && !packed) ||
+            head.size > largestBody)
             garbled("a bad frame");
-        Message message{static_cast<Message::Kind>(head.kind), head.id};
-        if (message.kind == Message::Kind::Chunk) {
-            Bytes& payload = m_payloads[head.id];
-            if (payload.size() > largestPayload || m_payloads.size() > mostOpenPayloads)
-                garbled("an endless payload");
-            payload.resize(payload.size() + head.size);
-            if (!readAll(std::span(payload).last(head.size)))
+        if (packed || head.kind == static_cast<std::uint32_t>(Message::Kind::Chunk)) {
+            if (!readChunk(head.id, head.size, packed))
                 break;
             continue;
         }
+        Message message{static_cast<Message::Kind>(head.kind), head.id};
         std::string text(head.size, '\0');
         if (!readAll(std::as_writable_bytes(std::span(text))))
             break;
@@ -119,18 +118,42 @@ std::optional<Message> Channel::read()
         } catch (const Failure& failure) {
             garbled(failure.error().message);
         }
-        if (message.kind != Message::Kind::Cancel) {
-            if (auto payload = m_payloads.extract(head.id))
-                message.payload = std::move(payload.mapped());
-        }
+        if (auto payload = m_payloads.extract(head.id); payload && message.kind != Message::Kind::Cancel)
+            message.payload = std::move(payload.mapped());
         return message;
     }
     return std::nullopt;
 }
 
-bool Channel::writeFrame(Message::Kind kind, std::uint64_t id, ByteSpan content)
+bool Channel::readChunk(std::uint64_t id, std::size_t size, bool packed)
 {
-    const FrameHead head{id, static_cast<std::uint32_t>(content.size()), static_cast<std::uint32_t>(kind)};
+    Bytes& payload = m_payloads[id];
+    if (payload.size() > largestPayload || m_payloads.size() > mostOpenPayloads)
+        garbled("an endless payload");
+    Bytes pieces;
+    Bytes& target = packed ? pieces : payload;
+    target.resize(target.size() + size);
+    if (!readAll(std::span(target).last(size)))
+        return false;
+    if (packed && !m_unpacker->unpack(pieces, payload))
+        garbled("a bad piece");
+    return true;
+}
+
+bool Channel::writeChunk(std::uint64_t id, ByteSpan& rest, bool packed)
+{
+    if (packed) {
+        const std::scoped_lock lock(m_packing);
+        return writeFrame(packedChunk, id, m_packer->pack(rest, chunkSize));
+    }
+    const ByteSpan chunk = rest.first(std::min(rest.size(), chunkSize));
+    rest = rest.subspan(chunk.size());
+    return writeFrame(static_cast<std::uint32_t>(Message::Kind::Chunk), id, chunk);
+}
+
+bool Channel::writeFrame(std::uint32_t kind, std::uint64_t id, ByteSpan content)
+{
+    const FrameHead head{id, static_cast<std::uint32_t>(content.size()), kind};
     Bytes frame(sizeof head + content.size());
     std::memcpy(frame.data(), &head, sizeof head);
     std::memcpy(frame.data() + sizeof head, content.data(), content.size());

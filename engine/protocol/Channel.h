@@ -3,15 +3,22 @@
 
 #include "engine/protocol/Message.h"
 
+#include <memory>
 #include <mutex>
+#include <stop_token>
 
 namespace ks {
 
-/// One thread reads; any may write. A payload goes in chunks, so that a Cancel can overtake it.
+class PiecePacker;
+class PieceUnpacker;
+
+/// One thread reads; any may write. A payload goes in chunks, so that other messages can overtake it.
 class Channel {
 public:
-    /// The descriptors stay the caller's.
-    Channel(int input, int output);
+    /// The descriptors stay the caller's. With `thrifty`, what a payload shares with an earlier one is not
+    /// sent again.
+    Channel(int input, int output, bool thrifty = false);
+    ~Channel();
 
     void writeGreeting();
     /// Skips whatever a login printed before the greeting. False at the end of the stream; fails if the
@@ -20,19 +27,23 @@ public:
     /// What came before the greeting.
     std::string banner() const;
 
-    /// False if the other side is gone.
-    bool write(const Message& message);
+    /// False if the other side is gone, or a stop came before the payload's end. A Cancel must then follow.
+    bool write(const Message& message, const std::stop_token& stop = {});
     /// Empty at the end of the stream. Fails on bytes that are no message.
     std::optional<Message> read();
 
 private:
-    bool writeFrame(Message::Kind kind, std::uint64_t id, ByteSpan content);
+    bool writeChunk(std::uint64_t id, ByteSpan& rest, bool packed);
+    bool writeFrame(std::uint32_t kind, std::uint64_t id, ByteSpan content);
+    bool readChunk(std::uint64_t id, std::size_t size, bool packed);
     bool writeAll(ByteSpan bytes);
     bool readAll(std::span<std::byte> bytes);
     bool fillBuffer();
 
     int m_input, m_output;
-    std::mutex m_writing;
+    std::mutex m_writing, m_packing;
+    std::unique_ptr<PiecePacker> m_packer;
+    std::unique_ptr<PieceUnpacker> m_unpacker; ///< Only a server has one.
     mutable std::mutex m_bannerMutex;
     std::string m_banner;
     Bytes m_buffer;

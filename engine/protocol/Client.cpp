@@ -11,7 +11,10 @@ Unanswered::Unanswered(Reason why, Phase during, Error error)
 {
 }
 
-Client::Client(int socket) : m_socket(socket), m_channel(socket, socket), m_reader([this] { receive(); }) {}
+Client::Client(int socket, bool thrifty)
+    : m_socket(socket), m_channel(socket, socket, thrifty), m_reader([this] { receive(); })
+{
+}
 
 Client::~Client()
 {
@@ -43,8 +46,8 @@ Message Client::exchange(Message request, const CallOptions& options, const Even
     };
     const std::unique_ptr<const std::uint64_t, decltype(closeInbox)> inbox(&request.id, closeInbox);
 
-    // If this fails, the reader is about to find the end of the stream and say so.
-    m_channel.write(request);
+    // If this fails, the wait below finds the stop or the end of the stream, and says so.
+    m_channel.write(request, options.stop);
     request.payload = Bytes();
     Message answer = await(request.id, options, onEvent);
     if (answer.kind == Message::Kind::Failure)

@@ -23,8 +23,8 @@ public:
 
 class Client : public Endpoint {
 public:
-    /// The socket stays the caller's, but is shut down with the client.
-    explicit Client(int socket);
+    /// The socket stays the caller's, but is shut down with the client. For `thrifty`, see Channel.
+    explicit Client(int socket, bool thrifty = false);
     ~Client() override;
 
     Message exchange(Message request, const CallOptions& options, const EventHandler& onEvent) override;

@@ -72,8 +72,9 @@ int spawn(const ProcessSpec& spec, const std::vector<int>& descriptors)
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigaddset(&signals, SIGPIPE);
     posix_spawnattr_setsigdefault(&attributes, &signals);
+    const int group = spec.ownSession ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP;
     posix_spawnattr_setflags(&attributes, static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                                             (spec.ownGroup ? POSIX_SPAWN_SETPGROUP : 0)));
+                                                             (spec.ownGroup ? group : 0)));
     std::vector<std::string> command = spec.command, environment = environmentFor(spec);
     pid_t id = 0;
     const int error = posix_spawnp(&id, command.at(0).c_str(), &actions, &attributes,
@@ -125,6 +126,13 @@ void Process::kill()
     const std::scoped_lock lock(m_mutex);
     if (!m_status)
         ::kill(m_ownGroup ? -m_id : m_id, SIGKILL);
+}
+
+void Process::terminate()
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!m_status)
+        ::kill(m_ownGroup ? -m_id : m_id, SIGTERM);
 }
 
 void Process::release()

@@ -29,6 +29,7 @@ struct ProcessSpec {
     /// A launcher that may ask for a password must stay in ours.
     bool ownGroup = true;
     std::size_t outputLimit = 1 << 20;
+    bool ownSession = false; ///< With `ownGroup`: it has no terminal to ask on, or to be stopped by.
 };
 
 class Process {
@@ -44,6 +45,8 @@ public:
     int socket() const { return m_socket.number(); }
 
     void kill();
+    /// Asks it to end, so that a launcher can give back what it holds.
+    void terminate();
     /// Lets it end by itself, unwatched.
     void release();
     /// False if it still runs after that long.

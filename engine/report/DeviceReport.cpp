@@ -7,6 +7,7 @@
 #include "engine/core/device/PropertyDecoding.h"
 #include "engine/core/device/SurveyJson.h"
 #include "engine/report/BenchReport.h"
+#include "engine/report/FleetReport.h"
 #include "engine/report/HtmlPage.h"
 #include "engine/report/SheetFormats.h"
 
@@ -111,12 +112,29 @@ std::string summaryHtml(std::span<const Survey> surveys)
            problems;
 }
 
-std::string htmlReport(std::span<const Survey> surveys)
+/// The first machine of each group.
+std::vector<Survey> representatives(const Fleet& fleet, std::span<const Survey> surveys)
 {
+    std::vector<Survey> firsts;
+    for (const std::vector<std::size_t>& group : fleet.groups)
+        firsts.push_back(surveys[group[0]]);
+    return firsts;
+}
+
+std::string htmlReport(std::span<const Survey> all)
+{
+    const bool one = all.size() == 1;
+    const Fleet fleet = one ? Fleet() : surveyFleet(all);
+    const std::vector<Survey> firsts = representatives(fleet, all);
+    const std::span<const Survey> surveys = one ? all : firsts;
     const std::vector<Subject> devices = deviceSubjects(surveys);
-    const bool one = surveys.size() == 1;
-    HtmlPage page{"Devices of " + (one ? surveys[0].machine : counted(surveys.size(), "machine")),
-                  counted(devices.size(), "device")};
+    std::size_t count = 0;
+    for (const Survey& survey : all)
+        count += devicesOf(survey).size();
+    HtmlPage page{"Devices of " + (one ? all[0].machine : counted(all.size(), "machine")),
+                  counted(count, "device")};
+    if (!one)
+        page.sections.push_back({"fleet", "Fleet", fleetHtml(fleet, all)});
     page.searchable = true;
     for (const char* key : {"os", "cpu"}) {
         if (one && !textIn(surveys[0].host, key).empty())
@@ -143,11 +161,11 @@ std::string htmlReport(std::span<const Survey> surveys)
 
 std::string markdownReport(std::span<const Survey> surveys)
 {
-    std::string text;
+    std::string text = surveys.size() > 1 ? fleetMarkdown(surveyFleet(surveys), surveys) : "";
     if (const std::vector<Subject> devices = deviceSubjects(surveys); devices.size() > 1) {
         Sheet summary = makeSheet(devices);
         summary.groups.resize(1);
-        text = concat("# Devices\n\n", sheetMarkdown(summary), '\n');
+        text += concat("# Devices\n\n", sheetMarkdown(summary), '\n');
     }
     for (const Chapter& chapter : chaptersOf(surveys)) {
         text += concat(std::string(static_cast<std::size_t>(chapter.level) + 1, '#'), ' ',
@@ -162,7 +180,7 @@ std::string markdownReport(std::span<const Survey> surveys)
 
 std::string textReport(std::span<const Survey> surveys)
 {
-    std::string text;
+    std::string text = surveys.size() > 1 ? fleetText(surveyFleet(surveys), surveys) : "";
     for (const Chapter& chapter : chaptersOf(surveys)) {
         text += concat(text.empty() ? "" : "\n", "== ", cleanText(chapter.title), " ==\n");
         for (const std::string& note : chapter.notes)
@@ -170,6 +188,14 @@ std::string textReport(std::span<const Survey> surveys)
         text += sheetText(chapter.sheet);
     }
     return text;
+}
+
+std::string jsonReport(std::span<const Survey> surveys)
+{
+    Json document = surveysToJson(surveys);
+    if (surveys.size() > 1)
+        document["fleet"] = fleetJson(surveyFleet(surveys), surveys);
+    return jsonText(document) + '\n';
 }
 
 std::string deviceLines(const Device& device, bool isDefault)
@@ -209,7 +235,7 @@ std::string deviceReport(std::span<const Survey> surveys, ReportFormat format)
 {
     switch (format) {
     case ReportFormat::Html: return htmlReport(surveys);
-    case ReportFormat::Json: return jsonText(surveysToJson(surveys)) + '\n';
+    case ReportFormat::Json: return jsonReport(surveys);
     case ReportFormat::Markdown: return markdownReport(surveys);
     case ReportFormat::Text: break;
     }
@@ -262,8 +288,12 @@ std::vector<Survey> narrowed(const std::vector<Survey>& surveys, const DeviceNee
 
 std::vector<Survey> anonymised(std::vector<Survey> surveys)
 {
-    for (std::size_t k = 0; k < surveys.size(); ++k)
+    for (std::size_t k = 0; k < surveys.size(); ++k) {
+        // A launcher's words name hosts and users.
+        if (surveys[k].error)
+            surveys[k].error = "it could not be reached";
         anonymise(surveys[k], surveys.size() == 1 ? "anonymous" : concat("anonymous-", k + 1));
+    }
     return surveys;
 }
 

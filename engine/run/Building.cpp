@@ -59,7 +59,9 @@ std::string addMacros(Program& program, const CompilerOptions& options)
     }
     std::string preamble;
     for (const auto& [name, value] : macros) {
-        if (program.form == Form::CudaSource || (isPlainWord(name + value) && !value.empty()))
+        // A quoted value may name an include, which must travel with the source.
+        if ((program.form == Form::CudaSource && !value.starts_with('"')) ||
+            (isPlainWord(name + value) && !value.empty()))
             program.options.push_back(concat("-D", name, '=', value));
         else
             preamble += concat("#define ", name, ' ', value, '\n');

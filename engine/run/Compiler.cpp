@@ -5,6 +5,7 @@
 #include "engine/core/Memo.h"
 #include "engine/core/Text.h"
 #include "engine/core/device/DeviceFacts.h"
+#include "engine/remote/Vetting.h"
 
 #include <cstdlib>
 
@@ -15,6 +16,12 @@ Memo<Build>& builds()
 {
     static Memo<Build> memo(1024);
     return memo;
+}
+
+/// One launcher may stand for several workers, side by side or one after another.
+std::string heldName(const Machine& machine, const std::string& key)
+{
+    return concat(machine.isRemote() ? machine.generation() : 0, ' ', key);
 }
 
 double compileLimit()
@@ -43,12 +50,13 @@ Compiler::Compiler(Target target, std::stop_token stop, int lane)
 std::shared_ptr<const Build> Compiler::compile(Program& program) const
 {
     program.key = keyOf(program);
-    if (auto known = builds().find(program.key))
+    if (auto known = builds().find(heldName(machine(), program.key)))
         return known;
     Build build = machine().call(Compile{m_site, program, m_lane, compileLimit()}, {m_stop});
+    vet(build);
     // What is read from a debug build is remembered instead of its large binary.
     return program.debug ? std::make_shared<const Build>(std::move(build))
-                         : builds().put(program.key, std::move(build));
+                         : builds().put(heldName(machine(), program.key), std::move(build));
 }
 
 std::string Compiler::keyOf(const Program& program) const
@@ -64,7 +72,7 @@ std::string Compiler::keyOf(const Program& program) const
 
 void Compiler::forget(const std::string& key) const
 {
-    builds().forget(key);
+    builds().forget(heldName(machine(), key));
 }
 
 std::string driverVersion(const Device& device)

@@ -4,6 +4,7 @@
 #include "engine/core/Memo.h"
 #include "engine/core/Text.h"
 #include "engine/core/source/BuildLog.h"
+#include "engine/remote/Vetting.h"
 
 #include <algorithm>
 
@@ -17,19 +18,24 @@ Memo<bool>& sentFiles()
     return memo;
 }
 
-/// A worker may be another machine's, so what it sends is checked before views index by it.
-void checkShapes(const RunResult& result)
+/// A run that needs a file which another is sending waits for that, rather than send it too.
+std::unique_lock<std::timed_mutex> turnToSend(const Machine& machine, const std::stop_token& stop)
 {
-    for (const BufferResult& buffer : result.buffers) {
-        if (buffer.shape.empty() || buffer.type.size == 0)
-            fail(Cause::Driver, "malformed data: a buffer has no shape");
-        columnsOf(buffer.type);
+    static std::mutex mutex;
+    static std::map<std::uint64_t, std::timed_mutex> turns;
+    std::unique_lock listing(mutex);
+    std::unique_lock turn(turns[machine.generation()], std::defer_lock);
+    listing.unlock();
+    while (!stop.stop_requested()) {
+        if (turn.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(20)))
+            break;
     }
+    return turn;
 }
 
 RunResult joined(const Preparation& prepared, RunResult reported)
 {
-    checkShapes(reported);
+    vet(reported);
     RunResult result = prepared.result;
     const double compileTime = result.overheads.compile;
     const auto measured = [](RunResult& from) {
@@ -48,6 +54,8 @@ RunResult joined(const Preparation& prepared, RunResult reported)
                                              "' passes the memory's peak bandwidth because the cache holds "
                                              "its data; time it with a cold cache to see the memory"));
     }
+    if (!result.machine.empty())
+        confinePlaces(result, prepared.spec.experiment, prepared.program.source.files);
     return result;
 }
 
@@ -73,17 +81,19 @@ public:
                 continue;
             m_sent.push_back(results.size() - 1);
             request.runs.push_back(run.spec);
-            for (const auto& [hash, content] : run.files) {
-                if (!sentFiles().find(concat(machine.generation(), hash)))
-                    request.files[hash] = *content;
-                sentFiles().put(concat(machine.generation(), hash), true);
-            }
         }
         if (m_sent.empty())
             return true;
+        std::unique_lock turn = turnToSend(machine, m_compiler.stop());
+        addFiles(request);
+        if (request.files.empty())
+            turn = {};
         CallOptions options{m_compiler.stop()};
-        if (m_observer.phase)
-            options.onPhase = [&](const Phase& phase) { m_observer.phase(phase.name); };
+        options.onPhase = [&](const Phase& phase) {
+            turn = {}; // the worker has the whole request
+            if (m_observer.phase)
+                m_observer.phase(phase.name);
+        };
         Executed executed = machine.call(request, options, [&](RunProgress progress) {
             const RunResult& result = take(progress.run, std::move(progress.result));
             if (m_observer.progress)
@@ -93,6 +103,8 @@ public:
             m_compiler.forget(name);
             sentFiles().forget(concat(machine.generation(), name));
         }
+        if (executed.missing.empty() && executed.results.size() != m_sent.size())
+            fail(Cause::Driver, "malformed data from the worker: a result is missing");
         for (std::size_t k = 0; executed.missing.empty() && k < m_sent.size(); ++k)
             take(k, std::move(executed.results.at(k)));
         return executed.missing.empty();
@@ -108,8 +120,22 @@ public:
     }
 
 private:
+    void addFiles(Execute& request) const
+    {
+        for (const std::size_t run : m_sent) {
+            for (const auto& [hash, content] : m_runs[run].files) {
+                const std::string name = concat(m_compiler.machine().generation(), hash);
+                if (!sentFiles().find(name))
+                    request.files[hash] = *content;
+                sentFiles().put(name, true);
+            }
+        }
+    }
+
     const RunResult& take(std::size_t sent, RunResult reported)
     {
+        if (sent >= m_sent.size())
+            fail(Cause::Driver, "malformed data from the worker: a result of no run");
         const std::size_t run = m_sent.at(sent);
         return results[run] = joined(m_runs[run], std::move(reported));
     }

@@ -15,6 +15,7 @@
 #include "engine/core/run/BufferSpec.h"
 #include "engine/core/run/Guess.h"
 #include "engine/data/ImageFile.h"
+#include "engine/remote/Vetting.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -182,6 +183,10 @@ private:
                     fail(Cause::Usage, "expected the name of a file", name->place);
                 if (!name)
                     continue;
+                // Guesses follow the worker's word on the kernel, and must not lead to a file.
+                if (!namesDataFile(m_draft.experiment, *name->text()))
+                    fail(Cause::Driver,
+                         concat("the experiment does not name the file '", *name->text(), "'"));
                 const auto file =
                     readDataFile(absolutePath(*name->text(), m_spec.experiment.folder), buffer.type);
                 m_spec.files[concat(buffer.name, '.', key)] = file->hash;
@@ -211,6 +216,12 @@ Preparation prepareRun(const Draft& draft, const PreparationOptions& options, co
         Preparer(draft, options, compiler, prepared).prepare();
     } catch (const std::exception&) {
         setError(prepared.result, currentError());
+    }
+    // Of the errors, only a build's has a place that the worker chose.
+    if (const std::optional<Error> error = prepared.result.error; compiler.machine().isRemote()) {
+        confinePlaces(prepared.result, draft.experiment, prepared.program.source.files);
+        if (error && error->cause != Cause::Build)
+            prepared.result.error = error;
     }
     return prepared;
 }

@@ -5,6 +5,7 @@
 #include "engine/core/Text.h"
 #include "engine/core/source/Tokens.h"
 #include "engine/data/Buffers.h"
+#include "engine/remote/Vetting.h"
 #include "engine/signature/Clang.h"
 
 #include <algorithm>
@@ -54,8 +55,9 @@ Numbers probe(const Compiler& compiler, Program program, const std::string& stat
         compiler.forget(program.key);
         fail(Cause::Driver, "the worker was replaced while the kernel's types were read; run it again");
     }
+    vet(executed.results[0]);
     if (executed.results[0].error)
-        throw Failure(*executed.results[0].error);
+        throw Failure(confined(*executed.results[0].error));
     const Bytes bytes = readWholeBuffer(compiler.machine(), executed.results[0], "ks_out", compiler.stop());
     Numbers numbers;
     for (std::size_t at = 0; at + 4 <= bytes.size(); at += 4)

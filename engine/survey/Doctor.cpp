@@ -22,7 +22,9 @@ std::vector<Finding> examineMachines(const std::vector<std::shared_ptr<Machine>>
             MachineFacts facts = answers[k].get();
             finishSurvey(facts.survey, *machines[k]);
             for (Finding& finding : diagnose(facts)) {
-                finding.machine = machines.size() > 1 ? facts.survey.machine : "";
+                finding.machine = machines.size() == 1      ? ""
+                                  : machines[k]->isRemote() ? machines[k]->launcher()
+                                                            : facts.survey.machine;
                 findings.push_back(std::move(finding));
             }
         } catch (const Failure& failure) {

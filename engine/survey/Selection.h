@@ -13,4 +13,16 @@ namespace ks {
 std::vector<Target> findTargets(const std::vector<std::shared_ptr<Machine>>& machines, const DeviceNeed& need,
                                 const std::stop_token& stop);
 
+/// The same; but with other machines and no selector, every device that is identical to the default one.
+std::vector<Target> findTargetsToShare(const std::vector<std::shared_ptr<Machine>>& machines,
+                                       const DeviceNeed& need, const std::stop_token& stop);
+
+/// The same as findTargets(); but with no selector, each machine's default device. They come sorted by host:
+/// what runs on different hosts can be timed side by side.
+std::vector<std::vector<Target>> findTargetsByHost(const std::vector<std::shared_ptr<Machine>>& machines,
+                                                   const DeviceNeed& need, const std::stop_token& stop);
+
+/// Whether a time on one holds for the other.
+bool areIdentical(const Device& a, const Device& b);
+
 } // namespace ks

@@ -4,6 +4,8 @@
 #include "engine/bench/BenchStore.h"
 #include "engine/core/Text.h"
 #include "engine/protocol/SurveyRequests.h"
+#include "engine/remote/Launchers.h"
+#include "engine/remote/Vetting.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -26,6 +28,7 @@ double driverTimeout(double chosen)
 
 void finishSurvey(Survey& survey, const Machine& machine)
 {
+    vet(survey);
     if (survey.machine.empty())
         survey.machine = machine.launcher();
     numberPlatforms(survey);
@@ -71,6 +74,10 @@ std::vector<Survey> surveyMachines(const std::vector<std::shared_ptr<Machine>>& 
     if (!surveys.empty() &&
         std::ranges::all_of(surveys, [](const Survey& survey) { return survey.error.has_value(); }))
         throw Failure(errors.front());
+    std::vector<std::string> launchers;
+    for (const std::shared_ptr<Machine>& machine : machines)
+        launchers.push_back(machine->launcher());
+    nameApart(surveys, launchers);
     return surveys;
 }
 

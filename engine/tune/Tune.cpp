@@ -3,16 +3,20 @@
 #include "engine/Machine.h"
 #include "engine/core/Clock.h"
 #include "engine/core/Text.h"
+#include "engine/core/device/DeviceFacts.h"
 #include "engine/core/experiment/Configurations.h"
 #include "engine/core/timing/Statistics.h"
 #include "engine/core/tune/Strategy.h"
 #include "engine/run/Dispatch.h"
+#include "engine/survey/Selection.h"
 #include "engine/tune/Journal.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <deque>
+#include <future>
+#include <set>
 #include <shared_mutex>
 #include <thread>
 
@@ -21,6 +25,7 @@ namespace {
 
 constexpr std::uint64_t mostLanes = 12;
 constexpr std::size_t mostFinalists = 5;
+constexpr int mostStrikes = 3;
 constexpr double loserMargin = 1.3, finalistMargin = 1.15; ///< Times the best so far.
 constexpr double searchShare = 0.8;                        ///< Of a budget; the rest is the finalists'.
 
@@ -30,6 +35,7 @@ struct Station {
     int lanes = 1;
     /// Compilers share it and a run owns it, where they would else fight for the same cores.
     std::shared_mutex cores;
+    int strikes = 0; ///< Driver errors in a row.
     bool lost = false;
 };
 
@@ -49,6 +55,21 @@ struct Tuning {
     TuneProgress progress;
     Stopwatch watch;
     std::uint64_t resumed = 0;
+
+    Station* firstLive()
+    {
+        const auto found = std::ranges::find(stations, false, &Station::lost);
+        return found == stations.end() ? nullptr : &*found;
+    }
+
+    void lose(Station& station, const std::string& why)
+    {
+        const Target& target = station.target;
+        if (!std::exchange(station.lost, true) && firstLive() && observer.warning)
+            observer.warning(concat("device ", target.device.id, target.machine->isRemote() ? " via " : "",
+                                    target.machine->launcher(),
+                                    " is out, and the others take its share: ", why));
+    }
 
     void report(const std::string& phase)
     {
@@ -119,16 +140,29 @@ private:
             lock.unlock();
             const std::optional<RunResult> result = attempt(*point, station, compiler);
             lock.lock();
-            const auto others = std::ranges::count_if(
-                m_tuning.stations, [&](const Station& other) { return &other != &station && !other.lost; });
-            if (result && result->status == RunStatus::DriverError && others > 0) {
-                station.lost = m_givenBack = true;
-                m_strategy.giveBack(*point);
-            } else if (result && result->status != RunStatus::Cancelled) {
+            if (!result || result->status == RunStatus::Cancelled || passOn(*point, station, *result))
+                continue;
+            if (!station.lost || result->status != RunStatus::DriverError)
                 m_tuning.journal->add(*result);
-                record(*point, *result);
-            }
+            record(*point, *result);
         }
+    }
+
+    /// Gives the point to another device, if the fault may be this one's. A point goes round once only, so
+    /// that one which crashes every driver does not put them all out.
+    bool passOn(std::size_t point, Station& station, const RunResult& result)
+    {
+        station.strikes = result.status == RunStatus::DriverError ? station.strikes + 1 : 0;
+        if (station.strikes == 0)
+            return false;
+        const bool hasOthers = std::ranges::any_of(
+            m_tuning.stations, [&](const Station& other) { return &other != &station && !other.lost; });
+        if (station.target.machine->state().isDown() || (hasOthers && station.strikes >= mostStrikes))
+            m_tuning.lose(station, result.error->message);
+        if (!hasOthers || (!station.lost && !m_passedOn.insert(point).second))
+            return false;
+        m_strategy.giveBack(point);
+        return m_givenBack = true;
     }
 
     /// Empty if the budget ended while it waited for the device.
@@ -220,8 +254,20 @@ private:
         if (m_results.contains(0) && isTimed(m_results[0]) && std::ranges::count(points, 0) == 0 &&
             m_results[0].time.median < std::max(5 * m_results[points[0]].time.median, 1e7))
             points.push_back(0);
-        const Compiler compiler(std::ranges::find(m_tuning.stations, false, &Station::lost)->target,
-                                m_tuning.stop, 1);
+        while (Station* station = m_tuning.firstLive()) {
+            if (retimeOn(*station, points))
+                return true;
+            const LinkState link = station->target.machine->state();
+            if (!link.isDown())
+                break;
+            m_tuning.lose(*station, link.text);
+        }
+        return false;
+    }
+
+    bool retimeOn(const Station& station, const std::vector<std::size_t>& points)
+    {
+        const Compiler compiler(station.target, m_tuning.stop, 1);
         const auto prepare = [&](std::size_t k) {
             return prepareRun(m_tuning.draft, {configuration(points[k])}, compiler);
         };
@@ -234,7 +280,7 @@ private:
         if (m_seconds > 0)
             request.rule.budget = std::min(request.rule.budget, (1 - searchShare) * m_seconds / 2);
         std::vector<RunResult> results = dispatch(std::move(runs), request, compiler, prepare);
-        if (std::ranges::none_of(results, isTimed))
+        if (std::ranges::none_of(results, isTimed) || station.target.machine->state().isDown())
             return false;
         for (std::size_t k = 0; k < points.size(); ++k)
             m_results[points[k]] = std::move(results[k]);
@@ -250,21 +296,82 @@ private:
     std::map<std::size_t, RunResult> m_results;
     std::atomic<double> m_bestTime = 0;
     std::size_t m_started = 0;
+    std::set<std::size_t> m_passedOn;
     bool m_givenBack = false;
 };
 
 /// The sources with their includes, the data, the settings and the device.
-std::string identityOf(const Tuning& tuning)
+std::string identityOf(Tuning& tuning)
 {
     const Preparation first =
-        prepareRun(tuning.draft, {}, Compiler(tuning.stations[0].target, tuning.stop, 1));
+        prepareRun(tuning.draft, {}, Compiler(tuning.firstLive()->target, tuning.stop, 1));
     const RunOptions& run = tuning.options.run;
     return concat(first.program.source.text, first.program.key, first.result.deviceName, first.result.driver,
                   run.timeout, int(run.cold), int(run.once),
                   jsonText(pack(Message::Kind::Event, first.spec).body, -1));
 }
 
+/// Asks all machines at once. One that does not answer drops out, unless none does.
+void openStations(Tuning& tuning, const std::vector<Target>& targets)
+{
+    std::vector<std::future<std::uint64_t>> answers;
+    for (const Target& target : targets) {
+        tuning.stations.emplace_back().target = target;
+        answers.push_back(std::async(std::launch::async, [&] {
+            return target.machine->call(ReleaseLanes{static_cast<int>(mostLanes) + 1}, {tuning.stop});
+        }));
+    }
+    for (std::size_t k = 0; k < targets.size(); ++k) {
+        const Device& device = targets[k].device;
+        try {
+            // A GPU leaves one core to the process that times. Each of OpenCL's lanes takes a context on the
+            // card.
+            const std::uint64_t cores = answers[k].get() - (limitsOf(device).sharesHostMemory ? 0 : 1);
+            const std::uint64_t most =
+                std::min(device.address.backend() == Backend::Cuda ? mostLanes : 6,
+                         (tuning.progress.total + targets.size() - 1) / targets.size());
+            tuning.stations[k].lanes = static_cast<int>(std::max<std::uint64_t>(std::min(cores, most), 1));
+        } catch (const Failure& failure) {
+            if (failure.error().cause != Cause::Cancelled)
+                tuning.lose(tuning.stations[k], failure.error().message);
+            if (failure.error().cause == Cause::Cancelled || !tuning.firstLive())
+                throw;
+        }
+    }
+}
+
+void closeStations(const Tuning& tuning)
+{
+    std::vector<std::jthread> threads;
+    for (const Station& station : tuning.stations) {
+        threads.emplace_back([&station] {
+            try {
+                station.target.machine->call(ReleaseLanes{2}, {{}, {"ending the compilers", 1}});
+            } catch (const Failure&) {
+                return; // a worker that is gone has none
+            }
+        });
+    }
+}
+
 } // namespace
+
+std::vector<std::vector<Target>> identicalDevices(const std::vector<Target>& targets)
+{
+    std::vector<std::vector<Target>> groups;
+    for (const Target& target : targets) {
+        const auto same = std::ranges::find_if(groups, [&](const std::vector<Target>& group) {
+            return areIdentical(group[0].device, target.device);
+        });
+        std::vector<Target>& group = same == groups.end() ? groups.emplace_back() : *same;
+        const std::string uuid = target.device.type == DeviceType::Gpu ? cardUuid(target.device) : "";
+        if (uuid.empty() || std::ranges::none_of(group, [&](const Target& other) {
+                return other.machine != target.machine && cardUuid(other.device) == uuid;
+            }))
+            group.push_back(target);
+    }
+    return groups;
+}
 
 std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const Draft& draft,
                                       const TuneOptions& options, const std::stop_token& stop,
@@ -282,37 +389,20 @@ std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const 
                  concat("over all problems, there may be at most ", mostConfigurations, " configurations"),
                  {draft.experiment.path});
     }
-    for (const Target& target : targets) {
-        // A GPU leaves one core to the process that times. Each of OpenCL's lanes takes a context on the
-        // card.
-        const std::uint64_t cores =
-            target.machine->call(ReleaseLanes{static_cast<int>(mostLanes) + 1}, {stop});
-        const std::uint64_t most =
-            std::min(target.device.address.backend() == Backend::Cuda ? mostLanes : 6, tuning.progress.total);
-        Station& station = tuning.stations.emplace_back();
-        station.target = target;
-        station.lanes = static_cast<int>(
-            std::clamp<std::uint64_t>(limitsOf(target.device).sharesHostMemory ? cores : cores - 1, 1, most));
-    }
+    openStations(tuning, targets);
     tuning.report("searching");
     tuning.journal.emplace(options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning));
 
     std::vector<RunResult> results;
-    for (std::size_t k = 0; k < spaces.size() && !stop.stop_requested(); ++k) {
+    for (std::size_t k = 0; k < spaces.size() && !stop.stop_requested() && tuning.firstLive(); ++k) {
         const double share =
             std::max(options.budget - tuning.watch.seconds(), 1e-3) / static_cast<double>(spaces.size() - k);
         std::ranges::move(Search(tuning, spaces[k], options.budget > 0 ? share : 0).run(),
                           std::back_inserter(results));
     }
-    if (!stop.stop_requested())
+    if (!stop.stop_requested() && tuning.firstLive())
         tuning.journal->discard();
-    for (const Station& station : tuning.stations) {
-        try {
-            station.target.machine->call(ReleaseLanes{2}, {{}, {"ending the compilers", 1}});
-        } catch (const Failure&) {
-            continue; // a worker that is gone has none
-        }
-    }
+    closeStations(tuning);
     return results;
 }
 

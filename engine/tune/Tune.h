@@ -21,11 +21,15 @@ struct TuneProgress {
 struct TuneObserver {
     std::function<void(const RunResult&)> result;
     std::function<void(const TuneProgress&)> progress;
+    std::function<void(const std::string&)> warning; ///< A device has dropped out.
 };
+
+/// Sorts targets into groups of identical devices. A card that two launchers reach is taken once.
+std::vector<std::vector<Target>> identicalDevices(const std::vector<Target>& targets);
 
 /// One result for each configuration that was tried. Winners are marked `best`; several for one problem are a
 /// tie, and the fastest of them comes first. `targets` are identical devices that share the work.
-/// After a stop it returns what it has. Fails only if the search cannot start.
+/// After a stop, or once every link is lost, it returns what it has. Fails only if the search cannot start.
 std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const Draft& draft,
                                       const TuneOptions& options, const std::stop_token& stop,
                                       const TuneObserver& observer = {});

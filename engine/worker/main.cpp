@@ -2,6 +2,8 @@
 #include "engine/core/Text.h"
 #include "engine/core/Version.h"
 #include "engine/drivers/Driver.h"
+#include "engine/protocol/Askpass.h"
+#include "engine/protocol/Greeting.h"
 #include "engine/protocol/Process.h"
 #include "engine/worker/Services.h"
 
@@ -35,6 +37,7 @@ int runWorker()
     DriverPool drivers;
     RunStore runs;
     Server server(STDIN_FILENO, output.number());
+    serveLink(server);
     serveSurveys(server, drivers);
     serveRuns(server, drivers, runs);
     serveViews(server, runs);
@@ -63,6 +66,8 @@ int main(int argc, char** argv)
 {
     std::signal(SIGPIPE, SIG_IGN);
     const std::vector<std::string_view> arguments(argv + 1, argv + argc);
+    if (isAskpass(argv[0]))
+        return runAskpass(argv[0], arguments.empty() ? "" : arguments[0]);
     if (arguments.empty())
         return runWorker();
     if (arguments.size() == 2 && arguments[0] == "--driver") {
@@ -71,6 +76,8 @@ int main(int argc, char** argv)
     }
     if (arguments[0] == "--version")
         return std::puts(concat("kernelscope-worker ", productVersion()).c_str()) < 0;
+    if (arguments[0] == "--build")
+        return std::puts(concat(protocolBuild()).c_str()) < 0;
     std::fputs("kernelscope starts this program by itself; see kernelscope --help\n", stderr);
     return 2;
 }

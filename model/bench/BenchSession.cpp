@@ -1,6 +1,7 @@
 #include "model/bench/BenchSession.h"
 
 #include "engine/Engine.h"
+#include "engine/Machine.h"
 #include "engine/bench/Bench.h"
 #include "engine/core/Clock.h"
 #include "engine/core/Text.h"
@@ -32,7 +33,7 @@ void BenchSession::followCatalog()
     for (const DeviceCatalog::Entry& entry : m_catalog.entries()) {
         const std::string where = &entry == &m_catalog.entries().front() ? ""
                                   : entry.machine
-                                      ? " · " + entry.survey.machine
+                                      ? " · " + entry.launcher()
                                       : " · " + std::filesystem::path(entry.file).filename().string();
         for (const Device* device : devicesOf(entry.survey)) {
             const DeviceAddress& address = device->address;
@@ -107,6 +108,7 @@ void BenchSession::run(const std::vector<const Benchmark*>& chosen)
     if (!canRun())
         return;
     m_chosen = current()->key;
+    current()->machine->retry();
     m_run = Run{m_chosen, {current()->machine, current()->device}, chosen};
     m_catalog.engine().submit(m_view, [this, target = m_run->target, chosen](const std::stop_token& stop) {
         const Stopwatch watch;

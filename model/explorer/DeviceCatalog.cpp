@@ -5,10 +5,21 @@
 #include "engine/core/Text.h"
 #include "engine/survey/ReportFiles.h"
 #include "engine/survey/Surveying.h"
+#include "model/explorer/KnownMachines.h"
 
 #include <algorithm>
 
 namespace ks {
+
+bool DeviceCatalog::Entry::isRemote() const
+{
+    return machine && machine->isRemote();
+}
+
+std::string DeviceCatalog::Entry::launcher() const
+{
+    return machine ? machine->launcher() : "";
+}
 
 DeviceCatalog::DeviceCatalog(Engine& engine, QObject* parent) : QObject(parent), m_engine(engine)
 {
@@ -24,6 +35,10 @@ DeviceCatalog::DeviceCatalog(Engine& engine, QObject* parent) : QObject(parent),
 
 DeviceCatalog::~DeviceCatalog()
 {
+    for (const Entry& entry : m_entries) {
+        if (entry.isRemote())
+            entry.machine->configure({}, {});
+    }
     for (const std::string& view : m_views)
         m_engine.stop(view);
     for (const std::string& view : m_views)
@@ -74,20 +89,61 @@ std::optional<Target> DeviceCatalog::findTarget(const DeviceNeed& need) const
 void DeviceCatalog::refresh()
 {
     for (Entry& entry : m_entries) {
-        if (entry.machine)
+        if (entry.machine && entry.link.isUp())
             survey(entry);
     }
     Q_EMIT changed();
 }
 
-void DeviceCatalog::addMachine(const std::string& launcher)
+int DeviceCatalog::addMachine(const std::string& launcher)
 {
-    const std::shared_ptr<Machine> machine = m_engine.machine(launcher);
-    if (std::ranges::find(m_entries, machine, &Entry::machine) != m_entries.end())
-        return;
-    m_entries.push_back({.key = ++m_lastKey, .machine = machine, .survey = {launcher}});
-    survey(m_entries.back());
+    const int key = listMachine(launcher).key;
+    connectMachine(key);
+    return key;
+}
+
+int DeviceCatalog::rememberMachine(const std::string& launcher, bool connectsAtStart)
+{
+    if (!launcher.empty() && !keepMachine({launcher, connectsAtStart}))
+        Q_EMIT failed(tr("The machine is not remembered, since the settings cannot be written."));
+    return addMachine(launcher);
+}
+
+void DeviceCatalog::restoreMachines()
+{
+    for (const KnownMachine& known : knownMachines()) {
+        const int key = listMachine(known.launcher).key;
+        if (known.connectsAtStart)
+            connectMachine(key);
+    }
     Q_EMIT changed();
+}
+
+void DeviceCatalog::connectMachine(int key)
+{
+    Entry* found = find(key);
+    if (!found || !found->link.isDown())
+        return;
+    found->machine->retry();
+    found->link = {LinkState::Kind::Connecting};
+    found->survey.error.reset();
+    survey(*found);
+    Q_EMIT changed();
+}
+
+void DeviceCatalog::disconnectMachine(int key)
+{
+    Entry* found = find(key);
+    if (!found || !found->isRemote())
+        return;
+    found->machine->disconnect();
+    followLink(key, {});
+}
+
+void DeviceCatalog::answer(int key, const std::string& text)
+{
+    if (const Entry* found = entry(key); found && found->isRemote())
+        found->machine->answer(text);
 }
 
 void DeviceCatalog::openReport(const std::string& path)
@@ -109,11 +165,47 @@ void DeviceCatalog::remove(int key)
     const Entry* found = entry(key);
     if (!found || found == &m_entries.front())
         return;
-    const std::string launcher = found->machine ? found->machine->launcher() : "";
+    const std::string launcher = found->launcher();
+    if (found->isRemote()) {
+        found->machine->configure({}, {});
+        forgetMachine(launcher);
+    }
     m_engine.stop(viewOf(key));
     std::erase_if(m_entries, [&](const Entry& entry) { return entry.key == key; });
     if (!launcher.empty())
         m_engine.forget(launcher);
+    Q_EMIT changed();
+}
+
+DeviceCatalog::Entry* DeviceCatalog::find(int key)
+{
+    const auto found = std::ranges::find(m_entries, key, &Entry::key);
+    return found == m_entries.end() ? nullptr : &*found;
+}
+
+DeviceCatalog::Entry& DeviceCatalog::listMachine(const std::string& launcher)
+{
+    const std::shared_ptr<Machine> machine = m_engine.machine(launcher);
+    if (const auto known = std::ranges::find(m_entries, machine, &Entry::machine); known != m_entries.end())
+        return *known;
+    const int key = ++m_lastKey;
+    machine->configure({.relaysQuestions = true}, [this, key](const LinkState& state) {
+        QMetaObject::invokeMethod(this, [this, key, state] { followLink(key, state); }, Qt::QueuedConnection);
+    });
+    return m_entries.emplace_back(Entry{.key = key, .machine = machine, .link = {}});
+}
+
+void DeviceCatalog::followLink(int key, const LinkState& state)
+{
+    Entry* found = find(key);
+    if (!found)
+        return;
+    const LinkState before = std::exchange(found->link, state);
+    // A run has connected again, and a scheduler may have given it another node.
+    if (state.isUp() && !before.isUp() && !found->surveying)
+        survey(*found);
+    if (state.isBroken())
+        Q_EMIT linkBroke(QString::fromStdString(state.text).simplified());
     Q_EMIT changed();
 }
 
@@ -139,17 +231,19 @@ void DeviceCatalog::survey(Entry& entry)
                 onProgress = [&](Survey soFar) { post(std::move(soFar), false); };
             post(surveyMachine(*machine, {.complete = true}, stop, onProgress), true);
         } catch (const std::exception&) {
-            post({.machine = machine->launcher(), .error = currentError().message}, true);
+            post({.error = currentError().message}, true);
         }
     });
 }
 
 void DeviceCatalog::accept(int key, int round, Survey survey, bool finished)
 {
-    const auto found = std::ranges::find(m_entries, key, &Entry::key);
-    if (found == m_entries.end() || m_rounds[key] != round)
+    Entry* found = find(key);
+    if (!found || m_rounds[key] != round)
         return;
-    found->survey = std::move(survey);
+    // The devices of a machine that is down stay, so that a run is not moved to another in silence.
+    if (!survey.error || !found->isRemote() || !found->machine->state().isDown())
+        found->survey = std::move(survey);
     found->surveying = !finished;
     Q_EMIT changed();
 }

@@ -4,6 +4,7 @@
 #include "engine/Target.h"
 #include "engine/core/Error.h"
 #include "engine/core/device/Selector.h"
+#include "engine/remote/LinkState.h"
 
 #include <QObject>
 
@@ -22,6 +23,10 @@ public:
         std::string file;                 ///< Of a saved report.
         Survey survey;
         bool surveying = false;
+        LinkState link{LinkState::Kind::Connected};
+
+        bool isRemote() const;
+        std::string launcher() const;
     };
 
     /// Holds this machine, and starts to survey it once the event loop runs.
@@ -39,19 +44,35 @@ public:
     /// By the rules of --device; nothing if no device matches.
     std::optional<Target> findTarget(const DeviceNeed& need) const;
 
-    /// Surveys every live machine again, in new driver processes. What was known stays until then.
+    /// Surveys every connected machine again, in new driver processes. What was known stays until then.
     void refresh();
-    void addMachine(const std::string& launcher);
+    /// Lists it, if it is new, and connects. Gives its key.
+    int addMachine(const std::string& launcher);
+    /// The same, and the next window lists it too.
+    int rememberMachine(const std::string& launcher, bool connectsAtStart);
+    /// Lists the machines that were remembered.
+    void restoreMachines();
+    /// Does nothing unless its link is down.
+    void connectMachine(int key);
+    /// Ends the login or the allocation. Its devices stay listed, and a run on one connects again.
+    void disconnectMachine(int key);
+    /// To the question that its link's state holds.
+    void answer(int key, const std::string& text);
     /// Our JSON report or clinfo's output. Ends in reportOpened() or failed().
     void openReport(const std::string& path);
+    /// A machine is forgotten too.
     void remove(int key);
 
 Q_SIGNALS:
     void changed();
     void reportOpened(int key);
     void failed(const QString& message);
+    void linkBroke(const QString& message);
 
 private:
+    Entry* find(int key);
+    Entry& listMachine(const std::string& launcher);
+    void followLink(int key, const LinkState& state);
     void survey(Entry& entry);
     void accept(int key, int round, Survey survey, bool finished);
     void addReport(const std::string& path, std::vector<Survey> surveys);

@@ -2,6 +2,7 @@
 
 #include "engine/core/Text.h"
 #include "engine/core/device/DeviceFacts.h"
+#include "engine/report/Fleet.h"
 
 #include <QFileInfo>
 
@@ -67,12 +68,47 @@ Outline platformOutline(const DeviceCatalog::Entry& entry, const Platform& platf
     return outline;
 }
 
+Outline linkOutline(const LinkState& link)
+{
+    const OutlineKind kind = link.isBroken() ? OutlineKind::Problem
+                             : link.isDown() ? OutlineKind::Note
+                                             : OutlineKind::Waiting;
+    return remark("link", kind, DeviceTreeModel::linkTitle(link), qt(link.text));
+}
+
+/// The other machines that have answered are a fleet, and so are those of one saved report.
+void markOddities(const std::vector<DeviceCatalog::Entry>& entries, std::vector<Outline>& machines)
+{
+    std::map<std::string, std::vector<std::size_t>> fleets;
+    for (std::size_t k = 1; k < entries.size(); ++k) {
+        if (!entries[k].surveying && !entries[k].survey.machine.empty())
+            fleets[entries[k].file].push_back(k);
+    }
+    for (const auto& [file, members] : fleets) {
+        std::vector<Survey> surveys;
+        for (const std::size_t k : members.size() > 1 ? members : std::vector<std::size_t>())
+            surveys.push_back(entries[k].survey);
+        for (const Oddity& oddity : surveyFleet(surveys).oddities) {
+            if (oddity.kind == "unreachable" || oddity.kind == "driver-error" ||
+                oddity.kind == "other-devices")
+                continue;
+            const QString text = qt(oddity.message);
+            std::vector<Outline>& rows = machines[members[oddity.machine]].children;
+            rows.push_back({concat("odd ", rows.size()).c_str(),
+                            OutlineKind::Note,
+                            {{text.section("]: ", -1), text, Emphasis::Differs}}});
+        }
+    }
+}
+
 Outline machineOutline(const DeviceCatalog::Entry& entry)
 {
     const QString title = DeviceTreeModel::titleOf(entry);
     Outline outline{QString::number(entry.key),
                     entry.machine ? OutlineKind::Machine : OutlineKind::Report,
                     {{title, entry.machine ? title : qt(entry.file)}}};
+    if (entry.link.kind != LinkState::Kind::Connected)
+        outline.children.push_back(linkOutline(entry.link));
     for (const Platform& platform : entry.survey.platforms)
         outline.children.push_back(platformOutline(entry, platform));
     for (const std::string& note : missingBackends(entry.survey)) {
@@ -82,7 +118,7 @@ Outline machineOutline(const DeviceCatalog::Entry& entry)
     if (entry.survey.error)
         outline.children.push_back(
             remark("error", OutlineKind::Problem, qt(*entry.survey.error), qt(*entry.survey.error)));
-    if (entry.surveying)
+    if (entry.surveying && entry.link.isUp())
         outline.children.push_back(
             remark("waiting", OutlineKind::Waiting, DeviceTreeModel::tr("Asking the drivers…"), {}));
     return outline;
@@ -146,9 +182,32 @@ Sheet DeviceTreeModel::sheetOf(const std::vector<TreePlace>& places) const
 QString DeviceTreeModel::titleOf(const DeviceCatalog::Entry& entry)
 {
     const QString name = qt(entry.survey.machine), file = QFileInfo(qt(entry.file)).fileName();
+    if (const QString launcher = qt(entry.launcher()); entry.isRemote())
+        return name.isEmpty() || launcher.split(' ').contains(name) ? launcher
+                                                                    : tr("%1 (%2)").arg(launcher, name);
     if (entry.machine)
         return name.isEmpty() ? tr("This machine") : name;
     return name == file ? file : tr("%1 (%2)").arg(file, name);
+}
+
+QString DeviceTreeModel::linkTitle(const LinkState& link)
+{
+    using Kind = LinkState::Kind;
+    switch (link.kind) {
+    case Kind::Idle: return tr("Not connected");
+    case Kind::Connecting: return tr("Connecting…");
+    case Kind::Waiting: return tr("Still connecting…");
+    case Kind::AsksSecret: return tr("Waiting for your password…");
+    case Kind::AsksConsent: return tr("Waiting for your consent…");
+    case Kind::Queued: return tr("Waiting in Slurm's queue…");
+    case Kind::Sending: return tr("Sending the worker…");
+    case Kind::Silent: return tr("Not answering…");
+    case Kind::Lost: return tr("The link was lost");
+    case Kind::Mismatch: return tr("Another version runs there");
+    case Kind::Failed: return tr("Could not connect");
+    case Kind::Connected: break;
+    }
+    return {};
 }
 
 void DeviceTreeModel::update()
@@ -156,6 +215,7 @@ void DeviceTreeModel::update()
     std::vector<Outline> machines;
     for (const DeviceCatalog::Entry& entry : m_catalog.entries())
         machines.push_back(machineOutline(entry));
+    markOddities(m_catalog.entries(), machines);
     setOutline({tr("Devices")}, machines);
     Q_EMIT updated();
 }

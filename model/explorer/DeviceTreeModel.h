@@ -28,6 +28,8 @@ public:
     /// A column for each of the places. If any of them is a device, only the devices are taken.
     Sheet sheetOf(const std::vector<TreePlace>& places) const;
     static QString titleOf(const DeviceCatalog::Entry& entry);
+    /// A few words on a link that is not simply connected; else empty.
+    static QString linkTitle(const LinkState& link);
 
 Q_SIGNALS:
     /// The rows agree with the catalog again.

@@ -3,6 +3,7 @@
 #include "engine/Engine.h"
 #include "engine/Files.h"
 #include "engine/core/Text.h"
+#include "engine/remote/Launchers.h"
 #include "engine/report/DeviceReport.h"
 #include "engine/survey/Doctor.h"
 
@@ -30,7 +31,7 @@ void ExplorerJobs::examine()
         return;
     std::vector<std::shared_ptr<Machine>> machines;
     for (const DeviceCatalog::Entry& entry : m_catalog.entries()) {
-        if (entry.machine)
+        if (entry.machine && (entry.link.isUp() || entry.link.isBroken()))
             machines.push_back(entry.machine);
     }
     m_engine.submit(m_view, [this, machines](const std::stop_token& stop) {
@@ -60,13 +61,20 @@ void ExplorerJobs::writeNext()
         return;
     const Export next = m_exports.front();
     std::vector<Survey> surveys;
+    std::vector<std::string> launchers;
     for (const int key : next.keys) {
         const DeviceCatalog::Entry* entry = m_catalog.entry(key);
-        if (entry && entry->surveying)
+        if (!entry || (entry->link.kind == LinkState::Kind::Idle && entry->survey.machine.empty()))
+            continue;
+        if (entry->surveying && entry->link.isUp())
             return;
-        if (entry)
-            surveys.push_back(entry->survey);
+        Survey& survey = surveys.emplace_back(entry->survey);
+        launchers.push_back(entry->launcher());
+        if (survey.machine.empty() && entry->isRemote())
+            survey = {.machine = entry->launcher(),
+                      .error = entry->link.isBroken() ? entry->link.text : "it is not connected yet"};
     }
+    nameApart(surveys, launchers);
     m_exports.erase(m_exports.begin());
     m_writing = true;
     m_engine.submit(m_view + " export", [this, next, surveys](const std::stop_token&) {

@@ -2,6 +2,7 @@
 
 #include "engine/Files.h"
 #include "engine/Installation.h"
+#include "engine/Machine.h"
 #include "engine/core/Clock.h"
 #include "engine/core/experiment/Configurations.h"
 #include "model/files/Document.h"
@@ -70,7 +71,7 @@ void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
         teller.tell();
     };
     observer.phase("tuning");
-    job.record.results = tuneExperiment({job.record.targets.front()}, job.draft,
+    job.record.results = tuneExperiment(identicalDevices(job.record.targets).front(), job.draft,
                                         {job.options, job.tuningBudget, cacheDir() + "/tuning"}, stop,
                                         {take, observer.progress});
 }
@@ -93,6 +94,9 @@ RunResult failedResult(const Error& error)
 
 RunRecord performJob(RunJob job, const std::stop_token& stop, const JobObserver& observer)
 {
+    // A run that the user asks for connects again; one that typing starts does not.
+    for (const Target& target : job.firstOnly ? std::vector<Target>() : job.record.targets)
+        target.machine->retry();
     try {
         keepSources(job);
         if (job.record.kind == RunRecord::Kind::Tuning) {

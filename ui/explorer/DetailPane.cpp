@@ -7,6 +7,7 @@
 #include "ui/explorer/SummaryCards.h"
 #include "ui/theme/Parts.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QTabBar>
@@ -18,6 +19,7 @@ DetailPane::DetailPane(Engine& engine)
     : m_title(new Label({}, Tone::Text, Label::Size::Heading)),
       m_subtitle(new Label({}, Tone::Muted)),
       m_example(newPrimaryButton(Icon::Run, tr("Run an example"))),
+      m_buttons(newRow({m_example}, 0)),
       m_cards(new SummaryCards),
       m_tabs(new QTabWidget),
       m_properties(new PropertyPane),
@@ -27,6 +29,7 @@ DetailPane::DetailPane(Engine& engine)
     m_title->setElided(true);
     m_subtitle->setObjectName("explorerSubtitle");
     m_subtitle->setWordWrap(true);
+    m_subtitle->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_example->setObjectName("runExample");
     m_example->setToolTip(tr("Build, check and time a small kernel on this device"));
     m_tabs->setAccessibleName(tr("Details"));
@@ -37,7 +40,7 @@ DetailPane::DetailPane(Engine& engine)
     auto* titles = new QWidget;
     titles->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     newColumn(titles, {m_title, m_subtitle}, 0, 2);
-    newColumn(this, {newRow({titles, m_example}, 14), m_cards, newRule(), m_tabs})
+    newColumn(this, {newRow({titles, m_buttons}, 14), m_cards, newRule(), m_tabs})
         ->setStretchFactor(m_tabs, 1);
     connect(m_example, &QPushButton::clicked, this, [this] {
         if (const std::optional<Target> target = m_target)
@@ -70,6 +73,17 @@ void DetailPane::showPlaces(const std::vector<TreePlace>& places, Sheet sheet)
         m_tabs->setCurrentWidget(m_properties);
 }
 
+void DetailPane::offer(std::initializer_list<QAction*> actions)
+{
+    for (QAction* action : actions) {
+        auto* button = new QPushButton(action->text());
+        m_buttons->layout()->addWidget(button);
+        button->setVisible(action->isEnabled());
+        connect(button, &QPushButton::clicked, action, &QAction::trigger);
+        connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
+    }
+}
+
 void DetailPane::startSearch()
 {
     m_tabs->setCurrentWidget(m_properties);
@@ -91,6 +105,10 @@ void DetailPane::describeDevice(const TreePlace& place)
     });
     if (const auto twins = device.derived.find("same_card_as"); twins != device.derived.end())
         about << tr("the same card as %1").arg(QString::fromStdString(valueText(nullptr, *twins).human));
+    if (place.entry->isRemote())
+        about << tr("via %1").arg(QString::fromStdString(place.entry->launcher()));
+    if (place.entry->link.kind != LinkState::Kind::Connected)
+        about << DeviceTreeModel::linkTitle(place.entry->link);
     if (place.entry->machine)
         m_target = Target{place.entry->machine, device};
     else
@@ -122,6 +140,12 @@ void DetailPane::describeOther(const TreePlace& place)
                                                 : count(devicesOf(survey).size())};
     for (const std::string& note : survey.error ? std::vector{*survey.error} : missingBackends(survey))
         lines << QString::fromStdString(note);
+    const LinkState& link = place.entry->link;
+    if (link.kind != LinkState::Kind::Connected)
+        lines = {DeviceTreeModel::linkTitle(link), QString::fromStdString(link.text)};
+    else if (const QString banner = QString::fromStdString(link.banner).trimmed(); !banner.isEmpty())
+        lines << tr("The login said: %1").arg(banner.simplified().left(400));
+    lines.removeAll(QString());
     m_title->setText(DeviceTreeModel::titleOf(*place.entry));
     m_subtitle->setText(lines.join('\n'));
 }

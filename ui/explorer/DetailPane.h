@@ -24,6 +24,8 @@ public:
     void showPlaces(const std::vector<TreePlace>& places, Sheet sheet);
     PropertyPane& properties() const { return *m_properties; }
     void startSearch();
+    /// Each has a button while it is enabled.
+    void offer(std::initializer_list<QAction*> actions);
 
 Q_SIGNALS:
     void exampleRequested(const ks::Target& target);
@@ -34,6 +36,7 @@ private:
 
     Label *m_title, *m_subtitle;
     QPushButton* m_example;
+    QWidget* m_buttons;
     SummaryCards* m_cards;
     QTabWidget* m_tabs;
     PropertyPane* m_properties;

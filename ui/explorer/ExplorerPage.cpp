@@ -4,6 +4,8 @@
 #include "model/explorer/ExplorerJobs.h"
 #include "ui/explorer/DetailPane.h"
 #include "ui/explorer/DoctorPane.h"
+#include "ui/explorer/LoginDialog.h"
+#include "ui/explorer/MachineDialog.h"
 #include "ui/explorer/OutlineView.h"
 #include "ui/explorer/PropertyPane.h"
 #include "ui/theme/Parts.h"
@@ -19,6 +21,16 @@
 #include <algorithm>
 
 namespace ks {
+namespace {
+
+const DeviceCatalog::Entry& homeOfDefault(const DeviceCatalog& catalog)
+{
+    const std::optional<Target> best = catalog.defaultTarget();
+    return best ? *std::ranges::find(catalog.entries(), best->machine, &DeviceCatalog::Entry::machine)
+                : catalog.entries().front();
+}
+
+} // namespace
 
 ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
     : QWidget(parent),
@@ -35,7 +47,9 @@ ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
     m_tree = new OutlineView(*m_model, tr("Machines, platforms and devices"));
     m_tree->setObjectName("deviceTree");
     m_tree->setHeaderHidden(true);
+    createMachineActions();
     createActions();
+    LoginDialog::watch(catalog, this);
 
     m_stack->addWidget(m_detail);
     m_stack->addWidget(m_doctor);
@@ -95,6 +109,22 @@ void ExplorerPage::exportReport(const QString& path, bool anonymous)
     m_jobs->exportReport(keys, path, anonymous);
 }
 
+void ExplorerPage::createMachineActions()
+{
+    m_actions.addMachine = new QAction(icon(Icon::Add), tr("Add Machine…"), this);
+    m_actions.connectMachine = new QAction(tr("Connect"), this);
+    m_actions.disconnectMachine = new QAction(tr("Disconnect"), this);
+    connect(m_actions.addMachine, &QAction::triggered, this, &ExplorerPage::askForMachine);
+    connect(m_actions.connectMachine, &QAction::triggered, this, [this] {
+        showNotice({}, false);
+        m_catalog.connectMachine(selectedPlaces().at(0).entry->key);
+    });
+    connect(m_actions.disconnectMachine, &QAction::triggered, this,
+            [this] { m_catalog.disconnectMachine(selectedPlaces().at(0).entry->key); });
+    m_tree->addActions({m_actions.addMachine, m_actions.connectMachine, m_actions.disconnectMachine});
+    m_detail->offer({m_actions.connectMachine, m_actions.disconnectMachine});
+}
+
 void ExplorerPage::createActions()
 {
     const auto add = [this](Icon picture, const QString& text, const QKeySequence& keys, auto slot) {
@@ -113,6 +143,10 @@ void ExplorerPage::createActions()
     m_actions.refresh = add(Icon::Refresh, tr("Refresh Devices"), Qt::Key_F5, [this] {
         showNotice({}, false);
         m_catalog.refresh();
+        for (const DeviceCatalog::Entry& entry : m_catalog.entries()) {
+            if (entry.link.isBroken())
+                m_catalog.connectMachine(entry.key);
+        }
     });
     m_actions.find = add(Icon::Search, tr("Search Properties"), QKeySequence::Find, [this] {
         m_actions.doctor->setChecked(false);
@@ -137,10 +171,14 @@ QWidget* ExplorerPage::createSidebar()
     QWidget* tools =
         newRow({newToolButton(m_actions.refresh, false), newToolButton(m_actions.compareAll, false), nullptr,
                 newToolButton(m_actions.openReport, false), newToolButton(m_actions.exportReport, true)});
+    auto* footer = new QWidget;
+    newColumn(footer,
+              {newRow({newToolButton(m_actions.addMachine, true), nullptr}, 0),
+               newRow({newToolButton(m_actions.doctor, true), nullptr}, 0)},
+              6);
     auto* sidebar = new QWidget;
     putOnSurface(sidebar);
-    newColumn(sidebar, {tools, newRule(), m_tree, m_notice, newRule(),
-                        newRow({newToolButton(m_actions.doctor, true), nullptr})});
+    newColumn(sidebar, {tools, newRule(), m_tree, m_notice, newRule(), footer});
     return sidebar;
 }
 
@@ -197,7 +235,7 @@ void ExplorerPage::followCatalog()
     if (m_userHasChosen && !selectedPlaces().empty())
         showSelection();
     else
-        selectBestOf(m_catalog.entries().front());
+        selectBestOf(homeOfDefault(m_catalog));
     // With nothing to explore, the reason is what a newcomer needs.
     if (devices == 0 && !m_catalog.isSurveying() && !m_userHasChosen)
         m_actions.doctor->setChecked(true);
@@ -207,6 +245,10 @@ void ExplorerPage::showSelection()
 {
     const std::vector<TreePlace> places = selectedPlaces();
     m_actions.closeReport->setEnabled(!places.empty() && places[0].entry != &m_catalog.entries().front());
+    const DeviceCatalog::Entry* remote =
+        places.size() == 1 && places[0].entry->isRemote() ? places[0].entry : nullptr;
+    m_actions.connectMachine->setEnabled(remote && remote->link.isDown());
+    m_actions.disconnectMachine->setEnabled(remote && !remote->link.isDown() && !places[0].platform);
     m_detail->showPlaces(places, m_model->sheetOf(places));
 }
 
@@ -222,6 +264,19 @@ void ExplorerPage::showNotice(const QString& text, bool bad)
     m_notice->setText(text);
     m_notice->setTone(bad ? Tone::Bad : Tone::Muted);
     m_notice->setVisible(!text.isEmpty());
+}
+
+void ExplorerPage::askForMachine()
+{
+    auto* dialog = new MachineDialog(this);
+    connect(dialog, &MachineDialog::chosen, this, [this](const std::string& launcher, bool connectsAtStart) {
+        showNotice({}, false);
+        const int key = m_catalog.rememberMachine(launcher, connectsAtStart);
+        m_userHasChosen = true;
+        m_actions.doctor->setChecked(false);
+        select({{m_catalog.entry(key)}});
+    });
+    dialog->open();
 }
 
 void ExplorerPage::askAndOpen()

@@ -24,6 +24,9 @@ class ExplorerPage : public QWidget {
 public:
     /// For menus. Their shortcuts work while the page is visible, even if no menu holds them.
     struct Actions {
+        QAction* addMachine = nullptr;
+        QAction* connectMachine = nullptr;
+        QAction* disconnectMachine = nullptr;
         QAction* openReport = nullptr;
         QAction* closeReport = nullptr;
         QAction* exportReport = nullptr;
@@ -48,6 +51,7 @@ Q_SIGNALS:
 
 private:
     void createActions();
+    void createMachineActions();
     QWidget* createSidebar();
     std::vector<TreePlace> selectedPlaces() const;
     void select(const std::vector<TreePlace>& places);
@@ -57,6 +61,7 @@ private:
     void showSelection();
     void showDoctor(bool shown);
     void showNotice(const QString& text, bool bad);
+    void askForMachine();
     void askAndOpen();
     void askAndExport(bool anonymous);
 

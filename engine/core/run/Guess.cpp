@@ -173,7 +173,10 @@ private:
         if (type.form == Type::Form::Struct) {
             Value::Table fields;
             for (const Field& field : type.fields) {
-                if (field.type.form != Type::Form::Opaque)
+                // Names come from a worker, and a guess under such a key could be taken for a file's name.
+                if (field.name == "file" || field.name == "expect_file")
+                    fields.push_back({field.name, {"0"}});
+                else if (field.type.form != Type::Form::Opaque)
                     fields.push_back({field.name, field.type.form == Type::Form::Pointer
                                                       ? Value{"null"}
                                                       : valueFor("", field.type)});

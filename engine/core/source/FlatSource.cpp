@@ -38,6 +38,11 @@ bool isPragmaOnce(const Token& token)
     return directive.name == "pragma" && directive.rest.starts_with("once");
 }
 
+std::string_view firstWord(std::string_view text)
+{
+    return text.substr(0, text.find_first_of(" \t\r\n/"));
+}
+
 class Flattener {
 public:
     Flattener(const std::vector<std::string>& includeDirs, const SourceReader& read)
@@ -81,6 +86,19 @@ public:
         m_line += static_cast<int>(std::ranges::count(text, '\n'));
     }
 
+    /// Keeps what `#include MACRO` is certain to mean.
+    void noteMacro(const Directive& directive, bool certain)
+    {
+        if (directive.name != "define" && directive.name != "undef")
+            return;
+        const std::string_view name = firstWord(directive.rest);
+        const std::string_view value = trimmed(directive.rest.substr(name.size()));
+        if (directive.name == "define" && certain && value.starts_with('"'))
+            m_macros[std::string(name)] = value;
+        else if (directive.name == "undef" || certain)
+            m_macros.erase(std::string(name));
+    }
+
     FlatSource result;
 
 private:
@@ -92,6 +110,7 @@ private:
         for (const Token& token : tokens) {
             const Directive directive = directiveOf(token);
             depth += directive.name.starts_with("if") ? 1 : directive.name == "endif" ? -1 : 0;
+            noteMacro(directive, certain && depth == 0);
             const std::string included = directive.name == "include" ? find(directive.rest) : "";
             if (included.empty() && !isPragmaOnce(token))
                 continue;
@@ -110,6 +129,8 @@ private:
     /// The path of the user's file that an #include names; empty if there is none.
     std::string find(std::string_view operand)
     {
+        if (const auto macro = m_macros.find(std::string(firstWord(operand))); macro != m_macros.end())
+            operand = macro->second;
         const std::size_t end = operand.find_first_of("\">", 1);
         if (end == std::string_view::npos || (operand[0] != '"' && operand[0] != '<'))
             return {};
@@ -133,6 +154,7 @@ private:
     const std::vector<std::string>& m_includeDirs;
     const SourceReader& m_read;
     std::map<std::string, std::optional<std::string>> m_texts;
+    std::map<std::string, std::string> m_macros;
     std::vector<std::string> m_open;
     std::set<std::string> m_settled; ///< Guarded files that are certain to have been included.
     int m_line = 1;
@@ -155,6 +177,8 @@ FlatSource flattenSources(const std::vector<std::string>& sources,
 {
     Flattener flattener(includeDirs, read);
     flattener.append(preamble);
+    for (const Token& token : tokenize(preamble))
+        flattener.noteMacro(directiveOf(token), true);
     for (const std::string& path : sources) {
         const std::optional<std::string> text = read(path);
         if (!text)

@@ -1,0 +1,23 @@
+// Shows a distant app that the link still holds.
+#include "engine/core/Clock.h"
+#include "engine/protocol/Heartbeat.h"
+#include "engine/worker/Services.h"
+
+namespace ks {
+
+void serveLink(Server& server)
+{
+    server.on<Heartbeat>([](const Heartbeat& request, Call& call) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any pause;
+        while (!call.stop().stop_requested()) {
+            call.enter({"waiting"});
+            pause.wait_until(lock, call.stop(), timeIn(std::max(request.interval, 0.05)),
+                             [] { return false; });
+        }
+        return Nothing();
+    });
+}
+
+} // namespace ks
