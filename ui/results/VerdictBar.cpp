@@ -3,6 +3,7 @@
 #include "engine/core/timing/Statistics.h"
 #include "engine/report/RunCharts.h"
 #include "model/QtText.h"
+#include "model/explorer/DeviceTreeModel.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"
 
@@ -33,6 +34,7 @@ VerdictBar::VerdictBar(const Workspace& workspace)
               0, 3)
         ->setContentsMargins(14, 8, 14, 8);
     setFixedHeight(sizeHint().height());
+    connect(&workspace.catalog, &DeviceCatalog::changed, this, &VerdictBar::refresh);
     connect(&workspace.history, &History::shownChanged, this, &VerdictBar::refresh);
     connect(&workspace.runner, &Runner::stateChanged, this, &VerdictBar::refresh);
     connect(&theme(), &Theme::changed, this, &VerdictBar::refresh);
@@ -55,6 +57,13 @@ QString VerdictBar::activity() const
                                            {"tuning", tr("Tuning…")},
                                            {"comparing", tr("Timing both in turns…")},
                                            {"", tr("Waiting for the device…")}};
+    for (const DeviceCatalog::Entry& entry : m_workspace.catalog.entries()) {
+        if (!runner.isBusy() || entry.link.isUp() || entry.link.isDown())
+            continue;
+        if (const std::vector<Target> targets = m_workspace.devices.targets();
+            targets.empty() || targets.front().machine == entry.machine)
+            return DeviceTreeModel::linkTitle(entry.link);
+    }
     return runner.isBusy() ? phases.value(qt(runner.phase()), tr("Running…")) : QString();
 }
 
