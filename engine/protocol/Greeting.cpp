@@ -3,7 +3,7 @@
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
 
-#include "ProtocolBuild.h"
+#include <ProtocolBuild.h>
 
 namespace ks {
 
