@@ -7,6 +7,7 @@
 #include "engine/remote/WorkerFile.h"
 
 #include <cerrno>
+#include <filesystem>
 #include <span>
 
 #include <poll.h>
@@ -27,6 +28,18 @@ std::string finalLines(std::string_view text, std::size_t count)
             lines.emplace_back(trimmed(line).substr(0, 300));
     }
     return join(std::span(lines).last(std::min(count, lines.size())), "\n");
+}
+
+/// ssh opens the terminal only for as long as it asks there.
+bool asksOnTerminal(int process)
+{
+    std::error_code gone;
+    for (std::filesystem::directory_iterator file(concat("/proc/", process, "/fd"), gone), end; file != end;
+         file.increment(gone)) {
+        if (std::filesystem::read_symlink(*file, gone) == "/dev/tty")
+            return true;
+    }
+    return false;
 }
 
 std::string adviceOn(std::string_view said, bool canAsk)
@@ -80,7 +93,7 @@ std::string Login::describeEnd()
 {
     m_process->waitForExit(1);
     m_errors += m_process->takeErrors();
-    const std::string said = finalLines(m_errors, 3);
+    const std::string said = finalLines(m_errors, contains(m_errors, "Host key verification") ? 2 : 3);
     return concat(m_process->describeExit(), said.empty() ? "" : ": ", said,
                   adviceOn(m_errors, m_options.relaysQuestions));
 }
@@ -273,6 +286,8 @@ LinkState Login::currentState()
         return {Kind::Queued, finalLines(m_errors.substr(0, m_errors.find('\n', queued)), 1)};
     }
     const std::string said = finalLines(m_errors, 1);
+    if (m_sinceNews.seconds() > 1 && asksOnTerminal(m_process->id()))
+        m_sinceNews = {}; // a note would be written across the question
     if (m_sinceNews.seconds() > (said.empty() ? patienceInSilence : patienceWithWords))
         return {Kind::Waiting, said};
     return {Kind::Connecting};

@@ -188,6 +188,8 @@ private slots:
                         "/dev/null"});
         QByteArray screen;
         QTRY_VERIFY_WITH_TIMEOUT((screen += terminal.readAll()).contains("Enter passphrase"), patience);
+        QTest::qWait(3500);
+        QVERIFY(!terminal.readAll().contains("still connecting"));
         terminal.write("sesame\n");
         QVERIFY(terminal.waitForFinished(patience));
         KS_CONTAINS(terminal.readAll().toStdString(), "[default]");

@@ -185,6 +185,8 @@ private slots:
         if (const std::string why = Cluster::whyMissing(); !why.empty())
             QSKIP(why.c_str());
         qputenv("KERNELSCOPE_REMOTE_WORKER", "/not/installed");
+        qputenv("OCL_ICD_VENDORS",
+                "/etc/OpenCL/vendors/pocl.icd"); // srun passes it to a user outside the sandbox
         Cluster cluster;
         const auto knownBytes = [&] { return std::filesystem::file_size(cluster.path("known_hosts")); };
         const auto known = knownBytes();

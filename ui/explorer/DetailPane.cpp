@@ -51,6 +51,7 @@ DetailPane::DetailPane(Engine& engine)
 void DetailPane::showPlaces(const std::vector<TreePlace>& places, Sheet sheet)
 {
     m_target.reset();
+    m_subtitle->setTone(places.size() == 1 && places[0].entry->link.isBroken() ? Tone::Bad : Tone::Muted);
     if (sheet.columns.size() > 1) {
         m_title->setText(std::ranges::any_of(places, &TreePlace::device)
                              ? tr("%1 devices side by side").arg(sheet.columns.size())

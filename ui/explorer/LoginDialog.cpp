@@ -60,6 +60,7 @@ LoginDialog::LoginDialog(DeviceCatalog& catalog, const DeviceCatalog::Entry& ent
     (wantsSecret ? yes : no)->setDefault(true);
     (wantsSecret ? static_cast<QWidget*>(secret) : no)->setFocus();
     setMinimumWidth(wantsSecret ? 460 : 620);
+    resize(minimumWidth(), heightForWidth(minimumWidth()));
 
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

@@ -45,6 +45,8 @@ protected:
         }
         option->font.setBold(kind == OutlineKind::Group || kind == OutlineKind::Machine ||
                              kind == OutlineKind::Report);
+        if (kind == OutlineKind::Machine)
+            option->textElideMode = Qt::ElideMiddle; // launchers differ at their ends
         const auto emphasis = static_cast<Emphasis>(index.data(OutlineModel::EmphasisRole).toInt());
         if (emphasis == Emphasis::Differs)
             option->backgroundBrush = blend(colours.surface, colours.warning, 0.09);
