@@ -41,6 +41,7 @@ foreach(source IN LISTS benchmarks)
 endforeach()
 
 ks_test_program(ui/make_pictures.cpp)
+add_subdirectory(fuzz)
 
 # Stand-ins for drivers and links that misbehave.
 file(GLOB fakes CONFIGURE_DEPENDS fakes/*/CMakeLists.txt)

@@ -29,7 +29,8 @@ void dropExpectations(RunSpec& spec, Backend backend)
     }
 }
 
-void check(Preparation& prepared, const RunOptions& options, const Compiler& compiler)
+/// False if the worker is a new one that lacks the programs, which are then forgotten here too.
+bool check(Preparation& prepared, const RunOptions& options, const Compiler& compiler)
 {
     RunResult& result = prepared.result;
     dropExpectations(prepared.spec, compiler.site().limits.backend);
@@ -39,6 +40,10 @@ void check(Preparation& prepared, const RunOptions& options, const Compiler& com
     for (const auto& [hash, content] : prepared.files)
         request.execution.files[hash] = *content;
     const Checked checked = compiler.machine().call(request, {compiler.stop()});
+    for (const std::string& key : checked.missing)
+        compiler.forget(key);
+    if (!checked.missing.empty())
+        return false;
 
     vet(checked.result);
     result.method = checked.coverage;
@@ -52,6 +57,7 @@ void check(Preparation& prepared, const RunOptions& options, const Compiler& com
         fail(Cause::Fault, concat("the check found ", counted(findings.size(), "error")));
     if (checked.result.error)
         throw Failure(*checked.result.error);
+    return true;
 }
 
 } // namespace
@@ -69,13 +75,13 @@ RunResult checkExperiment(const Target& target, const Draft& draft, const RunOpt
             checking.device.type = DeviceType::Other;
         }
         const Compiler compiler(checking, stop);
-        prepared = prepareRun(draft, {options.config}, compiler);
-        if (!prepared.result.error)
-            check(prepared, options, compiler);
+        for (int attempt = 0; attempt < 2; ++attempt) {
+            prepared = prepareRun(draft, {options.config}, compiler);
+            if (prepared.result.error || check(prepared, options, compiler))
+                return prepared.result;
+        }
+        fail(Cause::Driver, "the worker does not keep the programs and files that it is sent");
     } catch (const std::exception&) {
-        for (const BuiltKernel& built :
-             currentError().cause == Cause::Driver ? prepared.spec.launches : std::vector<BuiltKernel>())
-            Compiler(target, stop).forget(built.program); // the worker may be a new one
         setError(prepared.result, currentError());
     }
     if (target.machine->isRemote())

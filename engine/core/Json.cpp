@@ -10,11 +10,12 @@
 namespace ks {
 namespace {
 
-/// Copying and printing JSON recurse, so depth is bounded before anything is built.
-void refuseDeepNesting(std::string_view text, const std::string& file)
+/// Copying and printing JSON recurse, and an ordered object is searched for each new key; so depth and keys
+/// are bounded before anything is built.
+void refuseExcess(std::string_view text, const std::string& file)
 {
-    constexpr int deepest = 200;
-    int depth = 0;
+    constexpr std::size_t deepest = 200, mostKeys = 10'000;
+    std::vector<std::size_t> keys; // of each open object or array
     bool quoted = false;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char c = text[at];
@@ -22,9 +23,13 @@ void refuseDeepNesting(std::string_view text, const std::string& file)
             quoted = !quoted;
         else if (quoted)
             at += c == '\\';
-        else if (c == ']' || c == '}')
-            --depth;
-        else if ((c == '[' || c == '{') && ++depth > deepest)
+        else if (c == '[' || c == '{')
+            keys.push_back(0);
+        else if ((c == ']' || c == '}') && !keys.empty())
+            keys.pop_back();
+        else if (c == ':' && !keys.empty() && ++keys.back() > mostKeys)
+            fail(Cause::Usage, concat("an object in the JSON has more than ", mostKeys, " keys"), {file});
+        if (keys.size() > deepest)
             fail(Cause::Usage, concat("the JSON nests more than ", deepest, " deep"), {file});
     }
 }
@@ -57,7 +62,7 @@ std::string jsonText(const Json& json, int indent)
 
 Json parseJson(std::string_view text, const std::string& file)
 {
-    refuseDeepNesting(text, file);
+    refuseExcess(text, file);
     try {
         return Json::parse(text);
     } catch (const Json::parse_error& error) {

@@ -168,7 +168,7 @@ DecodedText decodeText(std::string_view bytes)
         format.byteOrderMark = bytes.starts_with(utf8Mark);
         bytes.remove_prefix(format.byteOrderMark ? utf8Mark.size() : 0);
         if (!isUtf8(bytes))
-            format = {Encoding::Latin1};
+            format.encoding = Encoding::Latin1;
     }
     std::string text = format.encoding == Encoding::Utf8 ? std::string(bytes)
                        : format.encoding == Encoding::Latin1
@@ -185,8 +185,12 @@ std::string encodeText(std::string_view text, const TextFormat& format)
         whole = replaced(whole, "\n", format.lineEnd == LineEnd::CrLf ? "\r\n" : "\r");
     if (format.encoding == Encoding::Utf8)
         return whole;
-    if (format.encoding == Encoding::Latin1)
-        return toLatin1(whole).value_or(whole);
+    if (format.encoding == Encoding::Latin1) {
+        // It has a mark where Latin-1 was pasted into a file that had one.
+        const std::size_t marked = format.byteOrderMark ? utf8Mark.size() : 0;
+        const std::optional<std::string> bytes = toLatin1(std::string_view(whole).substr(marked));
+        return bytes ? whole.substr(0, marked) + *bytes : whole;
+    }
     return toUtf16(whole, format.encoding == Encoding::Utf16Big);
 }
 

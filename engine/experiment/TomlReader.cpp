@@ -55,6 +55,8 @@ std::string adviceFor(std::string_view text, int lineNumber)
     const std::string code = line.substr(0, line.find('#'));
     if (contains(code, "“") || contains(code, "”"))
         return "; use straight quotes (\")";
+    if (contains(code, "\u00a0"))
+        return "; that is a no-break space, so type an ordinary one";
     if (contains(code, "\\"))
         return "; write a path with / in place of \\";
     const std::size_t equals = code.find('=');

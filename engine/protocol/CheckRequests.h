@@ -22,7 +22,8 @@ struct Checked {
     std::string coverage; ///< What was looked for, and in how much of the launch.
     std::vector<CheckedBuffer> buffers;
 
-    KS_FIELDS(result, log, coverage, buffers)
+    std::vector<std::string> missing; ///< As in Executed.
+    KS_FIELDS(result, log, coverage, buffers, missing)
 };
 
 struct CheckRun {

@@ -50,13 +50,21 @@ void SharedMemory::map(std::uint64_t size, bool writable)
 
 std::uint64_t availableHostMemory()
 {
+    std::uint64_t available = UINT64_MAX, number = 0;
     std::ifstream file("/proc/meminfo");
-    std::uint64_t kibibytes = 0;
-    for (std::string word; file >> word;) {
-        if (word == "MemAvailable:" && file >> kibibytes)
-            return kibibytes << 10;
+    for (std::string word; available == UINT64_MAX && file >> word;) {
+        if (word == "MemAvailable:" && file >> number)
+            available = number << 10;
     }
-    return UINT64_MAX;
+    // A container or a batch job is killed at the limit of its control group, or of one above.
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        for (; line.starts_with("0::"); line.erase(line.size() > 3 ? line.rfind('/') : 0)) {
+            if (std::ifstream(concat("/sys/fs/cgroup", line.substr(3), "/memory.max")) >> number)
+                available = std::min(available, number);
+        }
+    }
+    return available;
 }
 
 } // namespace ks

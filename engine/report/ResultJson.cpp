@@ -183,9 +183,12 @@ Timing timingFrom(const Json& json)
 RunResult resultFrom(const Json& json)
 {
     RunResult result;
-    while (result.status != RunStatus::DriverError &&
-           nameOf(result.status) != json.at("status").get<std::string>())
+    const auto status = json.at("status").get<std::string>();
+    while (nameOf(result.status) != status) {
+        if (result.status == RunStatus::DriverError)
+            throw std::invalid_argument(concat("the status '", status, "' is unknown"));
         result.status = static_cast<RunStatus>(static_cast<int>(result.status) + 1);
+    }
     result.deviceId = json.at("device").value("id", "");
     result.deviceName = json.at("device").value("name", "");
     result.best = json.value("best", false);
@@ -309,12 +312,17 @@ std::vector<RunResult> resultsFromJson(const Json& document, const std::string& 
                  {file});
         for (const Json& result : document.at("results"))
             results.push_back(resultFrom(result));
+    } catch (const std::invalid_argument& error) {
+        fail(Cause::Usage, concat("in result ", results.size() + 1, ", ", error.what()), {file});
     } catch (const std::logic_error&) {
         fail(Cause::Usage, concat("the interval of result ", results.size() + 1, " needs two numbers"),
              {file});
     } catch (const Json::exception& error) {
+        const std::string_view what = error.what(); // "[json.exception.…] key 'status' not found"
         fail(Cause::Usage,
-             concat("result ", results.size() + 1, " is not as 'run' writes it: ", error.what()), {file});
+             concat("result ", results.size() + 1,
+                    " is not as 'run' writes it:", what.substr(what.find(']') + 1)),
+             {file});
     }
     return results;
 }

@@ -15,6 +15,7 @@
 #include "engine/core/run/BufferSpec.h"
 #include "engine/core/run/Guess.h"
 #include "engine/data/ImageFile.h"
+#include "engine/data/LargeFile.h"
 #include "engine/remote/Vetting.h"
 
 #include <algorithm>
@@ -22,8 +23,6 @@
 
 namespace ks {
 namespace {
-
-constexpr std::uint64_t mostDataBytes = 8ULL << 30;
 
 struct DataFile {
     std::string hash;
@@ -174,6 +173,17 @@ private:
         m_result.warnings.push_back(describe(error));
     }
 
+    /// Gives the name by which the worker will know it.
+    std::string takeFile(const std::string& name, const Type& element)
+    {
+        const std::string path = absolutePath(replaced(name, "\\", "/"), m_spec.experiment.folder);
+        if (!isImageFile(path) && isLargeFile(path))
+            return sendLargeFile(m_compiler.machine(), path, m_compiler.stop());
+        const auto file = readDataFile(path, element);
+        m_prepared.files[file->hash] = {file, &file->content};
+        return file->hash;
+    }
+
     void readFiles()
     {
         for (const BufferSpec& buffer : findBuffers(m_spec, m_compiler.site().limits.backend)) {
@@ -187,10 +197,7 @@ private:
                 if (!namesDataFile(m_draft.experiment, *name->text()))
                     fail(Cause::Driver,
                          concat("the experiment does not name the file '", *name->text(), "'"));
-                const auto file =
-                    readDataFile(absolutePath(*name->text(), m_spec.experiment.folder), buffer.type);
-                m_spec.files[concat(buffer.name, '.', key)] = file->hash;
-                m_prepared.files[file->hash] = {file, &file->content};
+                m_spec.files[concat(buffer.name, '.', key)] = takeFile(*name->text(), buffer.type);
             }
             if (buffer.writable && buffer.type.scalar == Scalar::Double)
                 m_result.peakFlops =

@@ -58,28 +58,40 @@ std::optional<Signatures> read(const Program& program, const Compiler& compiler)
     return signatures;
 }
 
-} // namespace
-
-std::shared_ptr<const Signatures> cudaSignatures(const Program& program, const Compiler& compiler)
+std::shared_ptr<const Signatures> readOutline(const Program& program,
+                                              const std::vector<Declaration>& declarations, bool lean,
+                                              const Compiler& compiler)
 {
     static Memo<Signatures> known(256);
-    const std::string text(asText(program.content));
-    const std::vector<Declaration> declarations = findDeclarations(text);
+    const std::string_view text = asText(program.content);
     Program debug = program;
     debug.debug = true;
-    debug.content = toBytes(outlineHash(text, declarations));
-    // A macro that only the kernels' bodies use changes no signature, which spares a tuning most of these
-    // builds.
-    const std::string outline = withoutKernelBodies(text, declarations);
+    debug.content = toBytes(outlineHash(text, declarations, lean));
+    // A macro that only the bodies use changes no signature, which spares a tuning most of these builds.
+    const std::string outline = withoutKernelBodies(std::string(text), declarations, lean);
     dropUnusedMacros(debug.options, outline + join(program.instances, " "));
+    debug.options.emplace_back("-w");
     const std::string key = compiler.keyOf(debug);
     if (auto found = known.find(key))
         return found;
-
     // Empty bodies build quickest, and never run out of registers as unoptimised code may.
     debug.content = toBytes(outline);
     std::optional<Signatures> signatures = read(debug, compiler);
     return signatures ? known.put(key, std::move(*signatures)) : nullptr;
+}
+
+} // namespace
+
+std::shared_ptr<const Signatures> cudaSignatures(const Program& program, const Compiler& compiler)
+{
+    const std::vector<Declaration> declarations = findDeclarations(asText(program.content));
+    if (auto signatures = readOutline(program, declarations, true, compiler))
+        return signatures;
+    // A macro may have hidden that a function is constexpr.
+    const bool hasHelpers = std::ranges::any_of(declarations, [](const Declaration& declaration) {
+        return declaration.role == Declaration::Role::Device && declaration.bodyBegin > 0;
+    });
+    return hasHelpers ? readOutline(program, declarations, false, compiler) : nullptr;
 }
 
 void applySignatures(std::vector<Kernel>& kernels, const Signatures& signatures)

@@ -3,6 +3,7 @@
 #include "engine/worker/Services.h"
 #include "engine/worker/run/Checking.h"
 #include "engine/worker/run/Disassembly.h"
+#include "engine/worker/run/LargeFiles.h"
 #include "engine/worker/run/Sampling.h"
 
 #include <future>
@@ -84,9 +85,13 @@ public:
     {
         std::vector<std::string> missing;
         const DataFiles files = gather(request, missing);
+        if (!missing.empty())
+            return {.missing = std::move(missing)};
         const auto turn = takeTurn(cardMutex(request.site), call.stop());
         return checkRun(request, m_programs, m_stores, files, call);
     }
+
+    std::uint64_t putFilePart(const PutFilePart& part) { return m_largeFiles.put(part); }
 
     std::uint64_t releaseLanes(const ReleaseLanes& request)
     {
@@ -110,7 +115,8 @@ private:
         }
         for (const RunSpec& run : request.runs) {
             for (const auto& [key, hash] : run.files) {
-                if (!files[hash] && !(files[hash] = m_stores.files.find(hash)))
+                if (!files[hash] && !(files[hash] = m_stores.files.find(hash)) &&
+                    !(files[hash] = m_largeFiles.find(hash)))
                     missing.push_back(hash);
             }
             for (const std::vector<BuiltKernel>* kernels : {&run.launches, &run.references}) {
@@ -120,6 +126,7 @@ private:
                 }
             }
         }
+        m_largeFiles.trim();
         return files;
     }
 
@@ -164,6 +171,7 @@ private:
     RunStore& m_runs;
     Programs m_programs;
     DataStores m_stores;
+    LargeFiles m_largeFiles;
     std::mutex m_mutex;
     std::map<std::string, std::timed_mutex> m_cards;
 };
@@ -183,6 +191,7 @@ void serveRuns(Server& server, DriverPool& drivers, RunStore& runs)
         [service](const TimeTransfers& request, Call& call) { return service->timeLink(request, call); });
     server.on<TimeLaunches>(
         [service](const TimeLaunches& request, Call& call) { return service->timeLink(request, call); });
+    server.on<PutFilePart>([service](const PutFilePart& part, Call&) { return service->putFilePart(part); });
     server.on<FindChecker>([](const FindChecker& request, Call&) { return findChecker(request.backend); });
     server.on<CheckRun>([service](CheckRun request, Call& call) {
         return service->check(std::move(request.execution), call);

@@ -1,60 +1,17 @@
 // Broken kernels and a broken link each end in a message, and the next run works.
 #include "engine/Machine.h"
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
-#include "tests/support/Rig.h"
+#include "engine/check/Check.h"
+#include "tests/support/FaultyKernels.h"
+#include "tests/support/Processes.h"
 #include "tests/support/Sandbox.h"
 
 #include <csignal>
-#include <filesystem>
-#include <fstream>
-#include <future>
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 using namespace ks;
 using namespace ks::test;
-
-namespace {
-
-/// All that descend from the process.
-std::vector<int> descendants(int id)
-{
-    std::vector<int> found;
-    std::error_code gone;
-    for (const auto& task : std::filesystem::directory_iterator(concat("/proc/", id, "/task"), gone)) {
-        std::ifstream children(task.path() / "children");
-        for (int child = 0; children >> child;) {
-            found.push_back(child);
-            std::ranges::copy(descendants(child), std::back_inserter(found));
-        }
-    }
-    return found;
-}
-
-bool isAlive(int id)
-{
-    std::string line;
-    return std::getline(std::ifstream(concat("/proc/", id, "/stat")), line) && !contains(line, ") Z ");
-}
-
-/// The same kernel for either back end: `out` has 8 ints, `none` is null, and `i` counts 8 work-items.
-std::string kernelWith(const Rig& rig, const std::string& body)
-{
-    if (rig.target.device.address.backend() == Backend::Cuda)
-        return "__global__ void k(int* out, int* none) { int i = threadIdx.x;\n" + body + "\n}";
-    return "kernel void k(global int* out, global int* none) { int i = get_global_id(0);\n" + body + "\n}";
-}
-
-/// It never ends on a CPU. A GPU is shared, so there it ends by itself after some seconds.
-std::string endless(const Rig& rig)
-{
-    const bool gpu = rig.target.device.type == DeviceType::Gpu;
-    return kernelWith(rig, concat("volatile long n = 0; while (n ", gpu ? "< 3000000000" : ">= 0",
-                                  ") n = n + 1; out[i] = n;"));
-}
-
-constexpr const char* settings = "[args]\nnone = 'null'\nout = { count = 8, expect = 'i' }";
-
-} // namespace
 
 class FaultsTest : public QObject {
     Q_OBJECT
@@ -63,7 +20,7 @@ class FaultsTest : public QObject {
 
     RunResult run(const std::string& body) const
     {
-        return m_rig->runOnce(kernelWith(*m_rig, body), settings);
+        return m_rig->runOnce(kernelWith(*m_rig, body), eightInts);
     }
 
 private slots:
@@ -120,22 +77,45 @@ private slots:
 
     void endlessKernelTimesOut()
     {
-        const RunResult result = m_rig->runOnce(endless(*m_rig), settings, 0.3);
+        const RunResult result = m_rig->runOnce(endless(*m_rig), eightInts, 0.3);
         QCOMPARE(result.status, RunStatus::Timeout);
         KS_CONTAINS(messageOf(result), "0.3 s passed while running 'k'");
     }
 
     void stopEndsAnEndlessKernel()
     {
-        std::stop_source stop;
-        std::future<void> later;
-        const auto onPhase = [&](const std::string& phase) {
-            if (phase == "running")
-                later = std::async([&] { QTest::qSleep(500), stop.request_stop(); });
-        };
-        const RunResult result = runExperiment(m_rig->target, m_rig->draft(endless(*m_rig), settings),
-                                               {.timeout = 500}, stop.get_token(), {onPhase});
-        QCOMPARE(result.status, RunStatus::Cancelled);
+        const Draft draft = m_rig->draft(endless(*m_rig), eightInts);
+        QCOMPARE(runAndStop(*m_rig, draft, "running", 0.5).result.status, RunStatus::Cancelled);
+    }
+
+    void endlessPrintfTimesOut()
+    {
+        const RunResult result =
+            m_rig->runOnce(endless(*m_rig, R"(printf("again %d\n", i);)"), eightInts, 0.3);
+        KS_CONTAINS(messageOf(result), "0.3 s passed while running 'k'");
+        QVERIFY(result.output.size() < (1 << 20) + 100);
+    }
+
+    void aCompilerThatCrashesIsBlamed()
+    {
+        if (m_rig->target.device.type != DeviceType::Cpu)
+            QSKIP("only Clang crashes on request");
+        const RunResult result = run("#pragma clang __debug crash");
+        QCOMPARE(result.status, RunStatus::BuildError);
+        KS_CONTAINS(messageOf(result), "the compiler crashed");
+    }
+
+    void aCompilerThatHangsIsBlamed()
+    {
+        if (m_rig->target.device.type != DeviceType::Cpu)
+            QSKIP("only Clang is known to wait for a pipe");
+        const Sandbox box;
+        QCOMPARE(mkfifo(box.path("pipe.h").c_str(), 0600), 0);
+        qputenv("KERNELSCOPE_COMPILE_TIMEOUT", "1");
+        const RunResult result = run(concat("#include \"", box.path("pipe.h"), '"'));
+        qunsetenv("KERNELSCOPE_COMPILE_TIMEOUT");
+        QCOMPARE(result.status, RunStatus::BuildError);
+        KS_CONTAINS(messageOf(result), "the compiler hung while compiling");
     }
 
     void failedAssertionHasItsLine()
@@ -150,7 +130,7 @@ private slots:
     void printfIsKeptOnceAndCapped()
     {
         const Draft draft =
-            m_rig->draft(kernelWith(*m_rig, R"(out[i] = i; if (i == 3) printf("at %d\n", i);)"), settings);
+            m_rig->draft(kernelWith(*m_rig, R"(out[i] = i; if (i == 3) printf("at %d\n", i);)"), eightInts);
         const RunResult timed = runExperiment(m_rig->target, draft, {.budget = 0.02}, {});
         QCOMPARE(timed.output, std::string("at 3\n"));
         QVERIFY(timed.time.samples.size() > 1);
@@ -164,7 +144,7 @@ private slots:
         KS_CONTAINS(join(run("").warnings, "\n"), "'out' was never written");
         const std::string source =
             replaced(kernelWith(*m_rig, "out[i] = sqrt(i - 2.0f);"), "int* out", "float* out");
-        KS_CONTAINS(join(m_rig->runOnce(source, settings).warnings, "\n"), "'out' holds 2 NaN");
+        KS_CONTAINS(join(m_rig->runOnce(source, eightInts).warnings, "\n"), "'out' holds 2 NaN");
     }
 
     void tooLargeABufferIsRefused()
@@ -173,6 +153,55 @@ private slots:
             m_rig->runOnce(kernelWith(*m_rig, ""), "[args]\nnone = 'null'\nout = { count = '1 << 40' }");
         QCOMPARE(result.status, RunStatus::Refused);
         KS_CONTAINS(messageOf(result), "4 TiB");
+    }
+
+    void aLackOfHostMemoryIsNamed()
+    {
+        const std::string unused = "\nbig = { count = '1 << 40', fill = 0 }";
+        KS_CONTAINS(messageOf(m_rig->runOnce(kernelWith(*m_rig, ""),
+                                             replaced(eightInts, "'i'", "'big[i]'") + unused)),
+                    "out of host memory: the buffers and their copies need 8.00 TiB");
+    }
+
+    void aKilledDriverIsNamed()
+    {
+        const auto onPhase = [&](const std::string& phase) {
+            QTest::qSleep(phase == "running" ? 300 : 1);
+            for (const int child :
+                 phase == "running" ? descendants(m_rig->target.machine->processId()) : std::vector<int>())
+                kill(child, SIGKILL);
+        };
+        const RunResult result =
+            runExperiment(m_rig->target, m_rig->draft(endless(*m_rig), eightInts), {}, {}, {onPhase});
+        KS_CONTAINS(messageOf(result), "was killed from outside, perhaps for want of host memory");
+    }
+
+    void aCheckOutlivesItsWorker()
+    {
+        const Draft draft = m_rig->draft(kernelWith(*m_rig, "out[i] = i;"), eightInts);
+        const RunResult first = checkExperiment(m_rig->target, draft, {}, {});
+        if (first.error && first.error->cause == Cause::NoDevice)
+            QSKIP("needs the checker");
+        QCOMPARE(messageOf(first), std::string());
+        const std::uint64_t generation = m_rig->target.machine->generation();
+        kill(m_rig->target.machine->processId(), SIGKILL);
+        QTRY_VERIFY_WITH_TIMEOUT(m_rig->target.machine->generation() != generation, 20'000);
+        QCOMPARE(messageOf(checkExperiment(m_rig->target, draft, {}, {})), std::string());
+    }
+
+    void faultsLeaveNoDescriptorsOrChildren()
+    {
+        const auto footprint = [&] {
+            const int worker = m_rig->target.machine->processId();
+            return concat(descriptorCount(getpid()), " and ", descriptorCount(worker), " descriptors, ",
+                          descendants(getpid()).size(), " processes");
+        };
+        std::string first;
+        for (int number = 0; number < 2 * mixLength; ++number) {
+            first = number == mixLength ? footprint() : first;
+            QVERIFY2(runMixed(*m_rig, number), concat("run ", number).c_str());
+        }
+        QCOMPARE(footprint(), first);
     }
 
     void killedWorkerTakesItsChildrenAlong()
@@ -188,7 +217,7 @@ private slots:
             kill(worker, SIGKILL);
         };
         const RunResult result =
-            runExperiment(m_rig->target, m_rig->draft(endless(*m_rig), settings), {}, {}, {onPhase});
+            runExperiment(m_rig->target, m_rig->draft(endless(*m_rig), eightInts), {}, {}, {onPhase});
         QCOMPARE(result.status, RunStatus::DriverError);
         KS_CONTAINS(messageOf(result), "the worker was killed");
         QVERIFY(!children.empty());
@@ -203,7 +232,7 @@ private slots:
             "sh " +
             box.write("slow", "echo Welcome; sleep 0.2; dd bs=1 status=none | \"$@\" | dd bs=1 status=none");
         const Rig slow(m_rig->target.device.address.backend(), {}, launcher);
-        const RunResult result = slow.runOnce(kernelWith(slow, "out[i] = i;"), settings);
+        const RunResult result = slow.runOnce(kernelWith(slow, "out[i] = i;"), eightInts);
         QVERIFY2(isVerified(result), messageOf(result).c_str());
         QCOMPARE(result.machine, launcher);
     }

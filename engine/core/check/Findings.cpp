@@ -166,6 +166,8 @@ std::vector<Diagnostic> readFindings(std::string_view log, const FlatSource& sou
         else
             ++same->times;
     }
+    // A checker's threads report in any order.
+    std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.lines[0]; });
     std::vector<Diagnostic> diagnostics;
     for (const Finding& finding : findings) {
         const bool twoLines = finding.lines.size() > 1 && finding.lines[1] != finding.lines[0];

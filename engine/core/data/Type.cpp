@@ -44,7 +44,9 @@ void appendColumns(const Type& type, const std::string& name, std::uint64_t offs
 
 const Type& Type::element() const
 {
-    return fields.at(0).type;
+    if (fields.empty())
+        fail(Cause::Driver, "malformed data: an array or a pointer has no element type");
+    return fields[0].type;
 }
 
 Type scalarType(Scalar scalar)

@@ -1,6 +1,7 @@
 #include "engine/core/expression/Expression.h"
 
 #include "engine/core/Text.h"
+#include "engine/core/source/Tokens.h"
 
 #include <algorithm>
 #include <array>
@@ -31,15 +32,6 @@ constexpr std::array<std::pair<std::string_view, int>, 18> precedences = {{{"||"
                                                                            {"*", 10},
                                                                            {"/", 10},
                                                                            {"%", 10}}};
-
-bool isDigit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-bool isWordCharacter(char c)
-{
-    return isDigit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
 
 std::optional<Number> literalValue(std::string text)
 {

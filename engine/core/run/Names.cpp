@@ -33,6 +33,21 @@ std::optional<Expression> asExpression(const Value& value)
     }
 }
 
+std::string bracedText(const std::string& inside, Names& names, const Place& place)
+{
+    const Value* stated = names.stated(inside);
+    const std::string* text = stated ? stated->text() : nullptr;
+    if (text && (*text == "true" || *text == "false"))
+        return *text;
+    try {
+        return numberText(evaluate({inside, place}, names.scope()));
+    } catch (const Failure&) {
+        if (!text)
+            throw;
+        return *text;
+    }
+}
+
 } // namespace
 
 Names::Names(const Experiment& experiment, const Configuration& config, const DeviceLimits& limits)
@@ -128,24 +143,17 @@ Scope Names::scope()
 
 std::string expandBraces(const std::string& text, Names& names, const Place& place)
 {
-    const std::size_t open = text.find('{'), close = text.find('}', open);
-    if (open == std::string::npos)
-        return text;
-    if (close == std::string::npos)
-        fail(Cause::Usage, concat("a '{' is not closed in \"", text, '"'), place);
-    const std::string inside(trimmed(text.substr(open + 1, close - open - 1)));
-    const Value* stated = names.stated(inside);
-    std::string value;
-    try {
-        value = numberText(evaluate({inside, place}, names.scope()));
-    } catch (const Failure&) {
-        if (!stated || !stated->text())
-            throw;
-        value = *stated->text();
+    std::string expanded;
+    std::size_t done = 0;
+    for (std::size_t open = 0; (open = text.find('{', done)) != std::string::npos;) {
+        const std::size_t close = text.find('}', open);
+        if (close == std::string::npos)
+            fail(Cause::Usage, concat("a '{' is not closed in \"", text, '"'), place);
+        expanded += text.substr(done, open - done);
+        expanded += bracedText(std::string(trimmed(text.substr(open + 1, close - open - 1))), names, place);
+        done = close + 1;
     }
-    if (stated && stated->text() && (*stated->text() == "true" || *stated->text() == "false"))
-        value = *stated->text();
-    return concat(text.substr(0, open), value, expandBraces(text.substr(close + 1), names, place));
+    return expanded + text.substr(done);
 }
 
 std::vector<std::pair<std::string, std::string>> macrosOf(const Experiment& experiment, Names& names)

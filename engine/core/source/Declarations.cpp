@@ -133,6 +133,8 @@ private:
                 found.bodyEnd = std::max(open, m_tokens[m_at].offset);
                 break;
             }
+            found.shapesTypes =
+                found.shapesTypes || word == "constexpr" || word == "consteval" || word == "auto";
             head.hasTypeKey = head.hasTypeKey || typeKeys.contains(word);
             head.assigns = head.assigns || (word == "=" && !isOperatorSign(head.first));
         }
@@ -187,6 +189,30 @@ private:
     Words m_blockMacros;
 };
 
+std::vector<TextRange> bodiesOf(const std::vector<Declaration>& declarations, bool lean)
+{
+    using Role = Declaration::Role;
+    std::vector<TextRange> bodies;
+    for (const Declaration& declaration : declarations) {
+        const bool isHelper = declaration.role == Role::Device && !declaration.shapesTypes;
+        if (declaration.bodyBegin > 0 && (declaration.role == Role::Kernel || (lean && isHelper)))
+            bodies.emplace_back(declaration.bodyBegin, declaration.bodyEnd);
+    }
+    return bodies;
+}
+
+/// Tells `visit` of each token, and whether it is code within the ranges.
+void visitTokens(std::string_view text, const std::vector<TextRange>& ranges, const auto& visit)
+{
+    auto range = ranges.begin();
+    for (const Token& token : tokenize(text)) {
+        while (range != ranges.end() && range->second <= token.offset)
+            ++range;
+        visit(token,
+              range != ranges.end() && token.offset >= range->first && token.kind != Token::Kind::Directive);
+    }
+}
+
 } // namespace
 
 std::vector<Declaration> findDeclarations(std::string_view text)
@@ -196,41 +222,35 @@ std::vector<Declaration> findDeclarations(std::string_view text)
 
 std::string blanked(std::string text, const std::vector<TextRange>& ranges)
 {
-    auto range = ranges.begin();
-    for (const Token& token : tokenize(text)) {
-        while (range != ranges.end() && range->second <= token.offset)
-            ++range;
-        if (range == ranges.end())
-            break;
-        if (token.offset >= range->first && token.kind != Token::Kind::Directive) {
-            char* first = text.data() + token.offset;
+    if (ranges.empty())
+        return text;
+    visitTokens(text, ranges, [&](const Token& token, bool within) {
+        char* first = text.data() + token.offset;
+        if (within)
             std::replace_if(first, first + token.text.size(), [](char c) { return c != '\n'; }, ' ');
-        }
-    }
+    });
     return text;
 }
 
-std::string withoutKernelBodies(std::string text, const std::vector<Declaration>& declarations)
+std::string withoutKernelBodies(std::string text, const std::vector<Declaration>& declarations, bool lean)
 {
-    std::vector<TextRange> bodies;
-    for (const Declaration& declaration : declarations) {
-        if (declaration.role == Declaration::Role::Kernel && declaration.bodyBegin > 0)
-            bodies.emplace_back(declaration.bodyBegin, declaration.bodyEnd);
-    }
-    return blanked(std::move(text), bodies);
+    return blanked(std::move(text), bodiesOf(declarations, lean));
 }
 
-std::string outlineHash(std::string_view text, const std::vector<Declaration>& declarations)
+std::string outlineHash(std::string_view text, const std::vector<Declaration>& declarations, bool lean)
 {
-    const std::string outline = withoutKernelBodies(std::string(text), declarations);
     std::string words;
-    for (const Token& token : tokenize(outline))
-        words.append(token.text) += '\n';
+    visitTokens(text, bodiesOf(declarations, lean), [&](const Token& token, bool within) {
+        if (!within)
+            words.append(token.text) += '\n';
+    });
     return contentHash(words);
 }
 
 std::vector<std::string> launchedInstances(std::string_view text)
 {
+    if (!contains(text, "<<<"))
+        return {};
     const std::vector<Token> tokens = tokenize(text);
     std::vector<std::string> instances;
     for (std::size_t launch = 1; launch < tokens.size(); ++launch) {

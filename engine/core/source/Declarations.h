@@ -21,6 +21,7 @@ struct Declaration {
     std::size_t bodyBegin = 0, bodyEnd = 0; ///< Within a function's braces; equal if it has none.
     int firstLine = 0, lastLine = 0;
     bool isTemplate = false;
+    bool shapesTypes = false; ///< It is constexpr, or its result is deduced: a type may depend on its body.
 };
 
 std::vector<Declaration> findDeclarations(std::string_view text);
@@ -30,11 +31,14 @@ using TextRange = std::pair<std::size_t, std::size_t>;
 /// With spaces for the code within the ranges, which ascend. Lines, columns and preprocessor lines stay.
 std::string blanked(std::string text, const std::vector<TextRange>& ranges);
 
-std::string withoutKernelBodies(std::string text, const std::vector<Declaration>& declarations);
+/// `lean` also empties the device functions whose bodies no type seems to depend on.
+std::string withoutKernelBodies(std::string text, const std::vector<Declaration>& declarations,
+                                bool lean = false);
 
-/// Equal for two texts whose kernels must have the same parameters: they differ only in the bodies of
-/// kernels, in comments or in spacing.
-std::string outlineHash(std::string_view text, const std::vector<Declaration>& declarations);
+/// Equal for two texts whose kernels must have the same parameters: they differ only in those bodies, in
+/// comments or in spacing.
+std::string outlineHash(std::string_view text, const std::vector<Declaration>& declarations,
+                        bool lean = false);
 
 /// "reduce<float, 256>" for each `reduce<float, 256><<<…>>>` of the text.
 std::vector<std::string> launchedInstances(std::string_view text);

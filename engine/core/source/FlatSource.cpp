@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t deepestInclude = 64;
+constexpr std::size_t deepestInclude = 64, mostInclusions = 100'000;
 
 /// Whether the whole file stands within `#ifndef NAME`, `#define NAME` … `#endif`.
 bool hasGuard(const std::vector<Token>& tokens)
@@ -53,13 +53,17 @@ public:
     /// `certain`: no #if can skip this inclusion.
     void appendFile(const std::string& path, const std::string& text, bool certain)
     {
+        if (m_settled.contains(path))
+            return;
+        if (++m_inclusions > mostInclusions)
+            fail(Cause::Usage, concat("files are included more than ", mostInclusions, " times"), {path});
         auto known = std::ranges::find(result.files, path);
         const auto file = static_cast<std::size_t>(known - result.files.begin());
         if (known == result.files.end())
             result.files.push_back(path);
         const std::vector<Token> tokens = tokenize(text);
         const bool once = std::ranges::any_of(tokens, isPragmaOnce), guarded = hasGuard(tokens);
-        if ((once || guarded) && (m_settled.contains(path) || std::ranges::count(m_open, path)))
+        if ((once || guarded) && std::ranges::count(m_open, path))
             return;
         if (m_open.size() >= deepestInclude)
             fail(Cause::Build,
@@ -157,6 +161,7 @@ private:
     std::map<std::string, std::string> m_macros;
     std::vector<std::string> m_open;
     std::set<std::string> m_settled; ///< Guarded files that are certain to have been included.
+    std::size_t m_inclusions = 0;
     int m_line = 1;
 };
 

@@ -7,15 +7,6 @@
 namespace ks {
 namespace {
 
-bool isDigit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-bool isWordCharacter(char c)
-{
-    return isDigit(c) || c == '_' || c == '$' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 std::size_t after(std::string_view text, std::string_view closer, std::size_t from)
 {
     const std::size_t found = text.find(closer, from);

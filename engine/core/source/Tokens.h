@@ -6,6 +6,16 @@
 
 namespace ks {
 
+constexpr bool isDigit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+constexpr bool isWordCharacter(char c)
+{
+    return isDigit(c) || c == '_' || c == '$' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 struct Token {
     enum class Kind { Word, Literal, Sign, Directive };
 

@@ -1,0 +1,49 @@
+#include "engine/data/LargeFile.h"
+
+#include "engine/Machine.h"
+#include "engine/core/Hash.h"
+#include "engine/core/Text.h"
+#include "engine/core/Units.h"
+#include "engine/protocol/FileRequests.h"
+
+#include <filesystem>
+#include <fstream>
+
+namespace ks {
+namespace {
+
+constexpr std::uint64_t filePartBytes = 4 << 20;
+
+} // namespace
+
+bool isLargeFile(const std::string& path)
+{
+    std::error_code unreadable;
+    return std::filesystem::file_size(path, unreadable) > 4 * filePartBytes && !unreadable;
+}
+
+std::string sendLargeFile(Machine& machine, const std::string& path, const std::stop_token& stop)
+{
+    std::error_code unreadable;
+    const std::uint64_t size = std::filesystem::file_size(path, unreadable);
+    if (!unreadable && size > mostDataBytes)
+        fail(Cause::Usage,
+             concat("cannot read the file: it is larger than the limit of ", sizeText(mostDataBytes)),
+             {path});
+    std::ifstream file(path, std::ios::binary);
+    if (!file || unreadable)
+        fail(Cause::Usage, "cannot read the file: " + lowered(std::generic_category().message(errno)),
+             {path});
+
+    const auto changed = std::filesystem::last_write_time(path, unreadable).time_since_epoch().count();
+    PutFilePart part{contentHash(concat(path, '\n', size, ' ', changed)), size};
+    while ((part.offset = machine.call(part, {stop})) < size) {
+        part.bytes.resize(std::min(filePartBytes, size - part.offset));
+        file.seekg(static_cast<std::streamoff>(part.offset));
+        if (!file.read(reinterpret_cast<char*>(part.bytes.data()), std::ssize(part.bytes)))
+            fail(Cause::Usage, "cannot read the file: it changed meanwhile", {path});
+    }
+    return part.key;
+}
+
+} // namespace ks

@@ -1,0 +1,77 @@
+// Sources, CUDA binaries, and what compilers and checkers print.
+#include "engine/core/Text.h"
+#include "engine/core/check/Findings.h"
+#include "engine/core/run/Binding.h"
+#include "engine/core/run/Guess.h"
+#include "engine/core/source/BuildLog.h"
+#include "engine/core/source/CudaBinary.h"
+#include "engine/core/source/Declarations.h"
+#include "engine/core/source/Listings.h"
+#include "engine/signature/Dwarf.h"
+#include "tests/fuzz/Targets.h"
+
+#include <algorithm>
+
+namespace ks::fuzz {
+namespace {
+
+void guessArguments(std::string_view text, const std::string& name)
+{
+    using Kind = Parameter::Kind;
+    const Kernel kernel{name,
+                        name,
+                        {{"n", Kind::Scalar, scalarType(Scalar::Int32)},
+                         {"x", Kind::Buffer, scalarType(Scalar::Float), true},
+                         {"y", Kind::Buffer, scalarType(Scalar::Float)},
+                         {"tile", Kind::Local, scalarType(Scalar::Float)},
+                         {"image", Kind::Image, {}, true, 2}}};
+    RunSpec run{.experiment = {.launches = {{}}}, .launches = {{"key", kernel}}};
+    guessMissing(run, text);
+    chooseImageFormats(run, text);
+}
+
+} // namespace
+
+/// A form feed parts the source from the header "a.h".
+void source(std::string_view input)
+{
+    const std::vector<Declaration> declarations = findDeclarations(input);
+    const std::string outline = withoutKernelBodies(std::string(input), declarations);
+    require(outline.size() == input.size() &&
+                std::ranges::count(outline, '\n') == std::ranges::count(input, '\n'),
+            "blanking keeps lines and columns");
+    outlineHash(input, declarations);
+    launchedInstances(input);
+    accepts([&] { guessArguments(input, declarations.empty() ? "k" : declarations.back().name); });
+
+    const std::vector<std::string> files = split(input, '\f');
+    const auto read = [&](const std::string& path) -> std::optional<std::string> {
+        if (path == "/p/k.cl" || (path == "/p/a.h" && files.size() > 1))
+            return files.at(path == "/p/a.h");
+        return std::nullopt;
+    };
+    accepts([&] { flattenSources({"/p/k.cl"}, {"/p"}, "#define X\n", read).placeOf(3); });
+}
+
+void binary(std::string_view input)
+{
+    accepts([&] {
+        if (input.starts_with("\177ELF"))
+            readDwarf(toBytes(input));
+        else
+            readPtx(input);
+    });
+}
+
+void log(std::string_view input)
+{
+    const FlatSource flat{
+        "y[i] = x[i];\n\nx[i] = 1;\n", {"k.cl", "a.h"}, {{1, 0, 1}, {2, 1, 1}, {3, 0, 900}}};
+    located(parseBuildLog(input), flat);
+    KernelResources resources;
+    readResources(input, "k", resources);
+    readFindings(input, flat, {{"x", 4, 64}, {"y", 4, 64}, {"p", 1, 3}});
+    linkedListing("PTX", input, flat);
+}
+
+} // namespace ks::fuzz
