@@ -80,10 +80,14 @@ void writeFileInParts(const std::string& path, const std::function<void(const Pa
         if (!succeeded)
             refuse(path, "write", causeOf(file));
     };
-    expect(file.open(QIODevice::WriteOnly));
+    // Qt gives no cause for a write that is cut short, but does for the next.
+    expect(file.open(QIODevice::WriteOnly | QIODevice::Unbuffered));
     produce([&](std::string_view part) {
-        const auto size = static_cast<qint64>(part.size());
-        expect(file.write(part.data(), size) == size);
+        while (!part.empty()) {
+            const qint64 written = file.write(part.data(), std::ssize(part));
+            expect(written > 0);
+            part.remove_prefix(static_cast<std::size_t>(written));
+        }
     });
     expect(file.flush() && (isStream || replacement.commit()));
 }

@@ -12,7 +12,9 @@ endif()
 
 # Of the engine, only its parsers are built.
 find_package(tomlplusplus REQUIRED)
-file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/engine/experiment/*.cpp)
-add_executable(fuzzer ${parsers} ${PROJECT_SOURCE_DIR}/engine/Files.cpp ${PROJECT_SOURCE_DIR}/engine/signature/Dwarf.cpp)
+set(engine ${PROJECT_SOURCE_DIR}/engine)
+file(GLOB parsers CONFIGURE_DEPENDS ${engine}/experiment/*.cpp)
+add_executable(fuzzer ${parsers} ${engine}/Files.cpp ${engine}/signature/Dwarf.cpp ${engine}/remote/Launchers.cpp
+               ${engine}/remote/Vetting.cpp)
 target_link_libraries(fuzzer PRIVATE ks_fuzz Qt6::Core tomlplusplus::tomlplusplus ${DW_LIBRARY} ${ELF_LIBRARY})
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

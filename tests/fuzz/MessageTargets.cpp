@@ -1,13 +1,21 @@
-// Saved reports and results, and the frames that come from a worker.
+// Saved reports and results, lists of machines, and the frames that come from a worker.
 #include "engine/core/TextDecoding.h"
 #include "engine/core/device/SurveyJson.h"
 #include "engine/protocol/Channel.h"
 #include "engine/protocol/Descriptor.h"
+#include "engine/protocol/Pieces.h"
 #include "engine/protocol/RunRequests.h"
+#include "engine/protocol/ScratchFolder.h"
+#include "engine/remote/Launchers.h"
+#include "engine/remote/Vetting.h"
 #include "engine/report/DeviceReport.h"
+#include "engine/report/Fleet.h"
 #include "engine/report/ResultJson.h"
 #include "engine/report/ResultText.h"
 #include "tests/fuzz/Targets.h"
+
+#include <cstdlib>
+#include <filesystem>
 
 #include <sys/mman.h>
 
@@ -21,24 +29,39 @@ void report(std::string_view input)
     if (!accepts([&] { surveys = parseReport(text, "a.json"); }))
         return;
     deviceListText(surveys);
+    surveyFleet(surveys);
     deviceReport(surveys, input.size() % 2 ? ReportFormat::Html : ReportFormat::Markdown);
     require(accepts([&] { parseReport(deviceReport(anonymised(surveys), ReportFormat::Json), "b.json"); }),
             "a report that was read can be saved and read again");
 }
 
+void launchers(std::string_view input)
+{
+    static const ScratchFolder home;
+    std::filesystem::create_directory(home.path(".ssh"));
+    const std::string path = home.write(".ssh/config", input);
+    accepts([&] { readLaunchers(path); });
+    if (input.find('/') != std::string_view::npos)
+        return; // an Include could lead out of the folder
+    setenv("HOME", home.path("").c_str(), 1);
+    for (const std::string& host : sshHosts())
+        require(!host.empty() && !host.starts_with('-'), "a host cannot be taken for an option");
+}
+
 void protocol(std::string_view input)
 {
+    Bytes payload;
+    PieceUnpacker().unpack(asBytes(input), payload);
     const Descriptor file(memfd_create("frames", 0));
     require(pwrite(file.number(), input.data(), input.size(), 0) == std::ssize(input), "the input is stored");
     accepts([&] { Channel(file.number(), -1).readGreeting(); });
     lseek(file.number(), 0, SEEK_SET);
     accepts([&] {
         for (Channel channel(file.number(), -1); const std::optional<Message> message = channel.read();) {
-            accepts([&] { unpack<Build>(*message); });
+            accepts([&] { vet(unpack<Build>(*message)); });
             accepts([&] {
                 for (const RunResult& result : unpack<Executed>(*message).results) {
-                    for (const BufferResult& buffer : result.buffers)
-                        columnsOf(buffer.type);
+                    vet(result);
                     resultJson(result, "/");
                     resultText(result);
                 }

@@ -8,10 +8,17 @@ namespace ks::fuzz {
 
 const std::map<std::string, Target>& targets()
 {
-    static const std::map<std::string, Target> all = {
-        {"expression", expression}, {"csv", csv},       {"npy", npy}, {"experiment", experiment},
-        {"words", words},           {"source", source}, {"log", log}, {"binary", binary},
-        {"protocol", protocol},     {"report", report}};
+    static const std::map<std::string, Target> all = {{"expression", expression},
+                                                      {"csv", csv},
+                                                      {"npy", npy},
+                                                      {"experiment", experiment},
+                                                      {"words", words},
+                                                      {"source", source},
+                                                      {"log", log},
+                                                      {"binary", binary},
+                                                      {"protocol", protocol},
+                                                      {"report", report},
+                                                      {"launchers", launchers}};
     return all;
 }
 

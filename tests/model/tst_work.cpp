@@ -89,7 +89,6 @@ private slots:
     {
         const Sandbox box;
         Document document(Document::read(box.write("work/k.cl", original)));
-        // The smaller fails only when it is flushed.
         for (const std::size_t size : {2'000U, 200'000U}) {
             document.setTyped(std::string(size, 'x'));
             rlimit limit{};
