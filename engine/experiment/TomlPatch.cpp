@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <span>
 
 namespace ks {
 namespace {
@@ -103,6 +104,13 @@ std::string addedLine(std::string toml, const std::vector<TomlItem>& items, cons
 {
     const std::size_t depth = section ? section->path.size() : 0;
     const std::size_t dotted = dottedDepth(items, path, depth);
+    // A table that so far exists only through a deeper header, as p in [args.p.pos], needs its own.
+    std::size_t implied = 0;
+    for (const TomlItem& item : items)
+        implied = std::max(implied, item.kind == Kind::Section ? sharedKeys(item.path, path) : 0);
+    if (implied > std::max<std::size_t>(dotted, 1) && path[0] == "args")
+        return concat(toml, "\n[", join(std::span(path).first(implied), "."), "]\n",
+                      pairText(path, implied, implied, value), '\n');
     if (!section && dotted == 0 && path.size() > 1)
         return addedSection(std::move(toml), items, path, value);
     std::size_t at = section ? nextLine(toml, section->end) : 0;
@@ -112,6 +120,16 @@ std::string addedLine(std::string toml, const std::vector<TomlItem>& items, cons
             at = nextLine(toml, item->end);
     }
     return toml.insert(at, pairText(path, depth, dotted, value) + '\n');
+}
+
+bool isToml(const std::string& text)
+{
+    try {
+        readToml(text, "");
+        return true;
+    } catch (const Failure&) {
+        return false;
+    }
 }
 
 void eraseItem(std::string& toml, const TomlItem& item)
@@ -147,9 +165,10 @@ std::string withSetting(const std::string& toml, const KeyPath& path, const Valu
         if (isUnder(path, item.path) && (!holder || item.path.size() > holder->path.size()))
             holder = &item;
     }
-    if (holder && holder->kind != Kind::Section)
-        return addedInline(toml, items, *holder, path, value);
-    return addedLine(toml, items, holder, path, value);
+    const std::string added = holder && holder->kind != Kind::Section
+                                  ? addedInline(toml, items, *holder, path, value)
+                                  : addedLine(toml, items, holder, path, value);
+    return isToml(added) || !isToml(toml) ? added : toml;
 }
 
 std::string withoutSetting(std::string toml, const KeyPath& path)

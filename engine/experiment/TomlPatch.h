@@ -9,7 +9,7 @@
 namespace ks {
 
 /// Replaces the value where it stands, or adds it after its neighbours, with a new section if need be.
-/// The text must be valid TOML.
+/// The text must be valid TOML. Where the key has no place in it, as under [[args.x]], it stays as it is.
 std::string withSetting(const std::string& toml, const KeyPath& path, const Value& value);
 /// Removes the key and all that is under it.
 std::string withoutSetting(std::string toml, const KeyPath& path);

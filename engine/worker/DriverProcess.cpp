@@ -84,7 +84,8 @@ std::string DriverProcess::errors() const
 
 void DriverProcess::start()
 {
-    if (m_dying && !m_dying->waitForExit(3))
+    // On a busy machine, a large process takes seconds to end.
+    if (m_dying && !m_dying->waitForExit(15))
         fail(Cause::Driver,
              concat("the device is stuck: process ", m_dying->id(),
                     " was killed but the driver does not let it end; a reset or a reboot frees it"));

@@ -165,6 +165,12 @@ private slots:
         }
     }
 
+    void aPatchReachesATableThatOnlyADeeperHeaderImplies()
+    {
+        QCOMPARE(withSetting("[args.p.pos]\nx = 1\n", {"args", "p", "mass"}, {"2"}),
+                 "[args.p.pos]\nx = 1\n\n[args.p]\nmass = 2\n"s);
+    }
+
     void aFailedSaveLeavesTheOldFile()
     {
         const Sandbox sandbox;

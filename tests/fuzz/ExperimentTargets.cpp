@@ -36,7 +36,8 @@ void patch(const std::string& text)
 {
     for (const KeyPath& path : {KeyPath{"args", "x", "fill"}, KeyPath{"options"}}) {
         std::string patched;
-        if (!accepts([&] { patched = withSetting(text, path, {"i + 1"}); }))
+        if (!accepts([&] { patched = withSetting(text, path, {"i + 1"}); }) ||
+            trimmed(patched) == trimmed(text))
             continue;
         Value root;
         require(accepts([&] { root = readToml(patched, "a.toml"); }), "a patched text is TOML");

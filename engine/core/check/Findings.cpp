@@ -47,8 +47,8 @@ void place(Finding& finding, const CheckedBuffer& buffer, std::int64_t offset)
 {
     const auto size = std::max<std::int64_t>(static_cast<std::int64_t>(buffer.elementSize), 1);
     finding.where = concat("'", buffer.name, "'");
-    finding.detail = concat("index ", (offset < 0 ? offset - size + 1 : offset) / size, " of ", buffer.count,
-                            ", ", finding.detail);
+    finding.detail =
+        concat("index ", offset / size - (offset % size < 0), " of ", buffer.count, ", ", finding.detail);
 }
 
 std::optional<Finding> fromOclgrind(std::string_view block, const std::vector<CheckedBuffer>& buffers)
