@@ -1,15 +1,15 @@
 #include "app/Command.h"
 
-#include <cstdio>
+#include "engine/system/ThisProcess.h"
 
-#include <unistd.h>
+#include <cstdio>
 
 namespace ks {
 namespace {
 
 void write(std::FILE* stream, std::string text)
 {
-    if (isatty(fileno(stream))) {
+    if (isTerminal(stream)) {
         for (char& c : text) {
             if ((c >= 0 && c < ' ' && c != '\n' && c != '\t') || c == 0x7f)
                 c = '?';

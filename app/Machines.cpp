@@ -2,8 +2,7 @@
 
 #include "engine/Machine.h"
 #include "engine/core/Text.h"
-
-#include <sys/resource.h>
+#include "engine/system/ThisProcess.h"
 
 namespace ks {
 namespace {
@@ -23,22 +22,13 @@ std::string noteOn(const LinkState& state, const std::string& launcher, bool inF
     }
 }
 
-/// Each link takes several descriptors.
-void allowManyLinks()
-{
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(4096, limit.rlim_max));
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 } // namespace
 
 std::vector<std::shared_ptr<Machine>> machinesFor(Engine& engine, const CommandLine& line)
 {
     if (line.launchers.empty())
         return {engine.machine()};
-    allowManyLinks();
+    raiseDescriptorLimit(4096); // each link takes several
     std::vector<std::shared_ptr<Machine>> machines;
     std::map<std::string, int> copies;
     for (const std::string& launcher : line.launchers) {

@@ -2,11 +2,11 @@
 #include "app/CommandLine.h"
 #include "app/Machines.h"
 #include "engine/core/Error.h"
+#include "engine/system/Interrupts.h"
 
 #include <algorithm>
-#include <csignal>
-
-#include <pthread.h>
+#include <cstdlib>
+#include <utility>
 
 namespace {
 
@@ -30,27 +30,21 @@ int reportError(const Error& error, bool json)
 /// The command is an Engine job, while this thread waits for its end or for Ctrl+C.
 int runCommand(const CommandLine& line, bool json)
 {
-    constexpr int finished = SIGUSR1;
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int number : {SIGINT, SIGTERM, finished})
-        sigaddset(&signals, number);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
+    holdInterrupts();
     Engine engine;
     int code = 0;
-    engine.submit("command", [&, waiter = pthread_self()](const std::stop_token& stop) {
+    engine.submit("command", [&](const std::stop_token& stop) {
         try {
             const Invocation invocation{engine, json, line.selector, machinesFor(engine, line), stop};
             code = line.command->run(invocation);
         } catch (const std::exception&) {
             code = reportError(currentError(), json);
         }
-        pthread_kill(waiter, finished);
+        stopAwaitingInterrupts();
     });
 
     bool interrupted = false;
-    for (int number = 0; sigwait(&signals, &number) == 0 && number != finished;) {
+    while (awaitInterrupt()) {
         if (std::exchange(interrupted, true))
             std::_Exit(exitCode(Cause::Cancelled));
         engine.stop("command");

@@ -1,6 +1,6 @@
 # cmake -DROOT=… -DVERSION=… -DOUTPUT=… -P: writes the header that names this build of the worker's sources.
 file(GLOB_RECURSE sources RELATIVE ${ROOT}/engine ${ROOT}/engine/*.cpp ${ROOT}/engine/*.h)
-list(FILTER sources INCLUDE REGEX "^(core|protocol|drivers|worker)/")
+list(FILTER sources INCLUDE REGEX "^(core|system|protocol|drivers|worker)/")
 list(SORT sources)
 foreach(source IN LISTS sources)
   file(SHA256 ${ROOT}/engine/${source} hash)

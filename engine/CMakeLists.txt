@@ -1,4 +1,5 @@
 add_subdirectory(core)
+add_subdirectory(system)
 add_subdirectory(protocol)
 add_subdirectory(drivers)
 add_subdirectory(worker)

@@ -1,7 +1,7 @@
 #include "engine/Installation.h"
 
 #include "engine/core/Text.h"
-#include "engine/protocol/Process.h"
+#include "engine/system/Process.h"
 
 #include <cstdlib>
 #include <filesystem>

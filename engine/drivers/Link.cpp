@@ -2,18 +2,17 @@
 
 #include "engine/core/Clock.h"
 #include "engine/core/timing/Statistics.h"
+#include "engine/system/HugePages.h"
 
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <random>
 
-#include <sys/mman.h>
-
 namespace ks {
 namespace {
 
-constexpr std::uint64_t smallest = 4 << 10, hugePage = 2 << 20;
+constexpr std::uint64_t smallest = 4 << 10;
 /// The largest size gives the figure; the others only draw the curve.
 constexpr StoppingRule curveRule{0.002, 0.02}, figureRule{0.03, 0.003};
 constexpr double steadyTransfer = 0.004, steadyingSeconds = 0.4;
@@ -114,11 +113,11 @@ LaunchTimes timeLaunches(Link& link, Call& call)
 
 PageableMemory::PageableMemory(std::uint64_t bytes) : m_size(bytes), m_memory(nullptr, std::free)
 {
-    void* memory = nullptr;
-    if (bytes > 0 && posix_memalign(&memory, hugePage, bytes + skew) != 0)
+    if (bytes == 0)
+        return;
+    m_memory.reset(allocateHugePages(bytes + skew));
+    if (!m_memory)
         fail(Cause::Usage, "out of host memory");
-    madvise(memory, bytes, MADV_HUGEPAGE);
-    m_memory.reset(static_cast<std::byte*>(memory));
 }
 
 void serveLink(Server& server, std::function<std::unique_ptr<Link>(const DeviceAddress&)> open)

@@ -1,7 +1,7 @@
 #include "engine/drivers/Residence.h"
 
 #include "engine/core/Clock.h"
-#include "engine/protocol/SharedMemory.h"
+#include "engine/system/SharedMemory.h"
 
 #include <algorithm>
 #include <set>

@@ -3,12 +3,9 @@
 #include "engine/core/Text.h"
 #include "engine/protocol/Greeting.h"
 #include "engine/protocol/Pieces.h"
+#include "engine/system/Stream.h"
 
-#include <cerrno>
 #include <cstring>
-
-#include <sys/socket.h>
-#include <unistd.h>
 
 namespace ks {
 namespace {
@@ -163,16 +160,7 @@ bool Channel::writeFrame(std::uint32_t kind, std::uint64_t id, ByteSpan content)
 
 bool Channel::writeAll(ByteSpan bytes)
 {
-    while (!bytes.empty()) {
-        ssize_t written = ::send(m_output, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-        if (written < 0 && errno == ENOTSOCK)
-            written = ::write(m_output, bytes.data(), bytes.size());
-        if (written >= 0)
-            bytes = bytes.subspan(static_cast<std::size_t>(written));
-        else if (errno != EINTR)
-            return false;
-    }
-    return true;
+    return stream::writeAll(m_output, bytes);
 }
 
 bool Channel::readAll(std::span<std::byte> bytes)
@@ -190,12 +178,8 @@ bool Channel::readAll(std::span<std::byte> bytes)
 
 bool Channel::fillBuffer()
 {
-    ssize_t size = 0;
-    do
-        size = ::read(m_input, m_buffer.data(), m_buffer.size());
-    while (size < 0 && errno == EINTR);
-    m_unread = std::span(m_buffer).first(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
-    return size > 0;
+    m_unread = std::span(m_buffer).first(stream::readSome(m_input, m_buffer));
+    return !m_unread.empty();
 }
 
 } // namespace ks

@@ -1,8 +1,7 @@
 #include "engine/protocol/Client.h"
 
 #include "engine/core/Clock.h"
-
-#include <sys/socket.h>
+#include "engine/system/Stream.h"
 
 namespace ks {
 
@@ -18,19 +17,13 @@ Client::Client(int socket, bool thrifty)
 
 Client::~Client()
 {
-    ::shutdown(m_socket, SHUT_RDWR);
+    stream::end(m_socket);
 }
 
 bool Client::isOpen() const
 {
     const std::scoped_lock lock(m_mutex);
     return m_open;
-}
-
-bool Client::wasGreeted() const
-{
-    const std::scoped_lock lock(m_mutex);
-    return m_greeted;
 }
 
 Message Client::exchange(Message request, const CallOptions& options, const EventHandler& onEvent)
@@ -116,11 +109,8 @@ void Client::receive()
     std::optional<Error> garbled;
     try {
         if (m_channel.readGreeting()) {
-            std::unique_lock lock(m_mutex);
-            m_greeted = true;
-            lock.unlock();
             while (std::optional<Message> message = m_channel.read()) {
-                lock.lock();
+                std::unique_lock lock(m_mutex);
                 if (const auto inbox = m_inboxes.find(message->id); inbox != m_inboxes.end())
                     inbox->second.push_back(std::move(*message));
                 lock.unlock();
@@ -129,7 +119,7 @@ void Client::receive()
         }
     } catch (const std::exception&) {
         garbled = currentError();
-        ::shutdown(m_socket, SHUT_RDWR); // frees a writer that nobody reads from
+        stream::end(m_socket); // frees a writer that nobody reads from
     }
     const std::scoped_lock lock(m_mutex);
     m_garbled = garbled;

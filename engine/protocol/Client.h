@@ -30,7 +30,6 @@ public:
     Message exchange(Message request, const CallOptions& options, const EventHandler& onEvent) override;
 
     bool isOpen() const;
-    bool wasGreeted() const;
     std::string banner() const { return m_channel.banner(); }
 
 private:
@@ -43,7 +42,7 @@ private:
     std::condition_variable m_changed;
     std::map<std::uint64_t, std::deque<Message>> m_inboxes;
     std::uint64_t m_lastId = 0;
-    bool m_open = true, m_greeted = false;
+    bool m_open = true;
     std::optional<Error> m_garbled;
     std::jthread m_reader;
 };

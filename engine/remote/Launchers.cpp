@@ -3,26 +3,15 @@
 #include "engine/Files.h"
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
+#include "engine/system/Glob.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <set>
 
-#include <glob.h>
-
 namespace ks {
 namespace {
-
-std::vector<std::string> filesMatching(const std::string& pattern)
-{
-    glob_t found{};
-    std::vector<std::string> paths;
-    if (glob(pattern.c_str(), 0, nullptr, &found) == 0)
-        paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    globfree(&found);
-    return paths;
-}
 
 struct SshConfiguration {
     std::string home;

@@ -6,12 +6,7 @@
 #include "engine/protocol/Greeting.h"
 #include "engine/remote/WorkerFile.h"
 
-#include <cerrno>
-#include <filesystem>
 #include <span>
-
-#include <poll.h>
-#include <sys/socket.h>
 
 namespace ks {
 namespace {
@@ -28,18 +23,6 @@ std::string finalLines(std::string_view text, std::size_t count)
             lines.emplace_back(trimmed(line).substr(0, 300));
     }
     return join(std::span(lines).last(std::min(count, lines.size())), "\n");
-}
-
-/// ssh opens the terminal only for as long as it asks there.
-bool asksOnTerminal(int process)
-{
-    std::error_code gone;
-    for (std::filesystem::directory_iterator file(concat("/proc/", process, "/fd"), gone), end; file != end;
-         file.increment(gone)) {
-        if (std::filesystem::read_symlink(*file, gone) == "/dev/tty")
-            return true;
-    }
-    return false;
 }
 
 std::string adviceOn(std::string_view said, bool canAsk)
@@ -101,12 +84,12 @@ std::string Login::describeEnd()
 void Login::end(double grace)
 {
     if (m_process) {
-        shutdown(m_process->socket(), SHUT_WR);
+        stream::endWriting(m_process->socket());
         if (!m_process->waitForExit(grace))
             m_process->terminate();
         if (!m_process->waitForExit(2))
             m_process->kill();
-        shutdown(m_process->socket(), SHUT_RDWR);
+        stream::end(m_process->socket());
     }
     m_askpass.reset();
     m_worker.reset();
@@ -139,7 +122,7 @@ bool Login::converse()
             checkVersion(std::string_view(line).substr(at + greetingMagic.size()));
             return expectsWorker;
         }
-        take(line.size());
+        stream::skip(m_process->socket(), line.size());
         noise += line.size();
         const std::size_t at = line.find(scriptMark);
         if (m_banner.size() < keptWords)
@@ -208,44 +191,30 @@ void Login::failWithEnd()
 
 std::string Login::peekLine()
 {
-    std::string line(4096, '\0');
+    constexpr std::size_t oneLook = 4096;
     for (bool open = true, hungUp = false; open;) {
-        open = await(POLLIN);
-        const ssize_t size = recv(m_process->socket(), line.data(), line.size(), MSG_PEEK | MSG_DONTWAIT);
-        if (size <= 0)
-            break;
-        const std::string_view seen(line.data(), static_cast<std::size_t>(size));
-        if (const std::size_t end = seen.find('\n'); end != std::string_view::npos)
-            return line.substr(0, end + 1);
+        open = await(stream::Awaited::Data);
+        std::string seen = stream::peek(m_process->socket(), oneLook);
+        if (const std::size_t end = seen.find('\n'); end != std::string::npos)
+            return seen.substr(0, end + 1);
         // A line that is too long for a look is taken up to where a mark may begin.
-        if (seen.size() == line.size())
-            return line.substr(0, std::max<std::size_t>(seen.rfind('\x01'), 1));
-        pollfd closed{m_process->socket(), POLLRDHUP};
-        if (poll(&closed, 1, 10) > 0 && std::exchange(hungUp, true))
-            return std::string(seen);
+        if (seen.size() == oneLook)
+            return seen.substr(0, std::max<std::size_t>(seen.rfind('\x01'), 1));
+        if (seen.empty() || hungUp)
+            return seen;
+        hungUp = stream::await(m_process->socket(), stream::Awaited::End, 0.01);
     }
     return {};
-}
-
-void Login::take(std::size_t size)
-{
-    std::string taken(size, '\0');
-    recv(m_process->socket(), taken.data(), size, MSG_WAITALL);
 }
 
 /// A launcher that has stopped reading is found out by the next read.
 void Login::send(std::string_view bytes)
 {
-    while (!bytes.empty() && await(POLLOUT)) {
-        const ssize_t sent =
-            ::send(m_process->socket(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-        if (sent < 0 && errno != EAGAIN && errno != EINTR)
-            return;
-        bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
-    }
+    while (!bytes.empty() && await(stream::Awaited::Room))
+        bytes.remove_prefix(stream::writeSome(m_process->socket(), asBytes(bytes)).value_or(bytes.size()));
 }
 
-bool Login::await(short events)
+bool Login::await(stream::Awaited awaited)
 {
     for (;;) {
         if (m_stop.stop_requested())
@@ -258,8 +227,7 @@ bool Login::await(short events)
         m_hooks.tell(state);
         if (hasRelayEnded())
             return false;
-        pollfd wanted{m_process->socket(), events};
-        if (poll(&wanted, 1, 40) > 0)
+        if (stream::await(m_process->socket(), awaited, 0.04))
             return true;
     }
 }
@@ -283,10 +251,12 @@ LinkState Login::currentState()
     const std::size_t queued = m_errors.rfind("queued and waiting for resources");
     if (queued != std::string::npos && m_errors.find("has been allocated", queued) == std::string::npos) {
         m_sinceNews = {};
-        return {Kind::Queued, finalLines(m_errors.substr(0, m_errors.find('\n', queued)), 1)};
+        const std::string line = finalLines(m_errors.substr(0, m_errors.find('\n', queued)), 1);
+        const std::size_t job = line.rfind("job ");
+        return {Kind::Queued, line.substr(job == std::string::npos ? 0 : job)};
     }
     const std::string said = finalLines(m_errors, 1);
-    if (m_sinceNews.seconds() > 1 && asksOnTerminal(m_process->id()))
+    if (m_sinceNews.seconds() > 1 && m_process->hasTerminalOpen())
         m_sinceNews = {}; // a note would be written across the question
     if (m_sinceNews.seconds() > (said.empty() ? patienceInSilence : patienceWithWords))
         return {Kind::Waiting, said};

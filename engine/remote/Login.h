@@ -3,10 +3,11 @@
 
 #include "engine/core/Clock.h"
 #include "engine/core/Error.h"
-#include "engine/protocol/Askpass.h"
-#include "engine/protocol/Process.h"
 #include "engine/remote/Bootstrap.h"
 #include "engine/remote/LinkState.h"
+#include "engine/system/Askpass.h"
+#include "engine/system/Process.h"
+#include "engine/system/Stream.h"
 
 #include <functional>
 
@@ -48,10 +49,9 @@ private:
 
     /// What can be read up to a line's end, without taking it; empty at the end of the stream.
     std::string peekLine();
-    void take(std::size_t size);
     void send(std::string_view bytes);
     /// Waits for the socket, and meanwhile attends to questions, the launcher's words and a stop.
-    bool await(short events);
+    bool await(stream::Awaited awaited);
     LinkState currentState();
 
     std::string m_launcher;

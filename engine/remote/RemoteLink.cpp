@@ -2,10 +2,9 @@
 
 #include "engine/core/Text.h"
 #include "engine/protocol/Heartbeat.h"
+#include "engine/system/Stream.h"
 
 #include <cstdlib>
-
-#include <sys/socket.h>
 
 namespace ks {
 namespace {
@@ -124,7 +123,7 @@ std::string RemoteLink::watch()
             setState({silence > limit / 3 ? LinkKind::Silent : LinkKind::Connected, {}, m_login.banner()});
     }
     // This also frees whoever is stuck in a write.
-    shutdown(m_login.process()->socket(), SHUT_WR);
+    stream::endWriting(m_login.process()->socket());
     return trouble == "" ? "the launcher " + m_login.describeEnd() : trouble.value_or("");
 }
 

@@ -6,6 +6,7 @@
 #include "engine/core/Text.h"
 #include "engine/core/source/CompilerOptions.h"
 #include "engine/protocol/Greeting.h"
+#include "engine/system/ThisProcess.h"
 
 #include <QCryptographicHash>
 
@@ -13,17 +14,8 @@
 #include <map>
 #include <mutex>
 
-#include <sys/utsname.h>
-
 namespace ks {
 namespace {
-
-std::string ownProcessor()
-{
-    utsname names{};
-    uname(&names);
-    return names.machine;
-}
 
 /// Null if it is missing, or of another build. A fleet's links share one copy while they send it.
 std::shared_ptr<const WorkerFile> loadWorker(const std::string& path, bool portable)

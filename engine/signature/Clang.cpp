@@ -2,7 +2,7 @@
 
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
-#include "engine/protocol/SharedLibrary.h"
+#include "engine/system/SharedLibrary.h"
 
 #include <clang-c/Index.h>
 

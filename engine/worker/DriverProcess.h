@@ -3,7 +3,7 @@
 
 #include "engine/core/device/DeviceAddress.h"
 #include "engine/protocol/Client.h"
-#include "engine/protocol/Process.h"
+#include "engine/system/Process.h"
 
 #include <atomic>
 

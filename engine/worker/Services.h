@@ -7,7 +7,7 @@
 
 namespace ks {
 
-void serveLink(Server& server);
+void serveHeartbeat(Server& server);
 void serveSurveys(Server& server, DriverPool& drivers);
 void serveRuns(Server& server, DriverPool& drivers, RunStore& runs);
 void serveViews(Server& server, RunStore& runs);

@@ -2,42 +2,31 @@
 #include "engine/core/Text.h"
 #include "engine/core/Version.h"
 #include "engine/drivers/Driver.h"
-#include "engine/protocol/Askpass.h"
 #include "engine/protocol/Greeting.h"
-#include "engine/protocol/Process.h"
+#include "engine/system/Askpass.h"
+#include "engine/system/Process.h"
+#include "engine/system/Stream.h"
+#include "engine/system/ThisProcess.h"
 #include "engine/worker/Services.h"
 
-#include <csignal>
 #include <cstdio>
-
-#include <fcntl.h>
-#include <sys/resource.h>
 
 namespace {
 
 using namespace ks;
 
-void raiseLimit(int resource, rlim_t wanted)
-{
-    rlimit limit{};
-    getrlimit(resource, &limit);
-    limit.rlim_cur = std::max(limit.rlim_cur, std::min(wanted, limit.rlim_max));
-    setrlimit(resource, &limit);
-}
-
 int runWorker()
 {
     // Children inherit these. PoCL keeps a whole group's private arrays on one thread's stack,
     // and each buffer takes a descriptor.
-    raiseLimit(RLIMIT_STACK, 64 << 20);
-    raiseLimit(RLIMIT_NOFILE, 16384);
+    raiseStackLimit(64 << 20);
+    raiseDescriptorLimit(16384);
 
-    const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 10));
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+    const Descriptor output = takeStandardOutput();
     DriverPool drivers;
     RunStore runs;
-    Server server(STDIN_FILENO, output.number());
-    serveLink(server);
+    Server server(stream::standardInput, output.number());
+    serveHeartbeat(server);
     serveSurveys(server, drivers);
     serveRuns(server, drivers, runs);
     serveViews(server, runs);
@@ -48,14 +37,13 @@ int runWorker()
 int runChild(DriverId::Kind kind)
 {
     // Crashing kernels are everyday work, and a core of a driver's process takes seconds to write.
-    const rlimit noCore{};
-    setrlimit(RLIMIT_CORE, &noCore);
-    fcntl(Process::linkDescriptor, F_SETFD, FD_CLOEXEC);
+    forgoCoreDumps();
+    keepFromChildren(Process::linkDescriptor);
     {
         Server server(Process::linkDescriptor, Process::linkDescriptor);
         serveDriver(server, kind);
         server.run(Server::Threading::Serial, 0.05);
-        alarm(3); // a driver may hang while its handles are released
+        endAfter(3); // a driver may hang while its handles are released
     }
     return 0;
 }
@@ -64,7 +52,7 @@ int runChild(DriverId::Kind kind)
 
 int main(int argc, char** argv)
 {
-    std::signal(SIGPIPE, SIG_IGN);
+    ignoreBrokenPipes();
     const std::vector<std::string_view> arguments(argv + 1, argv + argc);
     if (isAskpass(argv[0]))
         return runAskpass(argv[0], arguments.empty() ? "" : arguments[0]);

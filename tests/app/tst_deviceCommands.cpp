@@ -5,7 +5,7 @@
 #include "engine/core/device/SurveyJson.h"
 #include "engine/protocol/Client.h"
 #include "engine/protocol/DeviceRequests.h"
-#include "engine/protocol/Process.h"
+#include "engine/system/Process.h"
 #include "tests/support/FakeDrivers.h"
 
 #include <QSysInfo>

@@ -4,8 +4,8 @@
 #include "engine/core/Text.h"
 #include "engine/protocol/Channel.h"
 #include "engine/protocol/Pieces.h"
-#include "engine/protocol/Process.h"
 #include "engine/remote/Launchers.h"
+#include "engine/system/Process.h"
 #include "engine/tune/Tune.h"
 #include "tests/support/FakeDrivers.h"
 #include "tests/support/Rig.h"
@@ -16,6 +16,8 @@
 #include <filesystem>
 #include <random>
 #include <set>
+
+#include <unistd.h>
 
 using namespace ks;
 using namespace ks::test;

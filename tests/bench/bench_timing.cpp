@@ -6,7 +6,7 @@
 #include "engine/core/Units.h"
 #include "engine/core/timing/Statistics.h"
 #include "engine/core/tune/Space.h"
-#include "engine/protocol/Process.h"
+#include "engine/system/Process.h"
 #include "engine/tune/Tune.h"
 #include "tests/support/Rig.h"
 #include "tests/support/Sandbox.h"

@@ -2,7 +2,7 @@
 #include "engine/core/Text.h"
 #include "engine/drivers/cuda/CudaApi.h"
 #include "engine/drivers/cuda/NvrtcApi.h"
-#include "engine/protocol/Process.h"
+#include "engine/system/Process.h"
 #include "tests/support/Sandbox.h"
 
 #include <filesystem>

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include <netinet/in.h>
+#include <unistd.h>
 
 namespace ks::test {
 namespace {

@@ -2,7 +2,7 @@
 // folder.
 #pragma once
 
-#include "engine/protocol/Process.h"
+#include "engine/system/Process.h"
 
 #include <QTemporaryDir>
 

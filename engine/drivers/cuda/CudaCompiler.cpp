@@ -5,8 +5,8 @@
 #include "engine/drivers/cuda/CudaHeaders.h"
 #include "engine/drivers/cuda/NvrtcApi.h"
 #include "engine/protocol/DeviceRequests.h"
-#include "engine/protocol/Process.h"
-#include "engine/protocol/ScratchFolder.h"
+#include "engine/system/Process.h"
+#include "engine/system/ScratchFolder.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
-#include "engine/protocol/Process.h"
-#include "engine/protocol/SharedLibrary.h"
+#include "engine/system/Process.h"
+#include "engine/system/SharedLibrary.h"
 
 #include <cstdlib>
 #include <filesystem>

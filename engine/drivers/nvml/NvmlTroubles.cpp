@@ -2,10 +2,9 @@
 #include "engine/drivers/Driver.h"
 #include "engine/drivers/nvml/NvmlApi.h"
 #include "engine/protocol/DeviceRequests.h"
-#include "engine/protocol/Process.h"
+#include "engine/system/Process.h"
 
 #include <array>
-#include <filesystem>
 
 namespace ks {
 namespace {
@@ -21,11 +20,8 @@ std::size_t otherProcesses(nv::Card card)
     if (nvml().processes(card, &count, processes.data()) != 0)
         return 0;
     std::size_t own = 0;
-    for (unsigned k = 0; k < count; ++k) {
-        std::error_code unseen;
-        own += std::filesystem::read_symlink(concat("/proc/", processes[k].id, "/exe"), unseen) ==
-               ownExecutable();
-    }
+    for (unsigned k = 0; k < count; ++k)
+        own += executableOf(processes[k].id) == ownExecutable();
     return count - std::min<std::size_t>(std::max<std::size_t>(own, 1), count);
 }
 

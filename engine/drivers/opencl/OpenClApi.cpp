@@ -1,7 +1,7 @@
 #include "engine/drivers/opencl/OpenClApi.h"
 
 #include "engine/core/Text.h"
-#include "engine/protocol/SharedLibrary.h"
+#include "engine/system/SharedLibrary.h"
 
 #include <cstdlib>
 #include <map>

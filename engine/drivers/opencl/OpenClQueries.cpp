@@ -4,7 +4,7 @@
 #include "engine/drivers/Driver.h"
 #include "engine/drivers/opencl/OpenClApi.h"
 #include "engine/drivers/opencl/OpenClDetails.h"
-#include "engine/protocol/SharedLibrary.h"
+#include "engine/system/SharedLibrary.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -4,13 +4,11 @@
 #include "engine/drivers/Driver.h"
 #include "engine/drivers/opencl/OpenClMemory.h"
 #include "engine/drivers/opencl/OpenClProgram.h"
+#include "engine/system/ThisProcess.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-
-#include <sched.h>
-#include <unistd.h>
 
 namespace ks {
 namespace {
@@ -24,8 +22,7 @@ __kernel void flush(__global uint4* data) { uint4 v = data[get_global_id(0)]; if
 /// starts.
 void pinPoclThreads()
 {
-    if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
-                           CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_ONLN))
+    if (mayUseAllCores())
         setenv("POCL_AFFINITY", "1", 0);
 }
 

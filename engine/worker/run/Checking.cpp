@@ -4,7 +4,7 @@
 #include "engine/core/Units.h"
 #include "engine/core/run/Shape.h"
 #include "engine/drivers/cuda/NvrtcApi.h"
-#include "engine/protocol/ScratchFolder.h"
+#include "engine/system/ScratchFolder.h"
 
 #include <filesystem>
 

@@ -3,7 +3,7 @@
 #include "engine/core/Text.h"
 #include "engine/core/Units.h"
 #include "engine/drivers/cuda/NvrtcApi.h"
-#include "engine/protocol/ScratchFolder.h"
+#include "engine/system/ScratchFolder.h"
 
 #include <cstring>
 

@@ -6,7 +6,7 @@
 #include "engine/core/data/Verify.h"
 #include "engine/core/run/BufferSpec.h"
 #include "engine/core/run/Names.h"
-#include "engine/protocol/SharedMemory.h"
+#include "engine/system/SharedMemory.h"
 
 namespace ks {
 

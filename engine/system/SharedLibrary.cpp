@@ -1,4 +1,4 @@
-#include "engine/protocol/SharedLibrary.h"
+#include "engine/system/SharedLibrary.h"
 
 #include "engine/core/Text.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/core/Bytes.h"
-#include "engine/protocol/Descriptor.h"
+#include "engine/system/Descriptor.h"
 
 #include <cstdint>
 #include <string>

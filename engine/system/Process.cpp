@@ -1,4 +1,4 @@
-#include "engine/protocol/Process.h"
+#include "engine/system/Process.h"
 
 #include "engine/core/Clock.h"
 #include "engine/core/Error.h"
@@ -16,6 +16,7 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 namespace ks {
 namespace {
@@ -187,6 +188,17 @@ std::string Process::describeExit() const
     }
 }
 
+bool Process::hasTerminalOpen() const
+{
+    std::error_code gone;
+    for (std::filesystem::directory_iterator file(concat("/proc/", m_id, "/fd"), gone), end; file != end;
+         file.increment(gone)) {
+        if (std::filesystem::read_symlink(*file, gone) == "/dev/tty")
+            return true;
+    }
+    return false;
+}
+
 std::string Process::takeOutput()
 {
     const std::scoped_lock lock(m_mutex);
@@ -263,6 +275,12 @@ std::string findProgram(const std::string& name, const std::vector<std::string>&
             return candidate;
     }
     return {};
+}
+
+std::string executableOf(unsigned process)
+{
+    std::error_code unseen;
+    return std::filesystem::read_symlink(concat("/proc/", process, "/exe"), unseen);
 }
 
 std::string ownExecutable()

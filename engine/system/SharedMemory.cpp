@@ -1,4 +1,4 @@
-#include "engine/protocol/SharedMemory.h"
+#include "engine/system/SharedMemory.h"
 
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace ks {
 

@@ -5,7 +5,7 @@
 
 namespace ks {
 
-void serveLink(Server& server)
+void serveHeartbeat(Server& server)
 {
     server.on<Heartbeat>([](const Heartbeat& request, Call& call) {
         std::mutex mutex;

@@ -1,4 +1,4 @@
-#include "engine/protocol/Askpass.h"
+#include "engine/system/Askpass.h"
 
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 namespace ks {
 namespace {

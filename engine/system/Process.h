@@ -1,8 +1,7 @@
 // A program that we started, with a socket to it and a bounded record of what it prints.
-// This file, SharedLibrary and SharedMemory hold all that is particular to the operating system's processes.
 #pragma once
 
-#include "engine/protocol/Descriptor.h"
+#include "engine/system/Descriptor.h"
 
 #include <array>
 #include <map>
@@ -54,6 +53,7 @@ public:
     std::optional<int> exitCode() const; ///< Empty unless it has exited by itself.
     int signal() const;                  ///< That ended it, or 0.
     std::string describeExit() const;    ///< "crashed with a segmentation fault", "exited with code 3"
+    bool hasTerminalOpen() const;        ///< As ssh has for as long as it asks there.
 
     /// Standard output since the last call, up to the limit, with a last line that says what was cut.
     std::string takeOutput();
@@ -89,6 +89,7 @@ ProgramOutcome runProgram(const std::vector<std::string>& command, double limit,
 
 /// The full path of a program on PATH or in one of the further folders; empty if there is none.
 std::string findProgram(const std::string& name, const std::vector<std::string>& furtherFolders = {});
+std::string executableOf(unsigned process); ///< Empty if it cannot be seen.
 std::string ownExecutable();
 
 } // namespace ks

@@ -5,8 +5,8 @@
 // question through a socket beside the link, and prints the answer.
 #pragma once
 
-#include "engine/protocol/Descriptor.h"
-#include "engine/protocol/ScratchFolder.h"
+#include "engine/system/Descriptor.h"
+#include "engine/system/ScratchFolder.h"
 
 #include <map>
 #include <optional>

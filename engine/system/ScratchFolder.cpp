@@ -1,4 +1,4 @@
-#include "engine/protocol/ScratchFolder.h"
+#include "engine/system/ScratchFolder.h"
 
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"

@@ -3,8 +3,6 @@
 
 #include <utility>
 
-#include <unistd.h>
-
 namespace ks {
 
 class Descriptor {
@@ -16,11 +14,7 @@ public:
         std::swap(m_number, other.m_number);
         return *this;
     }
-    ~Descriptor()
-    {
-        if (m_number >= 0)
-            ::close(m_number);
-    }
+    ~Descriptor();
 
     int number() const { return m_number; }
     explicit operator bool() const { return m_number >= 0; }

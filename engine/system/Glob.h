@@ -1,0 +1,11 @@
+// Finds files by a shell's pattern.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ks {
+
+std::vector<std::string> filesMatching(const std::string& pattern); ///< Sorted.
+
+} // namespace ks
