@@ -75,12 +75,13 @@ RunResult checkExperiment(const Target& target, const Draft& draft, const RunOpt
             checking.device.type = DeviceType::Other;
         }
         const Compiler compiler(checking, stop);
-        for (int attempt = 0; attempt < 2; ++attempt) {
+        for (int attempt = 0;; ++attempt) {
             prepared = prepareRun(draft, {options.config}, compiler);
             if (prepared.result.error || check(prepared, options, compiler))
-                return prepared.result;
+                break;
+            if (attempt > 0)
+                fail(Cause::Driver, "the worker does not keep the programs and files that it is sent");
         }
-        fail(Cause::Driver, "the worker does not keep the programs and files that it is sent");
     } catch (const std::exception&) {
         setError(prepared.result, currentError());
     }

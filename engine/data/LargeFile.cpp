@@ -2,6 +2,7 @@
 
 #include "engine/Machine.h"
 #include "engine/core/Hash.h"
+#include "engine/core/Memo.h"
 #include "engine/core/Text.h"
 #include "engine/core/Units.h"
 #include "engine/protocol/FileRequests.h"
@@ -13,6 +14,13 @@ namespace ks {
 namespace {
 
 constexpr std::uint64_t filePartBytes = 4 << 20;
+
+/// Asking a worker whether it holds a file would cost each run a round trip.
+Memo<bool>& heldLargeFiles()
+{
+    static Memo<bool> memo(1024);
+    return memo;
+}
 
 } // namespace
 
@@ -37,13 +45,21 @@ std::string sendLargeFile(Machine& machine, const std::string& path, const std::
 
     const auto changed = std::filesystem::last_write_time(path, unreadable).time_since_epoch().count();
     PutFilePart part{contentHash(concat(path, '\n', size, ' ', changed)), size};
+    if (heldLargeFiles().find(concat(machine.generation(), part.key)))
+        return part.key;
     while ((part.offset = machine.call(part, {stop})) < size) {
         part.bytes.resize(std::min(filePartBytes, size - part.offset));
         file.seekg(static_cast<std::streamoff>(part.offset));
         if (!file.read(reinterpret_cast<char*>(part.bytes.data()), std::ssize(part.bytes)))
             fail(Cause::Usage, "cannot read the file: it changed meanwhile", {path});
     }
+    heldLargeFiles().put(concat(machine.generation(), part.key), true);
     return part.key;
+}
+
+void forgetLargeFile(const Machine& machine, const std::string& key)
+{
+    heldLargeFiles().forget(concat(machine.generation(), key));
 }
 
 } // namespace ks

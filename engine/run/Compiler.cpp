@@ -5,6 +5,7 @@
 #include "engine/core/Memo.h"
 #include "engine/core/Text.h"
 #include "engine/core/device/DeviceFacts.h"
+#include "engine/data/LargeFile.h"
 #include "engine/remote/Vetting.h"
 
 #include <cstdlib>
@@ -73,6 +74,7 @@ std::string Compiler::keyOf(const Program& program) const
 void Compiler::forget(const std::string& key) const
 {
     builds().forget(heldName(machine(), key));
+    forgetLargeFile(machine(), key);
 }
 
 std::string driverVersion(const Device& device)

@@ -7,9 +7,9 @@
 #include "engine/core/timing/Statistics.h"
 #include "engine/experiment/TomlReader.h"
 #include "engine/protocol/Channel.h"
-#include "engine/protocol/Descriptor.h"
 #include "engine/protocol/RunRequests.h"
 #include "engine/report/ResultJson.h"
+#include "engine/system/Descriptor.h"
 #include "tests/support/Sandbox.h"
 
 #include <rapidcheck.h>
@@ -19,6 +19,7 @@
 #include <random>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 using namespace ks;
 using namespace ks::test;

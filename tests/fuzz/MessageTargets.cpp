@@ -2,22 +2,23 @@
 #include "engine/core/TextDecoding.h"
 #include "engine/core/device/SurveyJson.h"
 #include "engine/protocol/Channel.h"
-#include "engine/protocol/Descriptor.h"
 #include "engine/protocol/Pieces.h"
 #include "engine/protocol/RunRequests.h"
-#include "engine/protocol/ScratchFolder.h"
 #include "engine/remote/Launchers.h"
 #include "engine/remote/Vetting.h"
 #include "engine/report/DeviceReport.h"
 #include "engine/report/Fleet.h"
 #include "engine/report/ResultJson.h"
 #include "engine/report/ResultText.h"
+#include "engine/system/Descriptor.h"
+#include "engine/system/ScratchFolder.h"
 #include "tests/fuzz/Targets.h"
 
 #include <cstdlib>
 #include <filesystem>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace ks::fuzz {
 

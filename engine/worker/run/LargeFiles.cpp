@@ -3,7 +3,7 @@
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
 #include "engine/core/Units.h"
-#include "engine/protocol/SharedMemory.h"
+#include "engine/system/SharedMemory.h"
 
 namespace ks {
 
