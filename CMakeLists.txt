@@ -21,6 +21,10 @@ if(NOT KERNELSCOPE_WORKER_ONLY)
   endif()
 
   # The build tree has the shape of an installed one, so that one rule finds the resources in both.
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+  set(manual ${PROJECT_BINARY_DIR}/share/doc/kernelscope)
+  file(MAKE_DIRECTORY ${manual})
+  foreach(name README.md LICENSE docs)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${manual}/${name} SYMBOLIC)
+  endforeach()
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/resources ${PROJECT_BINARY_DIR}/share/kernelscope SYMBOLIC)
 endif()

@@ -1,11 +1,15 @@
 // kernelscope: runs one command, or opens the window.
 #include "app/CommandLine.h"
 #include "app/Machines.h"
+#include "engine/Installation.h"
 #include "engine/core/Error.h"
 #include "engine/system/Interrupts.h"
 
+#include <QCoreApplication>
+
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <utility>
 
 namespace {
@@ -59,6 +63,9 @@ int main(int argc, char** argv)
 {
     const bool json = std::any_of(argv, argv + argc, [](std::string_view word) { return word == "--json"; });
     try {
+        // The system's plug-ins may be those of another Qt.
+        if (std::filesystem::is_directory(bundledPluginDir()))
+            QCoreApplication::setLibraryPaths({QString::fromStdString(bundledPluginDir())});
         const CommandLine line = parseCommandLine(argc, argv);
         if (!line.text.empty()) {
             printText(line.text);

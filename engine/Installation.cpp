@@ -36,6 +36,14 @@ std::string resourceDir()
 {
     return std::filesystem::weakly_canonical(prefix() / "share/kernelscope");
 }
+std::string manualDir()
+{
+    return std::filesystem::weakly_canonical(prefix() / "share/doc/kernelscope");
+}
+std::string bundledPluginDir()
+{
+    return prefix() / "lib/kernelscope/plugins";
+}
 std::string dataDir()
 {
     return userDir("XDG_DATA_HOME", "/.local/share");

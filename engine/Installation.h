@@ -10,6 +10,10 @@ std::string workerPath();
 std::string portableWorkerPath(const std::string& processor); ///< The one for other machines; may be absent.
 std::string resourceDir();                                    ///< Holds examples/ and benchmarks/.
 
+std::string manualDir(); ///< Holds README.md and docs/.
+/// Qt's plug-ins, in an archive that brings its own Qt; else there is no such folder.
+std::string bundledPluginDir();
+
 /// By the XDG conventions. The folders are not created.
 std::string dataDir();
 std::string cacheDir();

@@ -1,6 +1,7 @@
 #include "ui/MainWindow.h"
 
 #include "engine/Files.h"
+#include "model/CommandText.h"
 #include "model/QtText.h"
 #include "model/files/Examples.h"
 #include "ui/Menus.h"
@@ -14,10 +15,13 @@
 #include "ui/theme/Parts.h"
 
 #include <QActionGroup>
+#include <QApplication>
 #include <QBoxLayout>
+#include <QClipboard>
 #include <QDropEvent>
 #include <QMimeData>
 #include <QScreen>
+#include <QSplitter>
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QToolButton>
@@ -45,22 +49,27 @@ MainWindow::MainWindow(Workspace& workspace) : m_workspace(workspace), m_pageAct
     m_playground = new PlaygroundPage(workspace, *m_runBar);
     addPage(m_explorer, Icon::Gpu, tr("&Devices"));
     addPage(m_playground, Icon::Code, tr("&Playground"), m_runBar);
-    auto* bench = new BenchPage(workspace.catalog);
-    addPage(bench, Icon::Benchmark, tr("&Benchmarks"), bench->tools());
+    m_bench = new BenchPage(workspace.catalog);
+    addPage(m_bench, Icon::Benchmark, tr("&Benchmarks"), m_bench->tools());
+    m_splitters = m_playground->splitters();
+    m_splitters.append({m_explorer->findChild<QSplitter*>(), {2900, 10700}});
+    m_splitters.append({m_bench->findChild<QSplitter*>(), {6000, 4000}});
     createMenus(*this);
     createStatusBar();
     showPage(m_explorer);
 
     connect(&workspace, &Workspace::opened, this, [this] { showPage(m_playground); });
     connect(m_runBar->commands().run, &QAction::triggered, this, [this] { showPage(m_playground); });
-    connect(&workspace.catalog, &DeviceCatalog::reportOpened, this, [this, bench] {
-        if (m_pages->currentWidget() != bench)
+    connect(&workspace.catalog, &DeviceCatalog::reportOpened, this, [this] {
+        if (m_pages->currentWidget() != m_bench)
             showPage(m_explorer);
     });
-    connect(bench, &BenchPage::experimentRequested, this, [this](const QString& path, const Target& target) {
-        m_workspace.open(absolutePath(path.toStdString()));
-        m_workspace.devices.choose(target);
-    });
+    connect(m_runBar->commands().copyCommand, &QAction::triggered, this, &MainWindow::copyCommand);
+    connect(m_bench, &BenchPage::experimentRequested, this,
+            [this](const QString& path, const Target& target) {
+                m_workspace.open(absolutePath(path.toStdString()));
+                m_workspace.devices.choose(target);
+            });
     connect(m_explorer, &ExplorerPage::exampleRequested, this, &MainWindow::runFirstExample);
     connect(&workspace.files, &OpenFiles::stateChanged, this, &MainWindow::showTitle);
     connect(&preferences, &Preferences::changed, this, [&preferences](Key key) {
@@ -69,7 +78,7 @@ MainWindow::MainWindow(Workspace& workspace) : m_workspace(workspace), m_pageAct
     });
     if (!restoreGeometry(preferences.value(Key::Geometry).toByteArray()))
         resize(QSize(1440, 880).boundedTo(screen()->availableSize()));
-    m_playground->restoreLayout(preferences.value(Key::Layout).toList());
+    restoreLayout(preferences.value(Key::Layout).toList());
 }
 
 void MainWindow::addPage(QWidget* page, Icon picture, const QString& title, QWidget* tools)
@@ -97,6 +106,14 @@ void MainWindow::showPage(QWidget* page)
     m_tools->setCurrentIndex(m_pages->currentIndex());
     pageActions().at(m_pages->currentIndex())->setChecked(true);
     showTitle();
+}
+
+void MainWindow::restoreLayout(const QVariantList& state)
+{
+    for (qsizetype index = 0; const auto& [splitter, shares] : m_splitters) {
+        if (!splitter->restoreState(state.value(index++).toByteArray()))
+            splitter->setSizes(shares);
+    }
 }
 
 void MainWindow::createStatusBar()
@@ -165,11 +182,30 @@ void MainWindow::showTitle()
     setWindowModified(document && document->isModified());
 }
 
+void MainWindow::copyCommand()
+{
+    const QWidget* page = m_pages->currentWidget();
+    const CommandText text = page == m_playground ? playgroundCommand(m_workspace)
+                             : page == m_bench    ? CommandText{m_bench->command()}
+                                                  : CommandText{m_explorer->command()};
+    if (text.command.isEmpty())
+        return emit m_workspace.noted(page == m_bench ? tr("Choose a live device first.")
+                                                      : tr("That needs an experiment with no errors."));
+    QApplication::clipboard()->setText(text.command);
+    emit m_workspace.noted((text.complete
+                                ? tr("Copied: %1")
+                                : tr("Copied; save first, since it reads the files from the disk: %1"))
+                               .arg(text.command));
+}
+
 /// Unsaved edits come back with the next window, so it asks only if they could not be kept.
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     m_workspace.preferences.setValue(Key::Geometry, saveGeometry());
-    m_workspace.preferences.setValue(Key::Layout, m_playground->layoutState());
+    QVariantList layout;
+    for (const auto& [splitter, shares] : m_splitters)
+        layout << splitter->saveState();
+    m_workspace.preferences.setValue(Key::Layout, layout);
     const bool areKept = m_workspace.recovery.flush();
     while (!areKept && m_workspace.files.current()) {
         if (!m_playground->editors().close(m_workspace.files.current()))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/Workspace.h"
+#include "ui/SplitterShares.h"
 
 #include <QMainWindow>
 
@@ -11,6 +12,7 @@ class QStackedWidget;
 
 namespace ks {
 
+class BenchPage;
 class ExplorerPage;
 class Label;
 class PlaygroundPage;
@@ -28,6 +30,8 @@ public:
     RunBar& runBar() const { return *m_runBar; }
     QList<QAction*> pageActions() const;
     void showPage(QWidget* page);
+    /// Sizes the panes of all pages; an empty list gives the first sizes.
+    void restoreLayout(const QVariantList& state);
 
     /// Brings back the tabs and edits of the last window, then opens these files.
     void start(const std::vector<std::string>& files);
@@ -43,6 +47,7 @@ private:
     void createStatusBar();
     void runFirstExample(const Target& target);
     void showTitle();
+    void copyCommand();
 
     Workspace& m_workspace;
     QActionGroup* m_pageActions;
@@ -52,6 +57,8 @@ private:
     ExplorerPage* m_explorer = nullptr;
     RunBar* m_runBar = nullptr;
     PlaygroundPage* m_playground = nullptr;
+    BenchPage* m_bench = nullptr;
+    SplitterShares m_splitters; ///< In the order of the stored layout, so a new one goes last.
 };
 
 } // namespace ks

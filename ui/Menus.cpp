@@ -4,6 +4,7 @@
 #include "model/QtText.h"
 #include "model/files/Examples.h"
 #include "ui/MainWindow.h"
+#include "ui/ManualWindow.h"
 #include "ui/SettingsDialog.h"
 #include "ui/editor/Editor.h"
 #include "ui/editor/EditorTabs.h"
@@ -38,13 +39,7 @@ public:
         fillRun(*bar->addMenu(tr("&Run")));
         offer(*bar->addMenu(tr("E&xamples")), examples,
               [this](const std::string& path) { m_workspace.open(path); });
-        bar->addMenu(tr("&Help"))->addAction(tr("&About Kernelscope"), this, [this] {
-            QMessageBox::about(&m_window, tr("About Kernelscope"),
-                               tr("<h3>Kernelscope %1</h3><p>Shows what OpenCL and CUDA devices can do, and "
-                                  "runs, checks and times kernels with no host code.</p>"
-                                  "<p>Free software under the GNU GPL, version 3 or later.</p>")
-                                   .arg(qt(productVersion())));
-        });
+        fillHelp(*bar->addMenu(tr("&Help")));
         connect(&m_workspace.files, &OpenFiles::currentChanged, this, &Menus::enable);
         for (QAction* page : window.pageActions())
             connect(page, &QAction::toggled, this, &Menus::enable);
@@ -190,18 +185,35 @@ private:
         forEditor(menu, tr("Zoom &Out"), Qt::CTRL | Qt::Key_Minus, [this] { m_editors.zoom(-1); });
         forEditor(menu, tr("Actual &Size"), Qt::CTRL | Qt::Key_0, [this] { m_editors.zoom(0); });
         menu.addSeparator();
-        menu.addAction(tr("Reset &Layout"), this, [this] { m_window.playground().restoreLayout({}); });
+        menu.addAction(tr("Reset &Layout"), this, [this] { m_window.restoreLayout({}); });
     }
 
     void fillRun(QMenu& menu)
     {
         const RunBar::Actions& commands = m_window.runBar().commands();
-        menu.addActions({commands.run, commands.stop, commands.live, commands.tune});
-        menu.addActions(m_window.runBar().actions());
+        menu.addActions({commands.run, commands.stop, commands.live, commands.tune, commands.check});
         menu.addSeparator();
         menu.addActions({commands.pin, commands.interleave, commands.restore, commands.clearHistory});
         menu.addSeparator();
         menu.addActions({commands.coldCache, commands.backToBack});
+    }
+
+    void fillHelp(QMenu& menu)
+    {
+        menu.addAction(icon(Icon::Info), tr("&Manual"), Qt::Key_F1, this,
+                       [this] { ManualWindow::open(m_window, "README.md"); });
+        for (const auto& [title, page] : {std::pair(tr("&Tutorial"), "docs/tutorial.md"),
+                                          {tr("The &Playground and Its Keys"), "docs/playground.md"},
+                                          {tr("The &Experiment File"), "docs/experiments.md"}})
+            menu.addAction(title, this, [this, file = page] { ManualWindow::open(m_window, file); });
+        menu.addSeparator();
+        menu.addAction(tr("&About Kernelscope"), this, [this] {
+            QMessageBox::about(&m_window, tr("About Kernelscope"),
+                               tr("<h3>Kernelscope %1</h3><p>Shows what OpenCL and CUDA devices can do, and "
+                                  "runs, checks and times kernels with no host code.</p>"
+                                  "<p>Free software under the GNU GPL, version 3 or later.</p>")
+                                   .arg(qt(productVersion())));
+        });
     }
 
     MainWindow& m_window;

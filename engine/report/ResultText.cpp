@@ -25,13 +25,6 @@ std::string verdictWord(const RunResult& result)
                                             : std::string(nameOf(result.status));
 }
 
-std::string rateWithShare(double amount, double nanoseconds, std::string_view unit, double peak)
-{
-    const double rate = amount / nanoseconds * 1e9;
-    return rateText(rate, unit) +
-           (peak > 0 ? concat(" (", fixedText(100 * rate / peak, 0), "% of peak)") : "");
-}
-
 std::string launchText(const LaunchResult& launch, const RunResult& result)
 {
     std::vector<std::string> parts = {
@@ -40,10 +33,11 @@ std::string launchText(const LaunchResult& launch, const RunResult& result)
     if (launch.time.median > 0) {
         parts.push_back(describe(launch.time));
         if (launch.bytes > 0)
-            parts.push_back(rateWithShare(launch.bytes, launch.time.median, "B/s", result.peakBytes) +
+            parts.push_back(rateWithShare(launch.bytes / launch.time.median * 1e9, "B/s", result.peakBytes) +
                             (launch.bytesEstimated ? " estimated from the buffers" : ""));
         if (launch.flops > 0)
-            parts.push_back(rateWithShare(launch.flops, launch.time.median, "FLOP/s", result.peakFlops));
+            parts.push_back(
+                rateWithShare(launch.flops / launch.time.median * 1e9, "FLOP/s", result.peakFlops));
     }
     return join(parts, "   ");
 }
@@ -98,6 +92,13 @@ void addFields(std::string& text, const Type& type, const std::string& indent)
 }
 
 } // namespace
+
+std::string rateWithShare(double rate, std::string_view unit, double peak, bool estimated)
+{
+    const double percent = peak > 0 ? 100 * rate / peak : 0;
+    return concat(rateText(rate, unit), estimated ? " estimated" : "",
+                  peak > 0 ? concat(" (", percent < 1 ? "<1" : fixedText(percent, 0), "% of peak)") : "");
+}
 
 std::string tableText(const Rows& rows, std::size_t firstRight)
 {

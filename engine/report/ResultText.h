@@ -8,6 +8,9 @@ namespace ks {
 /// Columns are two spaces apart; those from `firstRight` on are aligned to the right.
 std::string tableText(const std::vector<std::vector<std::string>>& rows, std::size_t firstRight);
 
+/// "41.2 GB/s (71% of peak)". A peak of 0 is unknown.
+std::string rateWithShare(double rate, std::string_view unit, double peak, bool estimated = false);
+
 std::string resultText(const RunResult& result);
 /// A row for each result, with winners marked.
 std::string resultsTable(const std::vector<RunResult>& results);

@@ -4,6 +4,7 @@
 #include "engine/core/Units.h"
 #include "engine/core/expression/Evaluator.h"
 #include "engine/core/timing/Statistics.h"
+#include "engine/report/ResultText.h"
 
 #include <algorithm>
 #include <cmath>
@@ -117,10 +118,8 @@ std::string throughputText(const RunResult& result, Metric metric)
     const double peak = isBytes ? result.peakBytes : result.peakFlops;
     if (rate <= 0)
         return {};
-    return concat(
-        rateText(rate, isBytes ? "B/s" : "FLOP/s"),
-        isBytes && std::ranges::any_of(result.launches, &LaunchResult::bytesEstimated) ? " estimated" : "",
-        peak > 0 ? concat(" (", fixedText(100 * rate / peak, 0), "% of peak)") : "");
+    return rateWithShare(rate, isBytes ? "B/s" : "FLOP/s", peak,
+                         isBytes && std::ranges::any_of(result.launches, &LaunchResult::bytesEstimated));
 }
 
 std::string labelOf(const RunResult& result, Results among)

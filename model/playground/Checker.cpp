@@ -28,8 +28,8 @@ void Checker::setRunning(bool running)
                     options = m_workspace.preferences.runOptions()](const std::stop_token& stop) {
         return [this, result = checkExperiment(target, draft, options, stop)] {
             std::vector<Diagnostic> findings = result.diagnostics;
-            QString verdict = result.error ? qt(result.error->message) : tr("The check found no errors");
-            verdict.replace(0, 1, verdict.left(1).toUpper());
+            const QString verdict =
+                result.error ? sentence(result.error->message) : tr("The check found no errors");
             findings.push_back(
                 {result.error && result.diagnostics.empty() ? Severity::Error : Severity::Note,
                  {},

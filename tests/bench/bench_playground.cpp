@@ -197,6 +197,11 @@ int main(int argc, char** argv)
     user.run();
     std::printf("Longest event during runs, a drag and a sweep: %.0f ms (goal 50 ms)\n", application.longest);
     user.showTab("Data");
+    application.longest = 0;
+    user.press(Qt::Key_3);
+    user.click("benchRun");
+    spin([stop = user.find("benchStop")] { return !stop->isEnabled(); });
+    std::printf("Longest event during the benchmarks: %.0f ms (goal 50 ms)\n", application.longest);
     scrollThroughAHugeBuffer(sandbox, user, cuda);
 
     spinFor(2);

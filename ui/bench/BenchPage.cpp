@@ -1,6 +1,7 @@
 #include "ui/bench/BenchPage.h"
 
 #include "engine/bench/Bench.h"
+#include "model/CommandText.h"
 #include "model/QtText.h"
 #include "model/bench/BenchModel.h"
 #include "model/bench/BenchSession.h"
@@ -62,6 +63,12 @@ BenchPage::BenchPage(DeviceCatalog& catalog, QWidget* parent)
             m_status->setText(tr("That report holds no benchmark results."));
     });
     follow();
+}
+
+QString BenchPage::command() const
+{
+    const BenchSession::Subject* current = m_session->current();
+    return current && current->machine ? benchCommand({current->machine, current->device}) : QString();
 }
 
 void BenchPage::runAll()

@@ -30,6 +30,8 @@ public:
 
     /// The device box, the buttons and the progress, for a window that shows them in its own bar.
     QWidget* tools() const { return m_tools; }
+    /// The command line that measures the chosen device; empty if that is a saved one.
+    QString command() const;
     void runAll();
     void stop();
 

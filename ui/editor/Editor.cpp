@@ -23,6 +23,19 @@ Language languageOf(const std::string& path)
                                                                  : Language::OpenCl;
 }
 
+/// Scintilla wraps code, but cuts annotations off.
+QString wrappedTo(const QString& message, const QFontMetrics& metrics, int width)
+{
+    QStringList lines;
+    for (const QString& word : message.split(' ')) {
+        if (lines.isEmpty() || metrics.horizontalAdvance(lines.last() + ' ' + word) > width)
+            lines << word;
+        else
+            lines.last() += ' ' + word;
+    }
+    return lines.join('\n');
+}
+
 } // namespace
 
 Editor::Editor(Document& document)
@@ -117,8 +130,11 @@ void Editor::showProblems(const std::vector<Diagnostic>& problems)
                            isError ? errorIndicator : warningIndicator);
         markerAdd(line, isError ? ErrorSign : WarningSign);
         const QColor colour = isError ? colours.bad : colours.warning;
+        const auto indent =
+            SendScintilla(SCI_POINTXFROMPOSITION, 0UL, SendScintilla(SCI_GETLINEINDENTPOSITION, line));
+        const int room = std::max(viewport()->width() - static_cast<int>(indent) - 24, 240);
         if (annotation(line).isEmpty())
-            annotate(line, qt(problem.message).section('\n', 0, 0).left(200),
+            annotate(line, wrappedTo(qt(problem.message).section('\n', 0, 0).left(200), fontMetrics(), room),
                      QsciStyle(isError ? errorStyle : warningStyle, {}, colour,
                                blend(colours.surface, colour, 0.1), QWidget::font()));
     }

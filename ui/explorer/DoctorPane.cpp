@@ -66,7 +66,12 @@ DoctorPane::DoctorPane(ExplorerJobs& jobs)
     newColumn(titles,
               {new Label(tr("Why is my GPU not listed?"), Tone::Text, Label::Size::Heading), m_verdict}, 0,
               2);
-    newColumn(this, {newRow({titles, m_again}, 14), m_scroll});
+    auto* copy = new QPushButton(icon(Icon::Copy), tr("Copy all"));
+    copy->setToolTip(tr("Copy the findings as text, for a bug ticket"));
+    newColumn(this, {newRow({titles, copy, m_again}, 14), m_scroll});
+    connect(copy, &QPushButton::clicked, this, [this] {
+        QApplication::clipboard()->setText(QString::fromStdString(findingsText(m_jobs.findings())));
+    });
     connect(m_again, &QPushButton::clicked, this, &DoctorPane::examine);
     connect(&jobs, &ExplorerJobs::examined, this, &DoctorPane::showFindings);
 }

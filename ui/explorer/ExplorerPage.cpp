@@ -1,5 +1,6 @@
 #include "ui/explorer/ExplorerPage.h"
 
+#include "model/CommandText.h"
 #include "model/explorer/DeviceTreeModel.h"
 #include "model/explorer/ExplorerJobs.h"
 #include "ui/explorer/DetailPane.h"
@@ -87,6 +88,11 @@ ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
         Q_EMIT reportExported(path);
     });
     followCatalog();
+}
+
+QString ExplorerPage::command() const
+{
+    return m_actions.doctor->isChecked() ? doctorCommand(m_catalog) : devicesCommand(selectedPlaces());
 }
 
 void ExplorerPage::openReport(const QString& path)

@@ -41,6 +41,8 @@ public:
     explicit ExplorerPage(DeviceCatalog& catalog, QWidget* parent = nullptr);
 
     const Actions& menuActions() const { return m_actions; }
+    /// The command line that shows the same.
+    QString command() const;
     void openReport(const QString& path);
     /// In the format that the name ends in: the selected saved reports, or else all live machines.
     void exportReport(const QString& path, bool anonymous = false);

@@ -22,7 +22,8 @@ PropertyPane::PropertyPane()
       m_search(new QLineEdit),
       m_differences(new QCheckBox(tr("Differences only"))),
       m_empty(new EmptyPane(Icon::Search, {})),
-      m_stack(new QStackedLayout)
+      m_stack(new QStackedLayout),
+      m_wholeRow(new Label)
 {
     putOnSurface(this);
     m_view->setObjectName("properties");
@@ -54,7 +55,17 @@ PropertyPane::PropertyPane()
 
     m_stack->addWidget(m_view);
     m_stack->addWidget(m_empty);
-    newColumn(this, {newRow({m_search, m_differences, copy}, 8)})->addLayout(m_stack, 1);
+    m_wholeRow->setObjectName("wholeRow");
+    m_wholeRow->setWordWrap(true);
+    m_wholeRow->setContentsMargins(10, 6, 10, 6);
+    m_wholeRow->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_wholeRow->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_wholeRow->setBackgroundRole(QPalette::Window);
+    m_wholeRow->setAutoFillBackground(true);
+    m_wholeRow->hide();
+    newColumn(this, {newRow({m_search, m_differences, copy}, 8), m_wholeRow})->insertLayout(1, m_stack, 1);
+    connect(m_view->selectionModel(), &QItemSelectionModel::currentChanged, this,
+            &PropertyPane::showCurrentRow);
     connect(m_search, &QLineEdit::textChanged, this, &PropertyPane::applyFilter);
     connect(m_differences, &QCheckBox::toggled, this, &PropertyPane::applyFilter);
     connect(m_model, &SheetModel::modelReset, this, &PropertyPane::sizeColumns);
@@ -100,16 +111,34 @@ void PropertyPane::showState()
                                ? tr("They agree in every property.")
                                : tr("There are no properties to show."));
     m_stack->setCurrentIndex(m_model->shownRows() > 0 ? 0 : 1);
+    showCurrentRow();
+}
+
+/// Columns cut long texts short, so the current row stands in full below the table.
+void PropertyPane::showCurrentRow()
+{
+    const QModelIndex current = m_view->currentIndex();
+    QStringList texts;
+    for (int column = 0; current.parent().isValid() && column < m_model->columnCount(); ++column)
+        texts << current.siblingAtColumn(column).data().toString();
+    texts.removeAll(QString());
+    m_wholeRow->setText(texts.join("  ·  "));
+    m_wholeRow->setVisible(!texts.isEmpty());
 }
 
 void PropertyPane::sizeColumns()
 {
     const int letter = fontMetrics().averageCharWidth();
-    const std::vector<int> single = {42, 34, 16, 62, 56};
+    constexpr int meaningColumn = 3;
+    const std::vector<int> single = {42, 32, 14, 62, 32};
+    m_view->header()->setSectionResizeMode(QHeaderView::Interactive);
+    m_view->header()->setStretchLastSection(m_model->isComparing());
     for (int column = 0; column < m_model->columnCount(); ++column)
         m_view->setColumnWidth(column, letter * (m_model->isComparing()
                                                      ? (column > 0 && m_model->columnCount() == 3 ? 55 : 42)
                                                      : single.at(static_cast<std::size_t>(column))));
+    if (!m_model->isComparing() && m_model->columnCount() > meaningColumn)
+        m_view->header()->setSectionResizeMode(meaningColumn, QHeaderView::Stretch);
     m_view->header()->setTextElideMode(Qt::ElideRight);
 }
 

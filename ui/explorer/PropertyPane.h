@@ -12,6 +12,7 @@ class QStackedLayout;
 namespace ks {
 
 class EmptyPane;
+class Label;
 class OutlineView;
 
 class PropertyPane : public QWidget {
@@ -31,6 +32,7 @@ private:
     void applyFilter();
     void showState();
     void sizeColumns();
+    void showCurrentRow();
 
     SheetModel* m_model;
     OutlineView* m_view;
@@ -38,6 +40,7 @@ private:
     QCheckBox* m_differences;
     EmptyPane* m_empty;
     QStackedLayout* m_stack;
+    Label* m_wholeRow;
     QList<QAction*> m_copyActions;
 };
 

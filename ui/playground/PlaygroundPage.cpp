@@ -55,6 +55,7 @@ PlaygroundPage::PlaygroundPage(Workspace& workspace, RunBar& bar)
     outcome->setMinimumWidth(360);
     auto* sidebar =
         new Sidebar(workspace, bar.commands().pin, bar.commands().restore, bar.commands().clearHistory);
+    m_sidebar = sidebar;
     QSplitter* middle = newSplitter(Qt::Vertical, {m_editors, m_forms});
     QSplitter* right = newSplitter(Qt::Vertical, {outcome, messages});
     QSplitter* whole = newSplitter(Qt::Horizontal, {sidebar, middle, right});
@@ -137,28 +138,11 @@ void PlaygroundPage::takeInput(const std::string& path, QPoint menuPosition)
 
 void PlaygroundPage::focusNextPane()
 {
-    const QWidgetList panes = {m_editors, m_forms, m_results, m_messages};
+    const QWidgetList panes = {m_editors, m_forms, m_results, m_messages, m_sidebar};
     const auto holder = std::ranges::find_if(
         panes, [this](const QWidget* pane) { return pane->isAncestorOf(window()->focusWidget()); });
     (holder == panes.end() || holder + 1 == panes.end() ? panes.first() : holder[1])
         ->setFocus(Qt::TabFocusReason);
-}
-
-QVariantList PlaygroundPage::layoutState() const
-{
-    QVariantList state;
-    for (const auto& [splitter, shares] : m_splitters)
-        state << splitter->saveState();
-    return state;
-}
-
-void PlaygroundPage::restoreLayout(const QVariantList& state)
-{
-    qsizetype index = 0;
-    for (const auto& [splitter, shares] : m_splitters) {
-        if (!splitter->restoreState(state.value(index++).toByteArray()))
-            splitter->setSizes(shares);
-    }
 }
 
 } // namespace ks

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "model/Workspace.h"
+#include "ui/SplitterShares.h"
 
 #include <QWidget>
 
-class QSplitter;
 class QTabWidget;
 
 namespace ks {
@@ -23,12 +23,10 @@ public:
     void undo(bool redo);
     /// Gives a data file to a buffer, and asks to which if several could take it.
     void takeInput(const std::string& path, QPoint menuPosition);
-    /// Moves the focus on to the next of the editor, the forms, the results and the messages.
+    /// Moves the focus on to the next of the editor, the forms, the results, the messages and the sidebar.
     void focusNextPane();
 
-    QVariantList layoutState() const;
-    /// An empty state gives the first layout.
-    void restoreLayout(const QVariantList& state);
+    const SplitterShares& splitters() const { return m_splitters; }
 
 private:
     QTabWidget* createForms();
@@ -39,7 +37,8 @@ private:
     QTabWidget* m_forms;
     QTabWidget* m_results;
     QTabWidget* m_messages;
-    std::vector<std::pair<QSplitter*, QList<int>>> m_splitters; ///< With their first shares.
+    QWidget* m_sidebar;
+    SplitterShares m_splitters;
 };
 
 } // namespace ks

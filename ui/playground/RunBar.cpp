@@ -4,13 +4,10 @@
 #include "engine/core/device/DeviceFacts.h"
 #include "model/QtText.h"
 #include "model/playground/Checker.h"
-#include "model/playground/CommandText.h"
 #include "ui/theme/Parts.h"
 
 #include <QAction>
-#include <QApplication>
 #include <QBoxLayout>
-#include <QClipboard>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QPushButton>
@@ -31,8 +28,8 @@ RunBar::RunBar(Workspace& workspace) : m_workspace(workspace), m_devices(new QCo
     connect(m_actions.run, &QAction::enabledChanged, run, &QWidget::setEnabled);
     newColumn(this,
               {m_devices, run, newToolButton(m_actions.stop, true), newToolButton(m_actions.live, true),
-               newToolButton(m_actions.tune, true), nullptr, newToolButton(m_actions.copyCommand, false),
-               newToolButton(m_actions.exportResult, false)},
+               newToolButton(m_actions.tune, true), newToolButton(m_actions.check, true), nullptr,
+               newToolButton(m_actions.copyCommand, false), newToolButton(m_actions.exportResult, false)},
               0, 6)
         ->setDirection(QBoxLayout::LeftToRight);
 
@@ -49,23 +46,6 @@ RunBar::RunBar(Workspace& workspace) : m_workspace(workspace), m_devices(new QCo
     connect(&workspace.history, &History::shownChanged, this, &RunBar::showState);
     showDevices();
     showState();
-
-    // It stays down while a check runs, and a second press stops that.
-    auto* check = new QAction(icon(Icon::Check), tr("&Check"), this);
-    check->setCheckable(true);
-    check->setShortcut(Qt::CTRL | Qt::Key_K);
-    check->setToolTip(tr("Look for bad accesses, races and divergent barriers (Ctrl+K)"));
-    const auto checker = std::make_shared<Checker>(workspace);
-    connect(check, &QAction::triggered, this, [checker](bool on) { checker->setRunning(on); });
-    connect(checker.get(), &Checker::runningChanged, check, &QAction::setChecked);
-    addCommand(check);
-}
-
-void RunBar::addCommand(QAction* action)
-{
-    auto* row = static_cast<QBoxLayout*>(layout());
-    addAction(action);
-    row->insertWidget(row->count() - 3, newToolButton(action, true));
 }
 
 void RunBar::createActions()
@@ -101,6 +81,13 @@ void RunBar::createActions()
     a.live->setCheckable(true);
     a.tune = make(Icon::Tune, tr("&Tune"), Qt::CTRL | Qt::Key_T,
                   tr("Search for the fastest correct configuration"), {});
+    // It stays down while a check runs, and a second press stops that.
+    const auto checker = std::make_shared<Checker>(m_workspace);
+    a.check = make(Icon::Check, tr("&Check"), Qt::CTRL | Qt::Key_K,
+                   tr("Look for bad accesses, races and divergent barriers"),
+                   [checker](bool on) { checker->setRunning(on); });
+    a.check->setCheckable(true);
+    connect(checker.get(), &Checker::runningChanged, a.check, &QAction::setChecked);
     a.interleave = make(Icon::Compare, tr("&A/B with Baseline"), {},
                         tr("Time the pinned baseline and the current text in turns"),
                         [&runner](bool) { runner.compare(); });
@@ -116,10 +103,10 @@ void RunBar::createActions()
                      });
     a.clearHistory = make(Icon::Close, tr("Clear &History"), {}, tr("Forget the runs of this experiment"),
                           [&history](bool) { history.clear(); });
-    a.coldCache = option(tr("&Cold Cache"), Preferences::Key::ColdCache);
+    a.coldCache = option(tr("C&old Cache"), Preferences::Key::ColdCache);
     a.backToBack = option(tr("Measure Bac&k-to-Back Launches"), Preferences::Key::BackToBack);
     a.copyCommand = make(Icon::Terminal, tr("Copy as Co&mmand"), Qt::CTRL | Qt::SHIFT | Qt::Key_C,
-                         tr("Copy the command line that does the same"), [this](bool) { copyCommand(); });
+                         tr("Copy the command line that does the same"), {});
     a.exportResult = make(
         Icon::Export, tr("Export R&esult…"), {}, tr("Write the shown run as one HTML page"), [this](bool) {
             const std::string path = QFileDialog::getSaveFileName(this, tr("Export Result"), "result.html",
@@ -128,21 +115,6 @@ void RunBar::createActions()
             if (!path.empty() && m_workspace.history.shown())
                 m_workspace.exportResult(extensionOf(path).empty() ? path + ".html" : path);
         });
-}
-
-void RunBar::copyCommand()
-{
-    const RecordPointer& shown = m_workspace.history.shown();
-    const CommandText text =
-        commandText(m_workspace, shown && shown->kind == RunRecord::Kind::Tuning ? "tune" : "run");
-    if (!text.command.isEmpty())
-        QApplication::clipboard()->setText(text.command);
-    emit m_workspace.noted(text.command.isEmpty()
-                               ? tr("Mend the experiment first.")
-                               : (text.complete
-                                      ? tr("Copied: %1")
-                                      : tr("Copied; save first, since it reads the files from the disk: %1"))
-                                     .arg(text.command));
 }
 
 void RunBar::showDevices()
@@ -169,7 +141,7 @@ void RunBar::showState()
 {
     const History& history = m_workspace.history;
     const bool isKept = history.shown() && history.shown()->number > 0;
-    for (QAction* action : {m_actions.run, m_actions.live, m_actions.tune, m_actions.copyCommand})
+    for (QAction* action : {m_actions.run, m_actions.live, m_actions.tune, m_actions.check})
         action->setEnabled(m_workspace.experiment.document());
     m_actions.stop->setEnabled(m_workspace.runner.isBusy());
     m_actions.live->setChecked(m_workspace.runner.isLive());

@@ -13,21 +13,18 @@ class RunBar : public QWidget {
     Q_OBJECT
 public:
     struct Actions {
-        QAction *run, *stop, *live, *tune, *interleave, *pin, *restore, *clearHistory, *coldCache,
+        QAction *run, *stop, *live, *tune, *check, *interleave, *pin, *restore, *clearHistory, *coldCache,
             *backToBack, *copyCommand, *exportResult;
     };
 
     explicit RunBar(Workspace& workspace);
 
     const Actions& commands() const { return m_actions; }
-    /// One more button, after Tune.
-    void addCommand(QAction* action);
 
 private:
     void createActions();
     void showDevices();
     void showState();
-    void copyCommand();
 
     Workspace& m_workspace;
     Actions m_actions{};

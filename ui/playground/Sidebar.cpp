@@ -125,6 +125,7 @@ QWidget* Sidebar::createExamples()
 {
     const std::vector<Example> all = examples();
     auto* list = new QListWidget;
+    setFocusProxy(list);
     for (const Example& example : all)
         (new QListWidgetItem(example.name, list))->setToolTip(plainToolTip(example.description));
     list->setItemDelegate(new EntryDelegate(list, 2, [all](const QModelIndex& index) {

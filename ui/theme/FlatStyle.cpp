@@ -103,6 +103,7 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
     case PE_IndicatorItemViewItemCheck: return checkMark(painter, option);
     case PE_IndicatorArrowDown: return glyph(painter, option->rect, Icon::Down);
     case PE_FrameTabBarBase: return bottomLine(painter, option->rect);
+    case PE_PanelScrollAreaCorner: return painter->fillRect(option->rect, colours().surface);
     case PE_FrameLineEdit:
     case PE_FrameStatusBarItem:
     case PE_FrameTabWidget:
@@ -206,6 +207,10 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
         field(painter, option);
         glyph(painter, part(SC_SpinBoxUp), Icon::Up);
         glyph(painter, part(SC_SpinBoxDown), Icon::Down);
+    } else if (const auto* tool = qstyleoption_cast<const QStyleOptionToolButton*>(option)) {
+        QStyleOptionToolButton plain = *tool; // the menu's arrow would lie over the icon
+        plain.features.setFlag(QStyleOptionToolButton::HasMenu, false);
+        QProxyStyle::drawComplexControl(control, &plain, painter, widget);
     } else if (control == CC_ScrollBar) {
         painter->fillRect(option->rect, colours().surface);
         const auto* slider = qstyleoption_cast<const QStyleOptionSlider*>(option);
@@ -247,6 +252,8 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const
 {
     switch (metric) {
     case PM_SplitterWidth: return 1;
+    case PM_HeaderMargin: return 5;
+    case PM_FocusFrameHMargin: return 4; // item views pad their text by one more than this
     case PM_ScrollBarExtent: return 11;
     case PM_ToolBarIconSize: return 16;
     case PM_TabCloseIndicatorWidth:
@@ -275,6 +282,12 @@ QIcon FlatStyle::standardIcon(StandardPixmap pixmap, const QStyleOption* option,
 {
     switch (pixmap) {
     case SP_LineEditClearButton: return icon(Icon::Close, Tone::Muted);
+    case SP_ArrowBack: return icon(Icon::Left);
+    case SP_ArrowForward: return icon(Icon::Right);
+    case SP_FileDialogToParent: return icon(Icon::Up);
+    case SP_FileDialogNewFolder: return icon(Icon::Add);
+    case SP_FileDialogListView: return icon(Icon::More);
+    case SP_FileDialogDetailedView: return icon(Icon::Table);
     case SP_MessageBoxQuestion:
     case SP_MessageBoxInformation: return icon(Icon::Info, Tone::Accent);
     case SP_MessageBoxWarning: return icon(Icon::Warning, Tone::Warning);

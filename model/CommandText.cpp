@@ -1,4 +1,4 @@
-#include "model/playground/CommandText.h"
+#include "model/CommandText.h"
 
 #include "engine/Machine.h"
 #include "engine/core/Text.h"
@@ -16,6 +16,17 @@ QString quoted(QString word)
 {
     static const QRegularExpression plain(R"(\A[A-Za-z0-9_./:=,+-]+\z)");
     return plain.match(word).hasMatch() ? word : '\'' + word.replace('\'', R"('\'')") + '\'';
+}
+
+QString commandLine(QStringList words)
+{
+    std::ranges::transform(words, words.begin(), quoted);
+    return "kernelscope " + words.join(' ');
+}
+
+QStringList viaFlag(const Machine& machine)
+{
+    return machine.launcher().empty() ? QStringList() : QStringList{"--via", qt(machine.launcher())};
 }
 
 /// False if more than [args] has changed.
@@ -40,8 +51,10 @@ bool appendChanges(QStringList& words, const CurrentExperiment& experiment)
 
 } // namespace
 
-CommandText commandText(const Workspace& workspace, const QString& verb)
+CommandText playgroundCommand(const Workspace& workspace)
 {
+    const RecordPointer& shown = workspace.history.shown();
+    const QString verb = shown && shown->kind == RunRecord::Kind::Tuning ? "tune" : "run";
     const CurrentExperiment& experiment = workspace.experiment;
     if (!experiment.draft())
         return {{}, false};
@@ -49,11 +62,10 @@ CommandText commandText(const Workspace& workspace, const QString& verb)
     const QString file =
         qt(document.home() == Document::Home::Planned ? experiment.experiment()->sources.front()
                                                       : document.path());
-    QStringList words = {"kernelscope", verb, file};
+    QStringList words = {verb, file};
     if (const std::vector<Target> targets = workspace.devices.targets(); !targets.empty()) {
         words << "--device" << (workspace.devices.isAll() ? "all" : qt(targets.front().device.id));
-        if (!targets.front().machine->launcher().empty())
-            words << "--via" << qt(targets.front().machine->launcher());
+        words << viaFlag(*targets.front().machine);
     }
     const RunOptions options = workspace.preferences.runOptions();
     if (options.timeout != RunOptions().timeout)
@@ -64,8 +76,49 @@ CommandText commandText(const Workspace& workspace, const QString& verb)
         words << "--back-to-back";
     const bool complete = appendChanges(words, experiment) && QFileInfo::exists(file) &&
                           std::ranges::none_of(workspace.files.sourcesOf(&document), &Document::isModified);
-    std::ranges::transform(words, words.begin(), quoted);
-    return {words.join(' '), complete};
+    return {commandLine(words), complete};
+}
+
+QString devicesCommand(std::vector<TreePlace> places)
+{
+    if (std::ranges::any_of(places, &TreePlace::device))
+        std::erase_if(places, [](const TreePlace& place) { return !place.device; });
+    QStringList words = {"devices"};
+    // A device's number means something on one live machine only.
+    const auto isComparable = [](const DeviceCatalog::Entry* a, const DeviceCatalog::Entry* b) {
+        return a == b || !a->machine || !b->machine;
+    };
+    if (places.size() > 1 && places[0].device && isComparable(places[0].entry, places[1].entry)) {
+        words = QStringList{"compare"};
+        QStringList via;
+        for (const TreePlace& place : std::span(places).first(2)) {
+            words << qt(place.entry->machine ? place.device->id : place.entry->file + '#' + place.device->id);
+            if (place.entry->machine)
+                via = viaFlag(*place.entry->machine);
+        }
+        words << via;
+    } else if (!places.empty()) {
+        const DeviceCatalog::Entry& entry = *places[0].entry;
+        if (places[0].device)
+            words << "--device" << qt(places[0].device->id);
+        words << (entry.machine ? viaFlag(*entry.machine) : QStringList{"--from", qt(entry.file)});
+    }
+    return commandLine(words);
+}
+
+QString doctorCommand(const DeviceCatalog& catalog)
+{
+    QStringList words = {"doctor"};
+    for (const DeviceCatalog::Entry& entry : catalog.entries()) {
+        if (entry.machine)
+            words << viaFlag(*entry.machine);
+    }
+    return commandLine(words);
+}
+
+QString benchCommand(const Target& target)
+{
+    return commandLine(QStringList{"bench", "--device", qt(target.device.id)} + viaFlag(*target.machine));
 }
 
 } // namespace ks
