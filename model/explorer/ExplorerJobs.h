@@ -15,7 +15,6 @@ public:
 
     /// Examines the catalog's live machines; ends in examined().
     void examine();
-    bool isExamining() const { return m_examining; }
     const std::vector<Finding>& findings() const { return m_findings; }
 
     /// Writes those entries, once their surveys have ended; ends in exported() or failed().

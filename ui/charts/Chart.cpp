@@ -3,6 +3,7 @@
 #include "engine/Files.h"
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
+#include "ui/SavePath.h"
 #include "ui/charts/Plotting.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"
@@ -10,7 +11,6 @@
 #include <QApplication>
 #include <QBuffer>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QMenu>
 #include <QPdfWriter>
 #include <QSvgGenerator>
@@ -203,14 +203,11 @@ void Chart::exportTo(const QString& path)
 
 void Chart::askAndExport()
 {
-    QString filter;
-    QString path = QFileDialog::getSaveFileName(
-        this, tr("Export Chart"), {},
-        tr("Picture (*.png);;Vector drawing (*.svg);;PDF (*.pdf);;Values (*.csv)"), &filter);
+    const QString path =
+        askSavePath(this, tr("Export Chart"), "chart",
+                    tr("Picture (*.png);;Vector drawing (*.svg);;PDF (*.pdf);;Values (*.csv)"));
     if (path.isEmpty())
         return;
-    if (extensionOf(path.toStdString()).empty())
-        path += filter.right(5).left(4);
     try {
         exportTo(path);
     } catch (const Failure& failure) {

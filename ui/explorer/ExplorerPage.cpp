@@ -3,6 +3,7 @@
 #include "model/CommandText.h"
 #include "model/explorer/DeviceTreeModel.h"
 #include "model/explorer/ExplorerJobs.h"
+#include "ui/SavePath.h"
 #include "ui/explorer/DetailPane.h"
 #include "ui/explorer/DoctorPane.h"
 #include "ui/explorer/LoginDialog.h"
@@ -297,19 +298,11 @@ void ExplorerPage::askAndOpen()
 
 void ExplorerPage::askAndExport(bool anonymous)
 {
-    auto* dialog =
-        new QFileDialog(this, tr("Export a report"), {},
-                        tr("Web page (*.html);;JSON, to open again (*.json);;Markdown (*.md);;Text (*.txt)"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("html");
-    dialog->selectFile("devices");
-    connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
-        dialog->setDefaultSuffix(filter.section("*.", 1).chopped(1));
-    });
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this, anonymous](const QString& path) { exportReport(path, anonymous); });
-    dialog->open();
+    const QString path =
+        askSavePath(this, tr("Export Report"), "devices",
+                    tr("Web page (*.html);;JSON, to open again (*.json);;Markdown (*.md);;Text (*.txt)"));
+    if (!path.isEmpty())
+        exportReport(path, anonymous);
 }
 
 } // namespace ks

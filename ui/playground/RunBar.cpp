@@ -1,15 +1,14 @@
 #include "ui/playground/RunBar.h"
 
-#include "engine/Files.h"
 #include "engine/core/device/DeviceFacts.h"
 #include "model/QtText.h"
 #include "model/playground/Checker.h"
+#include "ui/SavePath.h"
 #include "ui/theme/Parts.h"
 
 #include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QPushButton>
 #include <QToolButton>
 
@@ -109,11 +108,9 @@ void RunBar::createActions()
                          tr("Copy the command line that does the same"), {});
     a.exportResult = make(
         Icon::Export, tr("Export R&esult…"), {}, tr("Write the shown run as one HTML page"), [this](bool) {
-            const std::string path = QFileDialog::getSaveFileName(this, tr("Export Result"), "result.html",
-                                                                  tr("Web page (*.html)"))
-                                         .toStdString();
-            if (!path.empty() && m_workspace.history.shown())
-                m_workspace.exportResult(extensionOf(path).empty() ? path + ".html" : path);
+            const QString path = askSavePath(this, tr("Export Result"), "result", tr("Web page (*.html)"));
+            if (!path.isEmpty() && m_workspace.history.shown())
+                m_workspace.exportResult(path.toStdString());
         });
 }
 

@@ -1,9 +1,9 @@
 #include "ui/results/DataPane.h"
 
-#include "engine/Files.h"
 #include "engine/core/Text.h"
 #include "model/QtText.h"
 #include "model/results/BufferCharts.h"
+#include "ui/SavePath.h"
 #include "ui/charts/Chart.h"
 #include "ui/results/BufferTableView.h"
 #include "ui/results/PictureView.h"
@@ -11,7 +11,6 @@
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QLineEdit>
 #include <QStackedWidget>
 #include <QToolButton>
@@ -99,12 +98,11 @@ QWidget* DataPane::createContent()
     QToolButton* save = newToolButton(Icon::Save, tr("Save the buffer"));
     bar->layout()->addWidget(save);
     connect(save, &QToolButton::clicked, this, [this] {
-        QString filter;
-        const QString path = QFileDialog::getSaveFileName(
-            this, tr("Save Buffer"), qt(m_source.buffer.name),
-            tr("NumPy (*.npy);;Table (*.csv);;Picture (*.png);;Raw bytes (*.bin)"), &filter);
+        const QString path =
+            askSavePath(this, tr("Save Buffer"), qt(m_source.buffer.name),
+                        tr("NumPy (*.npy);;Table (*.csv);;Picture (*.png);;Raw bytes (*.bin)"));
         if (!path.isEmpty())
-            saveTo(extensionOf(path.toStdString()).empty() ? path + filter.right(5).left(4) : path);
+            saveTo(path);
     });
     connect(m_views, &QButtonGroup::idClicked, this, &DataPane::invalidate);
     connect(m_chart, &Chart::zoomed, this, &DataPane::summarise);

@@ -41,7 +41,6 @@ void Theme::apply(Mode mode)
         QApplication::setStyle(new FlatStyle);
         m_installed = true;
     }
-    m_mode = mode;
     m_dark = mode == Mode::System ? m_systemIsDark : mode == Mode::Dark;
     QApplication::setPalette(paletteOf(colours()));
     QToolTip::setPalette(QApplication::palette());

@@ -24,7 +24,6 @@ public:
 
     /// Sets the application's style and palette.
     void apply(Mode mode);
-    Mode mode() const { return m_mode; }
     bool isDark() const { return m_dark; }
 
     const Colours& colours() const;
@@ -38,7 +37,6 @@ signals:
     void changed();
 
 private:
-    Mode m_mode = Mode::System;
     bool m_dark = false;
     bool m_installed = false;
     bool m_systemIsDark = false;
