@@ -24,9 +24,36 @@ QString commandLine(QStringList words)
     return "kernelscope " + words.join(' ');
 }
 
-QStringList viaFlag(const Machine& machine)
+QString launcherOf(const Machine& machine)
 {
-    return machine.launcher().empty() ? QStringList() : QStringList{"--via", qt(machine.launcher())};
+    return machine.launcher().empty() ? "local" : qt(machine.launcher());
+}
+
+QStringList viaFlags(QStringList launchers)
+{
+    launchers.removeDuplicates();
+    QStringList flags;
+    for (const QString& launcher : launchers == QStringList{"local"} ? QStringList() : launchers)
+        flags << "--via" << launcher;
+    return flags;
+}
+
+QString compareCommand(std::span<const TreePlace> devices)
+{
+    QStringList words = {"compare"}, launchers;
+    for (const TreePlace& place : devices) {
+        if (place.entry->machine)
+            launchers << launcherOf(*place.entry->machine);
+    }
+    const QStringList via = viaFlags(launchers);
+    for (const TreePlace& place : devices) {
+        const DeviceCatalog::Entry& entry = *place.entry;
+        words << (!entry.machine  ? qt(entry.file) + '#'
+                  : via.isEmpty() ? QString()
+                                  : launcherOf(*entry.machine) + '#') +
+                     qt(place.device->id);
+    }
+    return commandLine(words + via);
 }
 
 /// False if more than [args] has changed.
@@ -65,7 +92,7 @@ CommandText playgroundCommand(const Workspace& workspace)
     QStringList words = {verb, file};
     if (const std::vector<Target> targets = workspace.devices.targets(); !targets.empty()) {
         words << "--device" << (workspace.devices.isAll() ? "all" : qt(targets.front().device.id));
-        words << viaFlag(*targets.front().machine);
+        words << viaFlags({launcherOf(*targets.front().machine)});
     }
     const RunOptions options = workspace.preferences.runOptions();
     if (options.timeout != RunOptions().timeout)
@@ -83,42 +110,33 @@ QString devicesCommand(std::vector<TreePlace> places)
 {
     if (std::ranges::any_of(places, &TreePlace::device))
         std::erase_if(places, [](const TreePlace& place) { return !place.device; });
+    if (places.size() > 1 && places[0].device)
+        return compareCommand(std::span(places).first(2));
     QStringList words = {"devices"};
-    // A device's number means something on one live machine only.
-    const auto isComparable = [](const DeviceCatalog::Entry* a, const DeviceCatalog::Entry* b) {
-        return a == b || !a->machine || !b->machine;
-    };
-    if (places.size() > 1 && places[0].device && isComparable(places[0].entry, places[1].entry)) {
-        words = QStringList{"compare"};
-        QStringList via;
-        for (const TreePlace& place : std::span(places).first(2)) {
-            words << qt(place.entry->machine ? place.device->id : place.entry->file + '#' + place.device->id);
-            if (place.entry->machine)
-                via = viaFlag(*place.entry->machine);
-        }
-        words << via;
-    } else if (!places.empty()) {
+    if (!places.empty()) {
         const DeviceCatalog::Entry& entry = *places[0].entry;
         if (places[0].device)
             words << "--device" << qt(places[0].device->id);
-        words << (entry.machine ? viaFlag(*entry.machine) : QStringList{"--from", qt(entry.file)});
+        words << (entry.machine ? viaFlags({launcherOf(*entry.machine)})
+                                : QStringList{"--from", qt(entry.file)});
     }
     return commandLine(words);
 }
 
 QString doctorCommand(const DeviceCatalog& catalog)
 {
-    QStringList words = {"doctor"};
+    QStringList launchers;
     for (const DeviceCatalog::Entry& entry : catalog.entries()) {
         if (entry.machine)
-            words << viaFlag(*entry.machine);
+            launchers << launcherOf(*entry.machine);
     }
-    return commandLine(words);
+    return commandLine(QStringList{"doctor"} + viaFlags(launchers));
 }
 
 QString benchCommand(const Target& target)
 {
-    return commandLine(QStringList{"bench", "--device", qt(target.device.id)} + viaFlag(*target.machine));
+    return commandLine(QStringList{"bench", "--device", qt(target.device.id)} +
+                       viaFlags({launcherOf(*target.machine)}));
 }
 
 } // namespace ks

@@ -14,7 +14,7 @@ struct CommandText {
 /// `tune` while a tuning is shown, and else `run`. Unsaved changes to [args] become --set.
 CommandText playgroundCommand(const Workspace& workspace);
 
-/// `compare` for the first two devices where it can name both, and else `devices` for the first place.
+/// `compare` for the first two devices, or else `devices` for the first place.
 QString devicesCommand(std::vector<TreePlace> places);
 QString doctorCommand(const DeviceCatalog& catalog);
 QString benchCommand(const Target& target);

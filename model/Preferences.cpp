@@ -13,6 +13,7 @@ std::pair<const char*, QVariant> nameAndDefault(Preferences::Key key)
     case Key::Theme: return {"theme", 0};
     case Key::CodeFont: return {"codeFont", QString()};
     case Key::Timeout: return {"timeout", defaults.timeout};
+    case Key::DriverTimeout: return {"driverTimeout", 0.0}; // the engine's default
     case Key::Budget: return {"budget", defaults.budget};
     case Key::PrecisionPercent: return {"precisionPercent", 100 * defaults.precision};
     case Key::ColdCache: return {"coldCache", false};

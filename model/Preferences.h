@@ -14,6 +14,7 @@ public:
         Theme,
         CodeFont,
         Timeout,
+        DriverTimeout,
         Budget,
         PrecisionPercent,
         ColdCache,

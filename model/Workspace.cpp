@@ -9,6 +9,11 @@ namespace ks {
 
 Workspace::Workspace()
 {
+    const auto followPreferences = [this] {
+        catalog.setDriverTimeout(preferences.value(Preferences::Key::DriverTimeout).toDouble());
+    };
+    followPreferences();
+    connect(&preferences, &Preferences::changed, this, followPreferences);
     connect(&recovery, &Recovery::failed, this, &Workspace::failed);
     connect(&history, &History::failed, this, &Workspace::failed);
     connect(&m_exports, &Errand::failed, this, &Workspace::failed);

@@ -57,6 +57,12 @@ SettingsDialog::SettingsDialog(Preferences& preferences, QWidget* parent) : QDia
         connect(box, &QDoubleSpinBox::valueChanged, this,
                 [&preferences, which = key](double value) { preferences.setValue(which, value); });
     }
+    QDoubleSpinBox* patience = addNumber(tr("Timeout of a &driver's answer"), tr(" s"), 0, 86400,
+                                         preferences.value(Key::DriverTimeout).toDouble());
+    patience->setSpecialValueText(tr("Default"));
+    connect(patience, &QDoubleSpinBox::valueChanged, this,
+            [&preferences](double seconds) { preferences.setValue(Key::DriverTimeout, seconds); });
+
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::close);
     form->addRow(buttons);

@@ -217,7 +217,7 @@ void DeviceCatalog::survey(Entry& entry)
         m_views.push_back(viewOf(entry.key));
     // On a refresh, devices would vanish and return as each driver answers; the old list serves till the end.
     const bool showProgress = entry.survey.platforms.empty();
-    m_engine.submit(viewOf(entry.key), [this, key = entry.key, round, showProgress,
+    m_engine.submit(viewOf(entry.key), [this, key = entry.key, round, showProgress, timeout = m_driverTimeout,
                                         machine = entry.machine](const std::stop_token& stop) {
         const auto post = [&](Survey survey, bool finished) {
             QMetaObject::invokeMethod(this,
@@ -229,7 +229,7 @@ void DeviceCatalog::survey(Entry& entry)
             std::function<void(Survey)> onProgress;
             if (showProgress)
                 onProgress = [&](Survey soFar) { post(std::move(soFar), false); };
-            post(surveyMachine(*machine, {.complete = true}, stop, onProgress), true);
+            post(surveyMachine(*machine, {true, timeout}, stop, onProgress), true);
         } catch (const std::exception&) {
             post({.error = currentError().message}, true);
         }

@@ -44,6 +44,10 @@ public:
     /// By the rules of --device; nothing if no device matches.
     std::optional<Target> findTarget(const DeviceNeed& need) const;
 
+    /// Seconds that a driver may take to answer, from the next survey on; 0 is the default.
+    void setDriverTimeout(double seconds) { m_driverTimeout = seconds; }
+    double driverTimeout() const { return m_driverTimeout; }
+
     /// Surveys every connected machine again, in new driver processes. What was known stays until then.
     void refresh();
     /// Lists it, if it is new, and connects. Gives its key.
@@ -83,6 +87,7 @@ private:
     std::map<int, int> m_rounds; ///< By key: answers to an earlier survey are dropped.
     std::vector<std::string> m_views;
     int m_lastKey = 0;
+    double m_driverTimeout = 0;
 };
 
 } // namespace ks

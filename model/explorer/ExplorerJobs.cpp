@@ -34,19 +34,20 @@ void ExplorerJobs::examine()
         if (entry.machine && (entry.link.isUp() || entry.link.isBroken()))
             machines.push_back(entry.machine);
     }
-    m_engine.submit(m_view, [this, machines](const std::stop_token& stop) {
-        std::vector<Finding> findings;
-        try {
-            findings = examineMachines(machines, 0, stop);
-        } catch (const std::exception&) {
-            findings = {{Finding::Severity::Error, "unreachable", currentError().message}};
-        }
-        QMetaObject::invokeMethod(this, [this, findings] {
-            m_findings = findings;
-            m_examining = false;
-            Q_EMIT examined();
-        });
-    });
+    m_engine.submit(m_view,
+                    [this, machines, timeout = m_catalog.driverTimeout()](const std::stop_token& stop) {
+                        std::vector<Finding> findings;
+                        try {
+                            findings = examineMachines(machines, timeout, stop);
+                        } catch (const std::exception&) {
+                            findings = {{Finding::Severity::Error, "unreachable", currentError().message}};
+                        }
+                        QMetaObject::invokeMethod(this, [this, findings] {
+                            m_findings = findings;
+                            m_examining = false;
+                            Q_EMIT examined();
+                        });
+                    });
 }
 
 void ExplorerJobs::exportReport(const std::vector<int>& keys, const QString& path, bool anonymous)

@@ -23,7 +23,7 @@ QString pageText(const QString& page)
 bool isRunHere(const QString& line)
 {
     return line.contains(QRegularExpression("^(kernelscope|installer/run|sed) +[^ #]")) &&
-           !line.contains(QRegularExpression("--via|--fleet"));
+           !line.contains("--via");
 }
 
 /// A comment may end in "exit code 1", or allow it with "exit code 1 if …".
