@@ -52,7 +52,7 @@ MainWindow::MainWindow(Workspace& workspace) : m_workspace(workspace), m_pageAct
     m_bench = new BenchPage(workspace.catalog);
     addPage(m_bench, Icon::Benchmark, tr("&Benchmarks"), m_bench->tools());
     m_splitters = m_playground->splitters();
-    m_splitters.append({m_explorer->findChild<QSplitter*>(), {2900, 10700}});
+    m_splitters.append({m_explorer->findChild<QSplitter*>(), {290, 900}});
     m_splitters.append({m_bench->findChild<QSplitter*>(), {6000, 4000}});
     createMenus(*this);
     createStatusBar();

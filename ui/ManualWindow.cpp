@@ -24,6 +24,7 @@ void styleTables(QTextDocument& document)
             QTextTableFormat format = table->format();
             format.setBorderCollapse(true);
             format.setBorder(1);
+            format.setBorderStyle(QTextFrameFormat::BorderStyle_Solid);
             format.setBorderBrush(theme().colours().border);
             format.setCellPadding(5);
             format.setBottomMargin(10);
@@ -50,7 +51,7 @@ void styleText(const QTextBlock& block)
     for (const QTextLayout::FormatRange& range : block.textFormats()) {
         QTextCharFormat format = range.format;
         if (format.isImageFormat())
-            format.setProperty(QTextFormat::ImageWidth, pictureWidth);
+            format.setProperty(QTextFormat::ImageWidth, qreal(pictureWidth));
         if (format.isAnchor())
             format.setForeground(theme().colours().accent);
         if (format.fontFixedPitch() || block.blockFormat().hasProperty(QTextFormat::BlockCodeLanguage))
@@ -106,7 +107,10 @@ ManualWindow::ManualWindow(QWidget& owner) : QWidget(&owner, Qt::Window), m_text
     });
     connect(dismiss, &QAction::triggered, this, &QWidget::close);
     connect(m_text, &QTextBrowser::backwardAvailable, back, &QAction::setEnabled);
-    connect(m_text, &QTextBrowser::sourceChanged, this, &ManualWindow::restyle);
+    connect(m_text, &QTextBrowser::sourceChanged, this, [this](const QUrl& page) {
+        restyle();
+        m_text->scrollToAnchor(page.fragment());
+    });
     connect(&theme(), &Theme::changed, this, &ManualWindow::restyle);
 }
 
@@ -121,7 +125,6 @@ void ManualWindow::restyle()
         styleText(block);
     }
     edit.endEditBlock();
-    m_text->scrollToAnchor(m_text->source().fragment());
 }
 
 } // namespace ks

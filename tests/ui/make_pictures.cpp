@@ -1,7 +1,8 @@
-// Takes the manual's pictures of the Playground: make_pictures FOLDER [DEVICE]
+// Takes the manual's pictures: make_pictures FOLDER [DEVICE]
 #include "engine/Installation.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
+#include "ui/bench/BenchView.h"
 
 #include <QApplication>
 
@@ -15,7 +16,10 @@ int main(int argc, char** argv)
     const QStringList arguments = QApplication::arguments();
     WindowDriver user({}, arguments.value(2).toStdString());
     const auto take = [&](const QString& name) {
-        WindowDriver::waitFor([&] { return user.workspace.inspector.isCurrent(); }, "the compiler");
+        const Workspace& workspace = user.workspace;
+        WindowDriver::waitFor(
+            [&] { return !workspace.experiment.document() || workspace.inspector.isCurrent(); },
+            "the compiler");
         QTest::qWait(700);
         user.window.grab().save(arguments.value(1, ".") + '/' + name + ".png");
     };
@@ -28,6 +32,14 @@ int main(int argc, char** argv)
     const auto resource = [&](const std::string& name) {
         return resourceDir() + name + (cuda ? "-cuda.toml" : ".toml");
     };
+
+    useTheme(1);
+    take("devices");
+    user.press(Qt::Key_3);
+    user.click("benchRun");
+    WindowDriver::waitFor([&] { return !user.find("benchStop")->isEnabled(); }, "the benchmarks");
+    QTest::keyClicks(user.find<BenchView>("Benchmarks"), "Load");
+    take("benchmarks");
 
     user.workspace.preferences.setValue(Preferences::Key::Budget, 2);
     useTheme(2);
