@@ -57,7 +57,7 @@ class RemoteTest : public QObject {
     {
         std::vector<fs::path> files;
         for (const auto& entry :
-             fs::recursive_directory_iterator(m_cluster->path("home/.cache/kernelscope"))) {
+             fs::recursive_directory_iterator(m_cluster->path("home/.cache/kernelscope/workers"))) {
             if (entry.is_regular_file())
                 files.push_back(entry.path());
         }
