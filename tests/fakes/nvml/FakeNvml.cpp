@@ -1,6 +1,10 @@
 // An NVML with one card, the fake ICD's first device. It lacks most calls, as an old driver would.
 #include <cstdio>
 
+namespace ks::nv {
+struct ProcessInfo;
+} // namespace ks::nv
+
 extern "C" {
 
 int nvmlInit_v2()
@@ -49,7 +53,7 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(void*, unsigned long long* reasons
 }
 
 /// Three, whose ids stay 0, as from within a container.
-int nvmlDeviceGetComputeRunningProcesses_v3(void*, unsigned* count, void*)
+int nvmlDeviceGetComputeRunningProcesses_v3(void*, unsigned* count, ks::nv::ProcessInfo*)
 {
     *count = 3;
     return 0;
