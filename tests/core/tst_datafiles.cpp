@@ -1,3 +1,4 @@
+// Text encodings, data files, and the views of a buffer, with no device.
 #include "engine/core/Text.h"
 #include "engine/core/TextDecoding.h"
 #include "engine/core/data/BufferPicture.h"
@@ -162,6 +163,8 @@ private slots:
                                    << QByteArray("a.csv:1: the comma in '1,234'");
         QTest::newRow("ragged") << QByteArray("1,2,3\n4,5\n") << QByteArray("a.csv:2: this row has 2 values");
         QTest::newRow("gap") << QByteArray("1,,3\n") << QByteArray("a.csv:1: column 2 is empty");
+        QTest::newRow("after an index")
+            << QByteArray(",a,b\n0,1,x\n") << QByteArray("a.csv:2: column 3 holds 'x'");
         QTest::newRow("missing") << QByteArray("N/A\n2\n") << QByteArray("a.csv:1: column 1 holds 'N/A'");
         QTest::newRow("flawed first row")
             << QByteArray("a,b\nca. 1,2\n3,4\n") << QByteArray("a.csv:2: column 1 holds 'ca. 1'");

@@ -107,7 +107,7 @@ DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& elem
                         ? "is empty"
                         : concat("holds '", cell.substr(0, 40), "', which ",
                                  number ? concat("does not fit '", nameOf(scalar), "'") : "is not a number");
-                fail(Cause::Usage, concat("column ", at % table.width + 1, ' ', why),
+                fail(Cause::Usage, concat("column ", table.firstColumn + at % table.width, ' ', why),
                      {fileName, table.lines[at / table.width]});
             }
             storeNumber(scalar, *number, &array.bytes[index * element.size + columns[k].offset]);

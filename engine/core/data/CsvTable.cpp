@@ -224,6 +224,7 @@ private:
         Cells header, cells;
         splitCells(m_header, m_separator, header);
         const std::size_t skipped = columnsToSkip(header);
+        m_table.firstColumn = skipped + 1;
         for (const Line& row : m_rows) {
             splitCells(row.text, m_separator, cells);
             const std::size_t width = cells.size() - std::min(skipped, cells.size());

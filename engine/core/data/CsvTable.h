@@ -13,6 +13,7 @@ struct CsvTable {
     std::vector<std::string_view> cells;  ///< Row after row.
     std::vector<int> lines;               ///< Of each row, from 1.
     std::size_t width = 0;
+    std::size_t firstColumn = 1; ///< The column of the file that a row starts in, from 1.
     bool decimalComma = false;
 
     /// The cell as C spells a number: with a decimal point, and no grouping.
