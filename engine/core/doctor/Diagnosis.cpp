@@ -44,11 +44,6 @@ std::string unregister(const IcdRegistration& registration)
                   shellWord(registration.origin + ".disabled"));
 }
 
-std::string_view severityKey(Finding::Severity severity)
-{
-    return severity == error ? "error" : severity == warning ? "warning" : "info";
-}
-
 class Examination {
 public:
     explicit Examination(const MachineFacts& facts) : m_facts(facts), m_survey(facts.survey)
@@ -463,36 +458,6 @@ std::vector<Finding> diagnose(const MachineFacts& facts)
     std::vector<Finding> findings = Examination(facts).findings;
     std::ranges::stable_sort(findings, {}, &Finding::severity);
     return findings;
-}
-
-std::string findingsText(const std::vector<Finding>& findings)
-{
-    std::string text;
-    for (const Finding& finding : findings) {
-        text += concat(finding.fix.empty() ? "ok" : severityKey(finding.severity), ": ", finding.machine,
-                       finding.machine.empty() ? "" : ": ", finding.message, '\n');
-        if (!finding.fix.empty())
-            text += concat("    ", finding.fix, '\n');
-    }
-    const auto count = [&](Finding::Severity severity) {
-        return static_cast<std::uint64_t>(std::ranges::count(findings, severity, &Finding::severity));
-    };
-    return concat(text, '\n', counted(count(error), "error"), ", ", counted(count(warning), "warning"),
-                  ". Nothing was changed.\n");
-}
-
-Json findingsToJson(const std::vector<Finding>& findings)
-{
-    Json list = Json::array();
-    for (const Finding& finding : findings) {
-        list.push_back({{"severity", severityKey(finding.severity)},
-                        {"check", finding.check},
-                        {"message", finding.message},
-                        {"fix", finding.fix}});
-        if (!finding.machine.empty())
-            list.back()["machine"] = finding.machine;
-    }
-    return list;
 }
 
 } // namespace ks
