@@ -6,17 +6,17 @@
 #include "engine/core/device/PropertyDecoding.h"
 #include "engine/report/HtmlPage.h"
 #include "engine/report/SvgChart.h"
+#include "engine/report/TextWidth.h"
 
 #include <algorithm>
 
 namespace ks {
 namespace {
 
-/// Counts characters, not bytes.
-std::string padded(const std::string& text, std::ptrdiff_t width)
+/// At least one space follows the text.
+std::string padded(const std::string& text, std::size_t width)
 {
-    const auto length = std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
-    return text + std::string(static_cast<std::size_t>(std::max<std::ptrdiff_t>(width - length, 1)), ' ');
+    return text + std::string(width - std::min(widthOf(text), width - 1), ' ');
 }
 
 std::string barHtml(double share, const std::string& colour)

@@ -5,6 +5,7 @@
 #include "engine/core/run/Shape.h"
 #include "engine/core/timing/Statistics.h"
 #include "engine/report/ResultJson.h"
+#include "engine/report/TextWidth.h"
 
 #include <algorithm>
 
@@ -12,11 +13,6 @@ namespace ks {
 namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
-
-std::size_t widthOf(const std::string& text)
-{
-    return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
-}
 
 std::string verdictWord(const RunResult& result)
 {

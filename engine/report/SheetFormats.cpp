@@ -2,6 +2,7 @@
 
 #include "engine/core/Text.h"
 #include "engine/report/HtmlPage.h"
+#include "engine/report/TextWidth.h"
 
 #include <algorithm>
 
@@ -11,11 +12,6 @@ namespace {
 constexpr std::size_t labelWidth = 44, widestColumn = 44;
 /// Longer lists get a line for each item, and fold in HTML.
 constexpr std::size_t shortList = 8;
-
-std::size_t widthOf(std::string_view text)
-{
-    return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
-}
 
 std::string padded(const std::string& text, std::size_t width)
 {
