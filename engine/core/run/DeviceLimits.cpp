@@ -26,8 +26,6 @@ DeviceLimits limitsOf(const Device& device)
         limits.warpSize = number("CU_DEVICE_ATTRIBUTE_WARP_SIZE");
         for (const char axis : {'X', 'Y', 'Z'})
             limits.maxGrid.push_back(number(concat("CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_", axis)));
-        limits.localMemory =
-            std::max(limits.localMemory, number("CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN"));
         limits.cacheSize = number("CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE");
     } else {
         limits.warpSize =

@@ -49,6 +49,22 @@ bool isOutputName(const std::string& name)
     return hasPart(name, {"out", "dst", "dest", "res", "sum", "hist", "count", "odata"});
 }
 
+/// An array, or a table by field that holds one.
+bool listsValues(const Value& value)
+{
+    const auto isList = [](const Setting& field) { return field.value.list() != nullptr; };
+    return value.list() || (value.table() && std::ranges::any_of(*value.table(), isList));
+}
+
+bool statesSize(const Value& buffer)
+{
+    const auto givesSize = [](const Setting& key) {
+        return isOneOf(key.name, "count shape file expect_file") ||
+               (isOneOf(key.name, "fill expect") && listsValues(key.value));
+    };
+    return buffer.list() || (buffer.table() && std::ranges::any_of(*buffer.table(), givesSize));
+}
+
 /// What one launch's kernel suggests.
 class Guesser {
 public:
@@ -117,20 +133,6 @@ private:
         return {};
     }
 
-    static bool statesSize(const Value& value)
-    {
-        return value.list() || (value.table() && std::ranges::any_of(*value.table(), [](const Setting& key) {
-                                    const bool lists =
-                                        key.value.list() ||
-                                        (key.value.table() &&
-                                         std::ranges::any_of(*key.value.table(), [](const Setting& field) {
-                                             return field.value.list();
-                                         }));
-                                    return isOneOf(key.name, "count shape file expect_file") ||
-                                           (isOneOf(key.name, "fill expect") && lists);
-                                }));
-    }
-
     /// Sets m_extent, the expressions for the problem's width, height and depth, and m_sizes.
     void findExtent()
     {
@@ -154,10 +156,9 @@ private:
                 m_sizes[axis] = *m_launch.global[axis].text();
         }
         m_extent = m_sizes;
+        const std::array byAxis = {width, height, depth};
         for (std::size_t axis = 0; axis < axes; ++axis) {
-            const std::string& named = std::array{&width, &height, &depth}[axis]->empty()
-                                           ? length
-                                           : *std::array{&width, &height, &depth}[axis];
+            const std::string& named = byAxis[axis].empty() ? length : byAxis[axis];
             if (!named.empty())
                 m_extent[axis] = named;
         }
