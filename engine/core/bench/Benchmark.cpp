@@ -12,36 +12,36 @@
 namespace ks {
 namespace {
 
-using Sort = Benchmark::Kind;
+using BenchKind = Benchmark::Kind;
 
 // clang-format off
 constexpr Benchmark table[] = {
-    {"memory-read", Sort::Kernel, "B/s", "Memory", "Memory read", "Reading noise from a set far larger than the last cache."},
-    {"memory-write", Sort::Kernel, "B/s", "Memory", "Memory write", "Writing noise to a set far larger than the last cache."},
-    {"memory-copy", Sort::Kernel, "B/s", "Memory", "Memory copy", "Copying within the device's memory. Bytes read and bytes written both count."},
-    {"local-memory", Sort::Kernel, "B/s", "Memory", "Local memory", "Reading local (shared) memory with no bank conflicts, on all compute units together."},
-    {"fp32", Sort::Kernel, "FLOP/s", "Arithmetic", "fp32", "Multiply-adds in single precision, each counted as two operations."},
-    {"fp16", Sort::Kernel, "FLOP/s", "Arithmetic", "fp16", "Multiply-adds in half precision, without tensor cores."},
-    {"fp64", Sort::Kernel, "FLOP/s", "Arithmetic", "fp64", "Multiply-adds in double precision, without tensor cores."},
-    {"int32", Sort::Kernel, "OP/s", "Arithmetic", "int32", "Multiply-adds of 32-bit integers, each counted as two operations."},
-    {"int64", Sort::Kernel, "OP/s", "Arithmetic", "int64", "Multiply-adds of 64-bit integers, each counted as two operations."},
-    {"int8-dot", Sort::Kernel, "OP/s", "Arithmetic", "int8 dot product", "Dot products of four bytes with four bytes, each counted as eight operations."},
-    {"tensor-fp16", Sort::Kernel, "FLOP/s", "Tensor cores", "Tensor fp16", "Dense matrix products of halves, summed in single precision."},
-    {"tensor-bf16", Sort::Kernel, "FLOP/s", "Tensor cores", "Tensor bf16", "Dense matrix products of bfloat16, summed in single precision."},
-    {"tensor-tf32", Sort::Kernel, "FLOP/s", "Tensor cores", "Tensor tf32", "Dense matrix products of TF32, summed in single precision."},
-    {"tensor-fp8", Sort::Kernel, "FLOP/s", "Tensor cores", "Tensor fp8", "Dense matrix products of E4M3, summed in single precision."},
-    {"tensor-int8", Sort::Kernel, "OP/s", "Tensor cores", "Tensor int8", "Dense matrix products of bytes, summed in 32 bits."},
-    {"atomic-global", Sort::Kernel, "OP/s", "Atomics", "Global atomics", "32-bit atomic additions in global memory, each work-item to a counter of its own."},
-    {"atomic-local", Sort::Kernel, "OP/s", "Atomics", "Local atomics", "32-bit atomic additions in local (shared) memory, each work-item to a counter of its own."},
-    {"cache-latency", Sort::Curve, "s", "Caches", "Load latency", "The time of one dependent load, against the size of the set. The figure is that of the largest set."},
-    {"cache-bandwidth", Sort::Curve, "B/s", "Caches", "Cache bandwidth", "The rate at which all compute units read one set, against its size. The figure is the highest."},
-    {"host-to-device", Sort::Transfer, "B/s", "Transfers", "Host to device", "Copying from pinned host memory. The figure is that of the largest copy."},
-    {"device-to-host", Sort::Transfer, "B/s", "Transfers", "Device to host", "Copying to pinned host memory. The figure is that of the largest copy."},
-    {"host-to-device-pageable", Sort::Transfer, "B/s", "Transfers", "Host to device, pageable", "Copying from ordinary host memory. The figure is that of the largest copy."},
-    {"device-to-host-pageable", Sort::Transfer, "B/s", "Transfers", "Device to host, pageable", "Copying to ordinary host memory. The figure is that of the largest copy."},
-    {"device-to-device", Sort::Transfer, "B/s", "Transfers", "Device to device", "Copying to the next device of the same platform, directly if the two allow it."},
-    {"launch-latency", Sort::Launch, "s", "Launches", "Launch latency", "From the host's call until the kernel runs."},
-    {"launch-round-trip", Sort::Launch, "s", "Launches", "Launch round trip", "From the host's call until it has waited for the end of an empty kernel."},
+    {"memory-read", BenchKind::Kernel, "B/s", "Memory", "Memory read", "Reading noise from a set far larger than the last cache."},
+    {"memory-write", BenchKind::Kernel, "B/s", "Memory", "Memory write", "Writing noise to a set far larger than the last cache."},
+    {"memory-copy", BenchKind::Kernel, "B/s", "Memory", "Memory copy", "Copying within the device's memory. Bytes read and bytes written both count."},
+    {"local-memory", BenchKind::Kernel, "B/s", "Memory", "Local memory", "Reading local (shared) memory with no bank conflicts, on all compute units together."},
+    {"fp32", BenchKind::Kernel, "FLOP/s", "Arithmetic", "fp32", "Multiply-adds in single precision, each counted as two operations."},
+    {"fp16", BenchKind::Kernel, "FLOP/s", "Arithmetic", "fp16", "Multiply-adds in half precision, without tensor cores."},
+    {"fp64", BenchKind::Kernel, "FLOP/s", "Arithmetic", "fp64", "Multiply-adds in double precision, without tensor cores."},
+    {"int32", BenchKind::Kernel, "OP/s", "Arithmetic", "int32", "Multiply-adds of 32-bit integers, each counted as two operations."},
+    {"int64", BenchKind::Kernel, "OP/s", "Arithmetic", "int64", "Multiply-adds of 64-bit integers, each counted as two operations."},
+    {"int8-dot", BenchKind::Kernel, "OP/s", "Arithmetic", "int8 dot product", "Dot products of four bytes with four bytes, each counted as eight operations."},
+    {"tensor-fp16", BenchKind::Kernel, "FLOP/s", "Tensor cores", "Tensor fp16", "Dense matrix products of halves, summed in single precision."},
+    {"tensor-bf16", BenchKind::Kernel, "FLOP/s", "Tensor cores", "Tensor bf16", "Dense matrix products of bfloat16, summed in single precision."},
+    {"tensor-tf32", BenchKind::Kernel, "FLOP/s", "Tensor cores", "Tensor tf32", "Dense matrix products of TF32, summed in single precision."},
+    {"tensor-fp8", BenchKind::Kernel, "FLOP/s", "Tensor cores", "Tensor fp8", "Dense matrix products of E4M3, summed in single precision."},
+    {"tensor-int8", BenchKind::Kernel, "OP/s", "Tensor cores", "Tensor int8", "Dense matrix products of bytes, summed in 32 bits."},
+    {"atomic-global", BenchKind::Kernel, "OP/s", "Atomics", "Global atomics", "32-bit atomic additions in global memory, each work-item to a counter of its own."},
+    {"atomic-local", BenchKind::Kernel, "OP/s", "Atomics", "Local atomics", "32-bit atomic additions in local (shared) memory, each work-item to a counter of its own."},
+    {"cache-latency", BenchKind::Curve, "s", "Caches", "Load latency", "The time of one dependent load, against the size of the set. The figure is that of the largest set."},
+    {"cache-bandwidth", BenchKind::Curve, "B/s", "Caches", "Cache bandwidth", "The rate at which all compute units read one set, against its size. The figure is the highest."},
+    {"host-to-device", BenchKind::Transfer, "B/s", "Transfers", "Host to device", "Copying from pinned host memory. The figure is that of the largest copy."},
+    {"device-to-host", BenchKind::Transfer, "B/s", "Transfers", "Device to host", "Copying to pinned host memory. The figure is that of the largest copy."},
+    {"host-to-device-pageable", BenchKind::Transfer, "B/s", "Transfers", "Host to device, pageable", "Copying from ordinary host memory. The figure is that of the largest copy."},
+    {"device-to-host-pageable", BenchKind::Transfer, "B/s", "Transfers", "Device to host, pageable", "Copying to ordinary host memory. The figure is that of the largest copy."},
+    {"device-to-device", BenchKind::Transfer, "B/s", "Transfers", "Device to device", "Copying to the next device of the same platform, directly if the two allow it."},
+    {"launch-latency", BenchKind::Launch, "s", "Launches", "Launch latency", "From the host's call until the kernel runs."},
+    {"launch-round-trip", BenchKind::Launch, "s", "Launches", "Launch round trip", "From the host's call until it has waited for the end of an empty kernel."},
 };
 // clang-format on
 
@@ -119,7 +119,7 @@ std::optional<double> theoryOf(const Benchmark& benchmark, const Device& device)
     if (benchmark.name.starts_with("memory-"))
         return theoreticalBandwidth(device);
     // NVLink, between cards or to a Grace CPU, is not bound by PCIe.
-    if (benchmark.kind == Sort::Transfer && contains(benchmark.name, "host") && !isIntegrated(device) &&
+    if (benchmark.kind == BenchKind::Transfer && contains(benchmark.name, "host") && !isIntegrated(device) &&
         !contains(device.name, "GH200") && !contains(device.name, "GB200"))
         return theoreticalLinkBandwidth(device);
     return std::nullopt;

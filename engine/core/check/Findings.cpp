@@ -10,7 +10,7 @@
 namespace ks {
 namespace {
 
-struct Finding {
+struct Defect {
     std::string what;       ///< "out-of-bounds read"
     std::string where;      ///< "'x'" or "local memory"; may be empty.
     std::string detail;     ///< Of the first occurrence.
@@ -43,63 +43,63 @@ std::vector<int> numbersAfter(std::string_view text, std::string_view before)
     return numbers;
 }
 
-void place(Finding& finding, const CheckedBuffer& buffer, std::int64_t offset)
+void locateInBuffer(Defect& defect, const CheckedBuffer& buffer, std::int64_t offset)
 {
     const auto size = std::max<std::int64_t>(static_cast<std::int64_t>(buffer.elementSize), 1);
-    finding.where = concat("'", buffer.name, "'");
-    finding.detail =
-        concat("index ", offset / size - (offset % size < 0), " of ", buffer.count, ", ", finding.detail);
+    defect.where = concat("'", buffer.name, "'");
+    defect.detail =
+        concat("index ", offset / size - (offset % size < 0), " of ", buffer.count, ", ", defect.detail);
 }
 
-std::optional<Finding> fromOclgrind(std::string_view block, const std::vector<CheckedBuffer>& buffers)
+std::optional<Defect> fromOclgrind(std::string_view block, const std::vector<CheckedBuffer>& buffers)
 {
     const std::string title = lowered(block.substr(0, block.find('\n')));
-    Finding finding{.lines = numbersAfter(block, "At line "),
-                    .column = static_cast<int>(numberAfter(block, "(column ") % 100'000)};
-    if (title.starts_with("oclgrind:") || (finding.lines.empty() && !contains(block, "Kernel:")))
+    Defect defect{.lines = numbersAfter(block, "At line "),
+                  .column = static_cast<int>(numberAfter(block, "(column ") % 100'000)};
+    if (title.starts_with("oclgrind:") || (defect.lines.empty() && !contains(block, "Kernel:")))
         return std::nullopt;
-    finding.what = title.starts_with("invalid read of") || title.starts_with("invalid write of")
-                       ? concat("out-of-bounds ", between(title, " ", " "))
-                   : contains(title, "divergence")            ? "barrier divergence"
-                   : title.starts_with("uninitialized value") ? "uninitialised value stored"
-                   : title.starts_with("index (")
-                       ? "out-of-bounds index of an array"
-                       : replaced(title.substr(0, std::min(title.find(" at "), title.find(" 0x"))),
-                                  "nitialized", "nitialised");
+    defect.what = title.starts_with("invalid read of") || title.starts_with("invalid write of")
+                      ? concat("out-of-bounds ", between(title, " ", " "))
+                  : contains(title, "divergence")            ? "barrier divergence"
+                  : title.starts_with("uninitialized value") ? "uninitialised value stored"
+                  : title.starts_with("index (")
+                      ? "out-of-bounds index of an array"
+                      : replaced(title.substr(0, std::min(title.find(" at "), title.find(" 0x"))),
+                                 "nitialized", "nitialised");
     const std::string_view item = between(block, "Global", " ");
-    finding.detail = item.empty() ? concat("group ", trimmed(between(block, "Work-group:", "\n")))
-                                  : concat("work-item ", item);
+    defect.detail = item.empty() ? concat("group ", trimmed(between(block, "Work-group:", "\n")))
+                                 : concat("work-item ", item);
     if (contains(title, "local memory") || contains(title, "private memory"))
-        finding.where = contains(title, "local") ? "local memory" : "private memory";
+        defect.where = contains(title, "local") ? "local memory" : "private memory";
     // An address is a buffer's number in 16 bits and an offset in 48; a negative offset borrows from the
     // number.
     const std::uint64_t address = numberAfter(title, "address 0x", 16),
                         number = (address + (1ULL << 47)) >> 48;
-    if (finding.where.empty() && number >= 1 && number <= buffers.size())
-        place(finding, buffers[number - 1], static_cast<std::int64_t>(address - (number << 48)));
-    return finding;
+    if (defect.where.empty() && number >= 1 && number <= buffers.size())
+        locateInBuffer(defect, buffers[number - 1], static_cast<std::int64_t>(address - (number << 48)));
+    return defect;
 }
 
-std::optional<Finding> fromSanitizer(std::string_view block, const std::vector<std::string>& lines,
-                                     const std::vector<CheckedBuffer>& buffers)
+std::optional<Defect> fromSanitizer(std::string_view block, const std::vector<std::string>& lines,
+                                    const std::vector<CheckedBuffer>& buffers)
 {
     const std::string_view title = block.substr(0, block.find('\n'));
-    Finding finding{.lines = numbersAfter(block, concat(cudaSourceName, ':'))};
+    Defect defect{.lines = numbersAfter(block, concat(cudaSourceName, ':'))};
     if (title.starts_with("Invalid"))
-        finding.what = concat(contains(block, "misaligned") ? "misaligned " : "out-of-bounds ",
-                              contains(title, "read") ? "read" : "write");
+        defect.what = concat(contains(block, "misaligned") ? "misaligned " : "out-of-bounds ",
+                             contains(title, "read") ? "read" : "write");
     else if (contains(title, "Race reported"))
-        finding.what = "data race";
+        defect.what = "data race";
     else if (title.starts_with("Barrier error"))
-        finding.what = "barrier divergence";
+        defect.what = "barrier divergence";
     else if (title.starts_with("Uninitialized"))
-        finding.what = "uninitialised read";
+        defect.what = "uninitialised read";
     else
         return std::nullopt;
     if (contains(block, "by thread "))
-        finding.detail = concat("thread ", between(block, "by thread ", "\n"));
+        defect.detail = concat("thread ", between(block, "by thread ", "\n"));
     if (contains(title, "__shared__") || contains(title, "Race"))
-        finding.where = "shared memory";
+        defect.where = "shared memory";
 
     // It tells the nearest allocation's size, and the source line tells buffers of one size apart.
     const std::uint64_t bytes =
@@ -107,7 +107,7 @@ std::optional<Finding> fromSanitizer(std::string_view block, const std::vector<s
             replaced(std::string(between(between(block, "nearest allocation", "\n"), "of size ", " ")), ",",
                      ""))
             .value_or(0);
-    const auto line = static_cast<std::size_t>(finding.lines.empty() ? 0 : finding.lines[0]);
+    const auto line = static_cast<std::size_t>(defect.lines.empty() ? 0 : defect.lines[0]);
     const std::string_view code = line >= 1 && line <= lines.size() ? std::string_view(lines[line - 1]) : "";
     const std::string_view side =
         contains(title, "read") ? code.substr(code.find('=') + 1) : code.substr(0, code.find('='));
@@ -124,9 +124,9 @@ std::optional<Finding> fromSanitizer(std::string_view block, const std::vector<s
                                                                                 : "Address 0x",
                                               16);
     if (candidates.size() == 1)
-        place(finding, *candidates[0],
-              static_cast<std::int64_t>(address - numberAfter(block, "allocation at 0x", 16)));
-    return finding;
+        locateInBuffer(defect, *candidates[0],
+                       static_cast<std::int64_t>(address - numberAfter(block, "allocation at 0x", 16)));
+    return defect;
 }
 
 /// In either log, a report starts with a line that is not indented.
@@ -149,35 +149,34 @@ std::vector<Diagnostic> readFindings(std::string_view log, const FlatSource& sou
 {
     const bool sanitizer = log.starts_with("=========");
     const std::vector<std::string> lines = split(source.text, '\n');
-    std::vector<Finding> findings;
+    std::vector<Defect> defects;
     for (const std::string& block : blocksOf(log)) {
-        std::optional<Finding> finding =
+        std::optional<Defect> defect =
             sanitizer ? fromSanitizer(block, lines, buffers) : fromOclgrind(block, buffers);
-        if (!finding)
+        if (!defect)
             continue;
-        finding->lines.resize(std::clamp<std::size_t>(finding->lines.size(), 1, 2));
-        std::ranges::sort(finding->lines, std::greater());
-        const auto same = std::ranges::find_if(findings, [&](const Finding& other) {
-            return other.what == finding->what && other.where == finding->where &&
-                   other.lines == finding->lines;
+        defect->lines.resize(std::clamp<std::size_t>(defect->lines.size(), 1, 2));
+        std::ranges::sort(defect->lines, std::greater());
+        const auto same = std::ranges::find_if(defects, [&](const Defect& other) {
+            return other.what == defect->what && other.where == defect->where && other.lines == defect->lines;
         });
-        if (same == findings.end())
-            findings.push_back(std::move(*finding));
+        if (same == defects.end())
+            defects.push_back(std::move(*defect));
         else
             ++same->times;
     }
     // A checker's threads report in any order.
-    std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.lines[0]; });
+    std::ranges::stable_sort(defects, {}, [](const Defect& defect) { return defect.lines[0]; });
     std::vector<Diagnostic> diagnostics;
-    for (const Finding& finding : findings) {
-        const bool twoLines = finding.lines.size() > 1 && finding.lines[1] != finding.lines[0];
+    for (const Defect& defect : defects) {
+        const bool twoLines = defect.lines.size() > 1 && defect.lines[1] != defect.lines[0];
         const std::string message =
-            concat(finding.what, finding.where.empty() ? "" : " in ", finding.where,
-                   twoLines ? concat(", with line ", source.placeOf(finding.lines[1]).line) : "",
-                   finding.detail.empty() ? "" : ": ", finding.detail,
-                   finding.times > 1 ? concat(", and ", finding.times - 1, " more") : "");
+            concat(defect.what, defect.where.empty() ? "" : " in ", defect.where,
+                   twoLines ? concat(", with line ", source.placeOf(defect.lines[1]).line) : "",
+                   defect.detail.empty() ? "" : ": ", defect.detail,
+                   defect.times > 1 ? concat(", and ", defect.times - 1, " more") : "");
         diagnostics.push_back(
-            {Severity::Error, source.placeOf(finding.lines[0], twoLines ? 0 : finding.column), message});
+            {Severity::Error, source.placeOf(defect.lines[0], twoLines ? 0 : defect.column), message});
     }
     return diagnostics;
 }

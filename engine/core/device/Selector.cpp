@@ -70,7 +70,7 @@ Choice best(const Choices& choices)
     });
 }
 
-std::string line(std::span<const Survey> surveys, const Choice& choice)
+std::string inventoryLine(std::span<const Survey> surveys, const Choice& choice)
 {
     return concat("\n  ", surveys.size() > 1 ? surveys[choice.machine].machine + " " : "", choice.device->id,
                   "  ", choice.device->name, " (", backendTitle(choice.platform->backend), ", index ",
@@ -83,7 +83,7 @@ std::string line(std::span<const Survey> surveys, const Choice& choice)
     const Choices all = everyDevice(surveys);
     message += all.empty() ? "" : "; the devices are:";
     for (const Choice& choice : all)
-        message += line(surveys, choice);
+        message += inventoryLine(surveys, choice);
     for (const Survey& survey : surveys) {
         if (survey.error)
             message += concat("\n", survey.machine, ": ", *survey.error);
@@ -92,7 +92,7 @@ std::string line(std::span<const Survey> surveys, const Choice& choice)
                 message += concat("\n", platform.name, ": ", *platform.error);
         }
         for (const std::string& note : missingBackends(survey)) {
-            if (all.empty() || (need.backend && contains(note.substr(0, 10), backendTitle(*need.backend))))
+            if (all.empty() || (need.backend && note.starts_with(concat("No ", backendTitle(*need.backend)))))
                 message += "\n" + note;
         }
     }
@@ -121,7 +121,7 @@ Choices candidates(std::span<const Survey> surveys, const DeviceNeed& need, bool
     std::erase_if(choices, [&](const Choice& choice) {
         const std::string unmet = unmetRequirement(*choice.device, need.requirement);
         if (!unmet.empty())
-            reasons += concat(line(surveys, choice), " does not meet ", unmet);
+            reasons += concat(inventoryLine(surveys, choice), " does not meet ", unmet);
         return !unmet.empty();
     });
     if (choices.empty())

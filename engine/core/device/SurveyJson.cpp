@@ -34,7 +34,7 @@ Json surveyToJson(const Survey& survey)
 }
 
 /// An object of a report, which knows its own place for the sake of errors.
-struct Node {
+struct ReportNode {
     const Json& json;
     Place place;
 
@@ -75,13 +75,13 @@ struct Node {
             messages[name] = message.is_string() ? message.get<std::string>() : jsonText(message, -1);
         return messages;
     }
-    std::vector<Node> list(const char* key) const
+    std::vector<ReportNode> list(const char* key) const
     {
         static const Json none = Json::array();
         const Json& items = member(key, none);
         if (items.size() > mostDevices)
             fail(Cause::Usage, concat("has more than ", mostDevices, " entries"), below(key));
-        std::vector<Node> nodes;
+        std::vector<ReportNode> nodes;
         for (const Json& item : items)
             nodes.push_back({item, below(concat(key, '.', nodes.size()))});
         return nodes;
@@ -92,7 +92,7 @@ struct Node {
     }
 };
 
-Device readDevice(const Node& node, const Platform& platform, std::size_t flatIndex)
+Device readDevice(const ReportNode& node, const Platform& platform, std::size_t flatIndex)
 {
     Device device{.id = node.text("id"), .index = node.index(flatIndex), .name = node.text("name")};
     if (device.id.empty())
@@ -106,19 +106,19 @@ Device readDevice(const Node& node, const Platform& platform, std::size_t flatIn
     device.properties = node.object("properties");
     device.derived = node.object("derived");
     device.errors = node.errors("errors");
-    for (const Node& entry : node.list(benchmarksKey))
+    for (const ReportNode& entry : node.list(benchmarksKey))
         device.derived[benchmarksKey].push_back(entry.json);
     return device;
 }
 
-Survey readSurvey(const Node& node)
+Survey readSurvey(const ReportNode& node)
 {
     Survey survey{node.text("machine"), node.object("host"), node.errors("host_errors"),
                   node.error("unreachable")};
     if (!node.json.contains("platforms"))
         fail(Cause::Usage, "this is no report of devices: it has no \"platforms\"", node.place);
     std::size_t flatIndex = 0;
-    for (const Node& entry : node.list("platforms")) {
+    for (const ReportNode& entry : node.list("platforms")) {
         const bool cuda = entry.text("backend") == backendKey(Backend::Cuda);
         Platform platform{entry.index(survey.platforms.size()),
                           cuda ? Backend::Cuda : Backend::OpenCl,
@@ -127,7 +127,7 @@ Survey readSurvey(const Node& node)
                           entry.object("properties"),
                           entry.errors("errors")};
         platform.driver.kind = cuda ? DriverId::Kind::Cuda : DriverId::Kind::OpenCl;
-        for (const Node& device : entry.list("devices"))
+        for (const ReportNode& device : entry.list("devices"))
             platform.devices.push_back(readDevice(device, platform, flatIndex++));
         survey.platforms.push_back(std::move(platform));
     }
@@ -181,12 +181,12 @@ Json surveysToJson(std::span<const Survey> surveys)
 
 std::vector<Survey> surveysFromJson(const Json& document, const std::string& file)
 {
-    const Node root{document, {file}};
+    const ReportNode root{document, {file}};
     if (const auto format = numberIn(document, "format"); format > static_cast<std::uint64_t>(formatVersion))
         fail(Cause::Usage, concat("this report has format ", *format, ", which needs a newer Kernelscope"),
              {file});
     std::vector<Survey> surveys;
-    for (const Node& machine : root.list("machines"))
+    for (const ReportNode& machine : root.list("machines"))
         surveys.push_back(readSurvey(machine));
     if (surveys.empty())
         surveys.push_back(readSurvey(root));

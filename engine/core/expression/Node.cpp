@@ -137,9 +137,9 @@ private:
     std::array<const double*, 3> m_reals{};
 };
 
-class Choice : public Node {
+class Conditional : public Node {
 public:
-    Choice(NodePointer condition, NodePointer yes, NodePointer no)
+    Conditional(NodePointer condition, NodePointer yes, NodePointer no)
         : Node(yes->isReal()), m_condition(std::move(condition)), m_branches{std::move(no), std::move(yes)}
     {
     }
@@ -325,7 +325,7 @@ NodePointer operationNode(const Operation& operation, std::vector<NodePointer> o
 
 NodePointer choiceNode(NodePointer condition, NodePointer yes, NodePointer no)
 {
-    return std::make_unique<Choice>(std::move(condition), std::move(yes), std::move(no));
+    return std::make_unique<Conditional>(std::move(condition), std::move(yes), std::move(no));
 }
 
 NodePointer randomNode(std::uint64_t seed, NodePointer low, NodePointer high)
