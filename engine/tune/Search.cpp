@@ -169,8 +169,8 @@ private:
             return m_results[point].time.minimum > finalistMargin * best;
         });
         finalists.resize(std::min(finalists.size(), mostFinalists));
-        const bool hasDefault = m_results.contains(0) && isTimed(m_results[0]);
         const bool retimed = !m_tuning.stop.stop_requested() && retime(finalists);
+        const bool hasDefault = m_results.contains(0) && isTimed(m_results[0]);
 
         const std::vector<std::size_t> all = ranking();
         std::erase_if(finalists, [&](std::size_t point) { return !isTimed(m_results[point]); });
