@@ -21,8 +21,10 @@ std::vector<std::vector<Target>> targetsOf(const Invocation& invocation)
     std::vector<std::vector<Target>> targets =
         findTargetsByHost(invocation.machines, {invocation.selector}, invocation.stop);
     const Device& first = targets.front().front().device;
-    if (first.type == DeviceType::Simulator &&
-        std::ranges::count(split(" all opencl gpu cpu", ' '), lowered(trimmed(invocation.selector))) > 0)
+    const std::string selector = lowered(trimmed(invocation.selector));
+    const bool namesNoDevice =
+        selector.empty() || std::ranges::count(split("all opencl gpu cpu", ' '), selector) > 0;
+    if (first.type == DeviceType::Simulator && namesNoDevice)
         fail(Cause::NoDevice,
              concat("'", first.name, "' is a simulator; to benchmark it all the same, name it with --device ",
                     first.id));
@@ -123,18 +125,21 @@ private:
         };
         return runBenchmarks(target, chosen, stop,
                              {.finished = finished,
-                              .warning = [](const std::string& text) { printNote("Warning: " + text); }});
+                              .warning = [](const std::string& text) { printNote("warning: " + text); }});
     }
 
     static int list(const std::vector<const Benchmark*>& chosen, bool json)
     {
         Json document = newDocument();
+        std::size_t longest = 0;
+        for (const Benchmark& benchmark : benchmarks())
+            longest = std::max(longest, benchmark.name.size());
         std::string text;
         for (const Benchmark* benchmark : chosen) {
             document["benchmarks"].push_back(
                 {{"name", benchmark->name}, {"unit", benchmark->unit}, {"meaning", benchmark->meaning}});
-            text += concat(benchmark->name, std::string(25 - benchmark->name.size(), ' '), benchmark->meaning,
-                           '\n');
+            text += concat(benchmark->name, std::string(longest + 2 - benchmark->name.size(), ' '),
+                           benchmark->meaning, '\n');
         }
         json ? printJson(document) : printText(text);
         return 0;
