@@ -3,6 +3,7 @@
 #include "engine/core/Text.h"
 #include "engine/core/device/DeviceFacts.h"
 #include "engine/report/Fleet.h"
+#include "model/QtText.h"
 
 #include <QFileInfo>
 
@@ -10,11 +11,6 @@
 
 namespace ks {
 namespace {
-
-QString qt(const std::string& text)
-{
-    return QString::fromStdString(text);
-}
 
 /// Numbers change while drivers answer, so a live platform is known by its driver.
 QString keyOf(const DeviceCatalog::Entry& entry, const Platform& platform)

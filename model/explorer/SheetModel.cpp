@@ -2,6 +2,7 @@
 
 #include "engine/core/Text.h"
 #include "engine/report/SheetFormats.h"
+#include "model/QtText.h"
 
 #include <QSet>
 
@@ -9,11 +10,6 @@
 
 namespace ks {
 namespace {
-
-QString qt(const std::string& text)
-{
-    return QString::fromStdString(text);
-}
 
 /// Below a list, one line for each item; in a comparison, with a mark for each subject that has it.
 std::vector<Outline> itemOutlines(const SheetRow& row)
