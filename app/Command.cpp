@@ -21,6 +21,11 @@ void write(std::FILE* stream, std::string text)
 
 } // namespace
 
+Option driverTimeoutOption(double& seconds)
+{
+    return {"--driver-timeout", &seconds, "How long a driver may take to answer; 5 by default", "SECONDS"};
+}
+
 std::vector<CommandEntry>& commands()
 {
     static std::vector<CommandEntry> entries;

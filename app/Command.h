@@ -21,6 +21,8 @@ struct Option {
     bool required = false;
 };
 
+Option driverTimeoutOption(double& seconds);
+
 /// The flags that every command takes, and the engine.
 struct Invocation {
     Engine& engine;

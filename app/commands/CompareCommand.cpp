@@ -75,8 +75,7 @@ public:
                 {"--all", &m_all, "Show the properties that are equal too"},
                 {"--fail-slower", &m_failSlower,
                  "For results: exit code 1 if B is slower than A by more than this", "5%"},
-                {"--driver-timeout", &m_timeout, "How long a driver may take to answer; 5 by default",
-                 "SECONDS"}};
+                driverTimeoutOption(m_timeout)};
     }
 
     int run(const Invocation& invocation) override

@@ -17,8 +17,7 @@ public:
                  "Only devices that meet these, as in \"fp64,memory>=8GiB\"; exit code 3 if none does",
                  "COND"},
                 {"--from", &m_from, "A saved report, or clinfo's output, instead of this machine", "REPORT"},
-                {"--driver-timeout", &m_timeout, "How long a driver may take to answer; 5 by default",
-                 "SECONDS"}};
+                driverTimeoutOption(m_timeout)};
     }
 
     int run(const Invocation& invocation) override

@@ -8,11 +8,7 @@ namespace {
 
 class DoctorCommand : public Command {
 public:
-    std::vector<Option> options() override
-    {
-        return {{"--driver-timeout", &m_timeout, "How long a driver may take to answer; 5 by default",
-                 "SECONDS"}};
-    }
+    std::vector<Option> options() override { return {driverTimeoutOption(m_timeout)}; }
 
     int run(const Invocation& invocation) override
     {

@@ -19,8 +19,7 @@ public:
                 {"--from", &m_from, "A saved report, or clinfo's output, instead of this machine; repeatable",
                  "REPORT"},
                 {"--anonymous", &m_anonymous, "Leave out the host's name, UUIDs and serial numbers"},
-                {"--driver-timeout", &m_timeout, "How long a driver may take to answer; 5 by default",
-                 "SECONDS"}};
+                driverTimeoutOption(m_timeout)};
     }
 
     int run(const Invocation& invocation) override

@@ -54,7 +54,7 @@ public:
                                "one problem with --set");
 
         const TuneOptions options{m_run, m_budget / static_cast<double>(groups.size()),
-                                  m_restart ? "" : cacheDir() + "/tuning"};
+                                  cacheDir() + "/tuning", m_restart};
         for (const std::vector<Target>& group : groups) {
             if (!invocation.stop.stop_requested())
                 search(group, draft, options, invocation);

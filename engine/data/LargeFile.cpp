@@ -47,7 +47,11 @@ std::string sendLargeFile(Machine& machine, const std::string& path, const std::
     PutFilePart part{contentHash(concat(path, '\n', size, ' ', changed)), size};
     if (heldLargeFiles().find(concat(machine.generation(), part.key)))
         return part.key;
-    while ((part.offset = machine.call(part, {stop})) < size) {
+    // A worker that is short of room may drop the parts and ask for them again, but not for ever.
+    for (std::uint64_t sent = 0; (part.offset = machine.call(part, {stop})) < size;
+         sent += part.bytes.size()) {
+        if (sent > 3 * size)
+            fail(Cause::Driver, "the worker does not keep the file", {path});
         part.bytes.resize(std::min(filePartBytes, size - part.offset));
         file.seekg(static_cast<std::streamoff>(part.offset));
         if (!file.read(reinterpret_cast<char*>(part.bytes.data()), std::ssize(part.bytes)))

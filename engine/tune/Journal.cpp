@@ -9,13 +9,15 @@
 
 namespace ks {
 
-Journal::Journal(const std::string& folder, const std::string& identity)
+Journal::Journal(const std::string& folder, const std::string& identity, bool afresh)
 {
     if (folder.empty())
         return;
     std::error_code ignored;
     std::filesystem::create_directories(folder, ignored);
     m_path = concat(folder, '/', contentHash(concat(productVersion(), identity)), ".jsonl");
+    if (afresh)
+        discard();
     std::ifstream file(m_path);
     for (std::string line; std::getline(file, line);) {
         try {

@@ -11,7 +11,7 @@ namespace ks {
 class Journal {
 public:
     /// `identity` covers all that the results depend on. With no folder, nothing is kept.
-    Journal(const std::string& folder, const std::string& identity);
+    Journal(const std::string& folder, const std::string& identity, bool afresh = false);
 
     /// Null if that configuration was not reached before.
     const RunResult* find(const Configuration& config) const;

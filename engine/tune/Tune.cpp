@@ -62,7 +62,8 @@ std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const 
     }
     openStations(tuning, targets);
     tuning.report("searching");
-    tuning.journal.emplace(options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning));
+    tuning.journal.emplace(options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning),
+                           options.restart);
 
     std::vector<RunResult> results;
     for (std::size_t k = 0; k < spaces.size() && !stop.stop_requested() && tuning.firstLive(); ++k) {

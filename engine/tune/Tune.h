@@ -9,6 +9,7 @@ struct TuneOptions {
     RunOptions run;
     double budget = 0;      ///< Seconds for the whole search; 0 tries every configuration.
     std::string journalDir; ///< Where a search keeps its results until it ends, to resume from; may be empty.
+    bool restart = false;   ///< Forgets what an interrupted search has left there.
 };
 
 struct TuneProgress {

@@ -217,6 +217,7 @@ private slots:
         const Journal journal(box.path("tuning"), "search");
         QVERIFY(journal.find(result.config));
         QCOMPARE(firstLoss(parseJson(line, "journal"), encoded(*journal.find(result.config))), std::string());
+        QVERIFY(!Journal(box.path("tuning"), "search", true).find(result.config));
     }
 };
 

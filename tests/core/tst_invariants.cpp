@@ -232,4 +232,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(PropertiesTest)
-#include "tst_properties.moc"
+#include "tst_invariants.moc"
