@@ -63,7 +63,13 @@ double peerFigure(const std::string& out, std::string_view name)
     return found == lines.end() ? 0 : scale * clpeakFigure(out, found->second.first, found->second.second);
 }
 
-void printRow(const Json& entry, const BenchResult& again, double peer)
+bool passesTheory(const Json& entry)
+{
+    return entry.contains("theory") && entry["value"] > entry["theory"];
+}
+
+/// Each run is held to its own theory, since the card's clock may change between them.
+void printRow(const Json& entry, const BenchResult& again, bool againPassesTheory, double peer)
 {
     const Benchmark& benchmark = *again.benchmark;
     const double value = entry["value"], theory = entry.value("theory", 0.0);
@@ -72,7 +78,7 @@ void printRow(const Json& entry, const BenchResult& again, double peer)
     std::printf("%-24s %14s %14s %+6.1f%% %14s %6s %14s%s\n", std::string(benchmark.name).c_str(),
                 text(value).c_str(), text(again.value).c_str(), 100 * (again.value / value - 1),
                 text(peer).c_str(), peer > 0 ? (fixedText(lead, 3) + 'x').c_str() : "", text(theory).c_str(),
-                theory > 0 && std::max(value, again.value) > theory ? "  ABOVE THEORY" : "");
+                passesTheory(entry) || againPassesTheory ? "  ABOVE THEORY" : "");
 }
 
 } // namespace
@@ -92,7 +98,8 @@ int main(int argc, char** argv)
     const Json document = parseJson(first.out, "bench");
     if (!document.contains("results"))
         qFatal("%s", first.out.c_str());
-    const BenchResults again = benchResultsFromJson(parseJson(second.out, "bench").at("results"));
+    const Json secondEntries = parseJson(second.out, "bench").at("results");
+    const BenchResults again = benchResultsFromJson(secondEntries);
     std::printf("%s\n%-24s %14s %14s %7s %14s %6s %14s\n",
                 jsonText(document["results"][0]["device"], -1).c_str(), "", "first run", "second run",
                 "change", "clpeak", "lead", "theory");
@@ -100,7 +107,11 @@ int main(int argc, char** argv)
         const std::string name = entry["name"];
         if (const BenchResult* other = findResult(again, name);
             entry["status"] == "ok" && other && other->ok())
-            printRow(entry, *other, peerFigure(peer.out, name));
+            printRow(entry, *other,
+                     std::ranges::any_of(
+                         secondEntries,
+                         [&](const Json& later) { return later["name"] == name && passesTheory(later); }),
+                     peerFigure(peer.out, name));
         else
             std::printf("%-24s %s\n", name.c_str(),
                         entry.value("reason", "failed in the second run").c_str());

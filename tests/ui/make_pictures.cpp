@@ -34,6 +34,7 @@ int main(int argc, char** argv)
     };
 
     useTheme(1);
+    user.fill("Search properties", "memory");
     take("devices");
     user.press(Qt::Key_3);
     user.click("benchRun");

@@ -132,6 +132,9 @@ private slots:
         driver.workspace.open(
             m_box->write("k.cl", "kernel void k(global int* out) { out[get_global_id(0)] = 7; }\n"));
         driver.workspace.devices.choose(target);
+        // No window manager gives the keyboard back after the dialog.
+        driver.window.activateWindow();
+        WindowDriver::waitFor([&] { return driver.window.isActiveWindow(); }, "the window");
         driver.run();
         QCOMPARE(driver.workspace.history.shownResult()->machine, "env");
         driver.showTab("Data");
