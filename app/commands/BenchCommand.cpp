@@ -98,7 +98,7 @@ private:
                 tasks.emplace_back([target, chosen, stop = invocation.stop] {
                     auto described = std::async(std::launch::async, withCardProperties, target, stop);
                     BenchResults results = measure(target, chosen, stop);
-                    return Measured{{target.machine, described.get()}, std::move(results)};
+                    return Measured{Target{target.machine, described.get()}, std::move(results)};
                 });
                 all.push_back(tasks.back().get_future());
             }
