@@ -6,6 +6,8 @@
 #include "tests/support/FakeDrivers.h"
 #include "tests/support/Rig.h"
 
+#include <QProcess>
+
 #include <csignal>
 #include <filesystem>
 
