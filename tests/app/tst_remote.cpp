@@ -135,7 +135,11 @@ private slots:
     {
         const fs::path worker = cachedWorkers().at(0);
         const auto size = fs::file_size(worker);
-        fs::resize_file(worker, size - 1);
+        // On a copy, since a driver's process of the last test may still be running this file.
+        const fs::path cut = worker.string() + ".cut";
+        fs::copy_file(worker, cut);
+        fs::resize_file(cut, size - 1);
+        fs::rename(cut, worker);
         std::string fleet = "# one home for all\r\n";
         for (int k = 0; k < 6; ++k)
             fleet += viaSsh() + "\r\n";
