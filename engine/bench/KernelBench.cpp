@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <thread>
 
 namespace ks {
 namespace {
@@ -19,7 +20,9 @@ namespace {
 constexpr double gpuLaunch = 2e6, cpuLaunch = 5e6;
 constexpr double mostRounds = 2048, steadySpread = 0.004;
 constexpr int mostAttempts = 5;
-constexpr StoppingRule glance{0.002, 0.02}, gpuFigure{0.04, 0.002}, cpuFigure{0.25, 0.005};
+constexpr StoppingRule glance{0.002, 0.02}, gpuFigure{0.04, 0.002}, burstFigure{0.02, 0.002},
+    cpuFigure{0.25, 0.005};
+constexpr std::chrono::milliseconds tensorRest(80);
 constexpr std::uint64_t clockCycles = 8'000'000;
 constexpr double simulatorTimeout = 60;
 
@@ -100,19 +103,46 @@ BenchResult KernelBench::measurePeak(const Benchmark& benchmark, std::vector<Var
     if (!best)
         throw Failure(refusal.value());
 
-    // A new kind of load makes a GPU's clock swing for a moment, so an unsteady timing is taken again.
-    RunResult final;
-    for (int attempt = 0; attempt < (cpu ? 1 : mostAttempts); ++attempt) {
-        final = run(*best, "rounds", bestRounds, cpu ? cpuFigure : gpuFigure);
-        if (const Timing& time = countedLaunch(final).time; time.spread < steadySpread * time.median)
-            break;
-    }
+    const RunResult final = cpu                                 ? run(*best, "rounds", bestRounds, cpuFigure)
+                            : benchmark.group == "Tensor cores" ? timeInBursts(*best, bestRounds)
+                                                                : timeSteadily(*best, bestRounds);
     const LaunchResult& launch = countedLaunch(final);
     BenchResult result = rateOf(benchmark, workOf(launch), launch.time);
     result.config = best->values;
     result.method = final.method;
     result.clock = measureClock(benchmark);
     return result;
+}
+
+/// A new kind of load makes a GPU's clock swing for a moment, so an unsteady timing is taken again.
+RunResult KernelBench::timeSteadily(const Variant& variant, std::uint64_t rounds) const
+{
+    for (int attempt = 1;; ++attempt) {
+        RunResult result = run(variant, "rounds", rounds, gpuFigure);
+        if (const Timing& time = countedLaunch(result).time;
+            time.spread < steadySpread * time.median || attempt == mostAttempts)
+            return result;
+    }
+}
+
+/// After some 40 ms of tensor work a card lowers its clock, by a different step each time. So it rests before
+/// each short burst, until one confirms the fastest.
+RunResult KernelBench::timeInBursts(const Variant& variant, std::uint64_t rounds) const
+{
+    const auto burst = [&] {
+        std::this_thread::sleep_for(tensorRest);
+        return run(variant, "rounds", rounds, burstFigure);
+    };
+    RunResult fastest = burst();
+    for (int attempt = 1; attempt < mostAttempts; ++attempt) {
+        RunResult next = burst();
+        const double ratio = countedLaunch(next).time.median / countedLaunch(fastest).time.median;
+        if (ratio < 1)
+            fastest = std::move(next);
+        if (std::abs(ratio - 1) < steadySpread)
+            break;
+    }
+    return fastest;
 }
 
 /// 0 unless theory rests on the clock and a kernel can read it. Tensor cores lower the clock while they run.
@@ -133,7 +163,7 @@ BenchResult KernelBench::measureCurve(const Benchmark& benchmark, const Variant&
 {
     BenchResult result{&benchmark};
     std::vector<CurvePoint> curve;
-    const std::vector<std::uint64_t> sizes = setSizes(benchmark);
+    const std::vector<std::uint64_t> sizes = workingSets(benchmark);
     for (const std::uint64_t size : sizes) {
         const bool givesFigure = size == (benchmark.isTime() ? sizes.back() : sizes.front());
         const RunResult ran = run(variant, "size", size, givesFigure ? gpuFigure : glance);
@@ -150,7 +180,7 @@ BenchResult KernelBench::measureCurve(const Benchmark& benchmark, const Variant&
 }
 
 /// Powers of two, and for latency the sizes halfway between them.
-std::vector<std::uint64_t> KernelBench::setSizes(const Benchmark& benchmark) const
+std::vector<std::uint64_t> KernelBench::workingSets(const Benchmark& benchmark) const
 {
     const DeviceLimits& limits = m_compiler.site().limits;
     // A GPU's OpenCL driver may report any level of its caches, so only a CPU's word lowers the end.

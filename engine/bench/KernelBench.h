@@ -19,8 +19,10 @@ public:
 private:
     BenchResult measurePeak(const Benchmark& benchmark, std::vector<Variant> variants) const;
     BenchResult measureCurve(const Benchmark& benchmark, const Variant& variant) const;
+    RunResult timeSteadily(const Variant& variant, std::uint64_t rounds) const;
+    RunResult timeInBursts(const Variant& variant, std::uint64_t rounds) const;
     double measureClock(const Benchmark& benchmark) const;
-    std::vector<std::uint64_t> setSizes(const Benchmark& benchmark) const;
+    std::vector<std::uint64_t> workingSets(const Benchmark& benchmark) const;
     RunResult run(const Variant& variant, const std::string& name, std::uint64_t value,
                   const StoppingRule& rule) const;
 

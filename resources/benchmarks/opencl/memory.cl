@@ -3,8 +3,8 @@
 #include "vector.h"
 
 #define SUMS 4096
-#ifndef APART
-#define APART 0
+#ifndef STREAMS
+#define STREAMS 0
 #endif
 
 Words noise(uint vector)
@@ -31,10 +31,19 @@ __kernel void read_words(__global const uint* restrict data, __global uint* sums
     __global const Words* from = (__global const Words*)data + first_vector(rows);
     const size_t group = get_local_size(0);
     Words sum = 0;
-    // A CPU's prefetchers do best with the four loads far apart, as four streams.
-    const size_t gap = APART ? group * rows / 4 : group, step = APART ? group : 4 * group;
-    for (uint row = 0; row < rows; row += 4, from += step)
-        sum += (from[0] + from[gap]) + (from[2 * gap] + from[3 * gap]);
+#if STREAMS
+    // A CPU's prefetchers do best with several streams, each in pages of its own.
+    for (uint row = 0; row < rows; row += STREAMS * 256, from += STREAMS * 256 * group) {
+        for (uint at = 0; at < 256; ++at) {
+#pragma unroll
+            for (uint stream = 0; stream < STREAMS; ++stream)
+                sum += from[(stream * 256 + at) * group];
+        }
+    }
+#else
+    for (uint row = 0; row < rows; row += 4, from += 4 * group)
+        sum += (from[0] + from[group]) + (from[2 * group] + from[3 * group]);
+#endif
     atomic_add(&sums[get_global_id(0) % SUMS], sum_of_lanes(sum));
 }
 
