@@ -1,6 +1,8 @@
 #include "engine/signature/Dwarf.h"
 
+#include "engine/core/Error.h"
 #include "engine/core/Text.h"
+#include "engine/core/Units.h"
 #include "engine/core/source/CudaBinary.h"
 
 #include <memory>
@@ -12,7 +14,7 @@
 namespace ks {
 namespace {
 
-constexpr int deepest = 32;
+constexpr int deepest = 32, mostMembers = 200'000;
 constexpr std::uint64_t constantSpace = 4, globalSpace = 5; // NVIDIA's values of DW_AT_address_class
 
 std::string textOf(Dwarf_Die die, unsigned name)
@@ -187,6 +189,10 @@ private:
     /// Only what is passed by value has its pointers followed, so a linked list ends.
     Type read(std::optional<Dwarf_Die> stated, int depth, bool followPointers)
     {
+        // Structs that each hold two of the next double with each level.
+        if (++m_members > mostMembers)
+            fail(Cause::Usage, concat("the kernels' parameters have more than ", groupedText(mostMembers),
+                                      " members in all"));
         Stripped type(stated);
         if (!type.die || type.tag() == DW_TAG_unspecified_type || depth > deepest)
             return {Type::Form::Opaque, "void"};
@@ -269,6 +275,7 @@ private:
         return toolkitType(name, type).value_or(type);
     }
 
+    int m_members = 0;
     std::set<std::string> m_entries;
     std::map<std::string, Dwarf_Die> m_complete;
 };
