@@ -1,9 +1,7 @@
 #include "engine/Installation.h"
 
-#include "engine/core/Text.h"
-#include "engine/system/Process.h"
+#include "engine/system/Paths.h"
 
-#include <cstdlib>
 #include <filesystem>
 
 namespace ks {
@@ -12,14 +10,6 @@ namespace {
 std::filesystem::path prefix()
 {
     return std::filesystem::path(ownExecutable()).parent_path().parent_path();
-}
-
-std::string userDir(const char* variable, std::string_view underHome)
-{
-    if (const char* chosen = std::getenv(variable); chosen && *chosen == '/')
-        return concat(chosen, "/kernelscope");
-    const char* home = std::getenv("HOME");
-    return concat(home ? home : "", underHome, "/kernelscope");
 }
 
 } // namespace
@@ -46,11 +36,11 @@ std::string bundledPluginDir()
 }
 std::string dataDir()
 {
-    return userDir("XDG_DATA_HOME", "/.local/share");
+    return userDataFolder() + "/kernelscope";
 }
 std::string cacheDir()
 {
-    return userDir("XDG_CACHE_HOME", "/.cache");
+    return userCacheFolder() + "/kernelscope";
 }
 
 } // namespace ks

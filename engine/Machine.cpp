@@ -18,9 +18,12 @@ std::uint64_t nextGeneration()
 
 } // namespace
 
-struct Machine::Link {
-    Link() : process({{workerPath()}, ProcessSpec::Link::Stdio}), client(std::in_place, process.socket()) {}
-    ~Link()
+struct Machine::LocalWorker {
+    LocalWorker()
+        : process({{workerPath()}, ProcessSpec::Link::Stdio}), client(std::in_place, process.socket())
+    {
+    }
+    ~LocalWorker()
     {
         client.reset();
         process.waitForExit(1);
@@ -44,29 +47,29 @@ Message Machine::exchange(Message request, const CallOptions& options, const Eve
     } catch (const Failure& failure) {
         throw Failure(confined(failure.error()));
     }
-    const std::shared_ptr<Link> link = localLink();
+    const std::shared_ptr<LocalWorker> local = localWorker();
     try {
-        return link->client->exchange(std::move(request), options, onEvent);
+        return local->client->exchange(std::move(request), options, onEvent);
     } catch (const Unanswered& unanswered) {
         if (unanswered.reason != Unanswered::Reason::Closed)
             throw Failure(unanswered.error());
-        link->process.waitForExit(1);
-        const std::string said(trimmed(link->process.takeErrors()));
+        local->process.waitForExit(1);
+        const std::string said(trimmed(local->process.takeErrors()));
         fail(Cause::Driver,
-             concat("the worker ", link->process.describeExit(), said.empty() ? "" : ": ", said));
+             concat("the worker ", local->process.describeExit(), said.empty() ? "" : ": ", said));
     }
 }
 
 std::uint64_t Machine::generation() const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_link && !m_link->client->isOpen() ? 0 : m_generation;
+    return m_local && !m_local->client->isOpen() ? 0 : m_generation;
 }
 
 int Machine::processId() const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_link ? m_link->process.id() : m_remote ? m_remote->processId() : 0;
+    return m_local ? m_local->process.id() : m_remote ? m_remote->processId() : 0;
 }
 
 void Machine::configure(const LinkOptions& options, Observer observer)
@@ -109,16 +112,16 @@ void Machine::retry()
     m_generation = nextGeneration();
 }
 
-std::shared_ptr<Machine::Link> Machine::localLink()
+std::shared_ptr<Machine::LocalWorker> Machine::localWorker()
 {
     const std::scoped_lock lock(m_mutex);
-    if (m_link && !m_link->client->isOpen()) {
-        m_link.reset();
+    if (m_local && !m_local->client->isOpen()) {
+        m_local.reset();
         m_generation = nextGeneration();
     }
-    if (!m_link)
-        m_link = std::make_shared<Link>();
-    return m_link;
+    if (!m_local)
+        m_local = std::make_shared<LocalWorker>();
+    return m_local;
 }
 
 std::shared_ptr<RemoteLink> Machine::remoteLink()

@@ -43,9 +43,9 @@ public:
     void retry();
 
 private:
-    struct Link;
+    struct LocalWorker;
 
-    std::shared_ptr<Link> localLink();
+    std::shared_ptr<LocalWorker> localWorker();
     std::shared_ptr<RemoteLink> remoteLink();
 
     std::string m_launcher;
@@ -53,7 +53,7 @@ private:
     Observer m_observer;
     mutable std::mutex m_mutex;
     LinkOptions m_options;
-    std::shared_ptr<Link> m_link;
+    std::shared_ptr<LocalWorker> m_local;
     std::shared_ptr<RemoteLink> m_remote;
     std::vector<std::shared_ptr<RemoteLink>> m_closing;
     std::uint64_t m_generation = 0;

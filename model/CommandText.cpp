@@ -95,15 +95,22 @@ CommandText playgroundCommand(const Workspace& workspace)
         words << viaFlags({launcherOf(*targets.front().machine)});
     }
     const RunOptions options = workspace.preferences.runOptions();
-    if (options.timeout != RunOptions().timeout)
-        words << "--timeout" << QString::number(options.timeout);
+    for (const auto& [flag, member] : {std::pair("--timeout", &RunOptions::timeout),
+                                       {"--sample-time", &RunOptions::budget},
+                                       {"--precision", &RunOptions::precision}}) {
+        if (options.*member != RunOptions().*member)
+            words << flag << QString::number(options.*member);
+    }
+    if (shown && !shown->rival.empty())
+        words << "--baseline" << qt(shown->rival);
     if (options.cold)
         words << "--cold";
     if (options.backToBack && verb == "run")
         words << "--back-to-back";
     const bool complete = appendChanges(words, experiment) && QFileInfo::exists(file) &&
                           std::ranges::none_of(workspace.files.sourcesOf(&document), &Document::isModified);
-    return {commandLine(words), complete};
+    // --set would change the baseline too.
+    return {commandLine(words), complete && !(words.contains("--baseline") && words.contains("--set"))};
 }
 
 QString devicesCommand(std::vector<TreePlace> places)

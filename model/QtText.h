@@ -24,4 +24,12 @@ inline QString fileNameOf(std::string_view path)
     return qt(path.substr(path.rfind('/') + 1));
 }
 
+/// A tooltip that shows the text as it is, whatever markup it holds.
+inline QString plainToolTip(const QString& text)
+{
+    return text.isEmpty() ? text
+                          : QStringLiteral("<p style='white-space:%1'>%2</p>")
+                                .arg(text.size() < 90 ? "pre" : "pre-wrap", text.toHtmlEscaped());
+}
+
 } // namespace ks

@@ -7,6 +7,7 @@
 #include "ui/Menus.h"
 #include "ui/SettingsDialog.h"
 #include "ui/bench/BenchPage.h"
+#include "ui/editor/CaretRest.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/explorer/ExplorerPage.h"
 #include "ui/forms/GroupRow.h"
@@ -36,6 +37,7 @@ MainWindow::MainWindow(Workspace& workspace) : m_workspace(workspace), m_pageAct
     applyAppearance(preferences);
     setWindowIcon(icon(Icon::Logo, Tone::Accent));
     setAcceptDrops(true);
+    new CaretRest(this);
     QWidget* buttons = newRow({}, 0);
     m_pageButtons = static_cast<QBoxLayout*>(buttons->layout());
     m_pageButtons->setContentsMargins(0, 0, 12, 0);
@@ -51,9 +53,7 @@ MainWindow::MainWindow(Workspace& workspace) : m_workspace(workspace), m_pageAct
     addPage(m_playground, Icon::Code, tr("&Playground"), m_runBar);
     m_bench = new BenchPage(workspace.catalog);
     addPage(m_bench, Icon::Benchmark, tr("&Benchmarks"), m_bench->tools());
-    m_splitters = m_playground->splitters();
-    m_splitters.append({m_explorer->findChild<QSplitter*>(), {290, 900}});
-    m_splitters.append({m_bench->findChild<QSplitter*>(), {6000, 4000}});
+    m_splitters = m_playground->splitters() + m_explorer->splitters() + m_bench->splitters();
     createMenus(*this);
     createStatusBar();
     showPage(m_explorer);

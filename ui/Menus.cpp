@@ -124,7 +124,7 @@ private:
         menu.addSeparator();
         const ExplorerPage::Actions& explorer = m_window.explorer().menuActions();
         menu.addActions({explorer.exportReport, explorer.exportAnonymous,
-                         m_window.runBar().commands().exportResult, explorer.closeReport});
+                         m_window.runBar().commands().exportResult, explorer.removeEntry});
         menu.addSeparator();
         menu.addAction(icon(Icon::Settings), tr("Settin&gs…"), Qt::CTRL | Qt::Key_Comma, this,
                        [this] { (new SettingsDialog(m_workspace.preferences, &m_window))->show(); });
@@ -193,7 +193,8 @@ private:
         const RunBar::Actions& commands = m_window.runBar().commands();
         menu.addActions({commands.run, commands.stop, commands.live, commands.tune, commands.check});
         menu.addSeparator();
-        menu.addActions({commands.pin, commands.interleave, commands.restore, commands.clearHistory});
+        menu.addActions({commands.pin, commands.interleave, commands.interleaveFile, commands.restore,
+                         commands.clearHistory});
         menu.addSeparator();
         menu.addActions({commands.coldCache, commands.backToBack});
     }

@@ -5,8 +5,8 @@
 #include "engine/core/Text.h"
 #include "engine/core/Units.h"
 #include "engine/core/timing/Statistics.h"
-#include "engine/report/ResultJson.h"
 #include "engine/report/ResultText.h"
+#include "engine/report/SavedResults.h"
 
 #include <algorithm>
 

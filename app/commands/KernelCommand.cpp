@@ -7,9 +7,11 @@
 #include "engine/core/source/FlatSource.h"
 #include "engine/data/Buffers.h"
 #include "engine/experiment/ExperimentFile.h"
+#include "engine/experiment/Overrides.h"
 #include "engine/report/ResultJson.h"
 #include "engine/report/ResultPage.h"
 #include "engine/report/ResultText.h"
+#include "engine/report/ValuesJson.h"
 #include "engine/survey/Selection.h"
 
 #include <algorithm>

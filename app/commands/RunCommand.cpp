@@ -61,13 +61,7 @@ private:
     {
         if (m_baseline.empty())
             return runExperiment(target, draft, m_run, invocation.stop);
-        std::vector<RunResult> pair =
-            runInterleaved(target, {loadDraft(m_baseline), draft}, m_run, invocation.stop);
-        if (const auto& error = pair[0].error; error && !pair[1].error)
-            fail(error->cause, "in the baseline, " + error->message, error->place);
-        if (pair[0].status == RunStatus::Mismatch)
-            pair[1].warnings.emplace_back("the baseline gives wrong results");
-        return std::move(pair[1]);
+        return runBesideBaseline(target, loadDraft(m_baseline), draft, m_run, invocation.stop).at(1);
     }
 
     std::string m_baseline, m_against;

@@ -3,8 +3,8 @@
 #include "engine/Installation.h"
 #include "engine/Machine.h"
 #include "engine/bench/BenchStore.h"
+#include "engine/bench/BusBench.h"
 #include "engine/bench/KernelBench.h"
-#include "engine/bench/LinkBench.h"
 #include "engine/core/Text.h"
 #include "engine/core/bench/CacheLevels.h"
 #include "engine/core/device/DeviceFacts.h"
@@ -42,7 +42,7 @@ BenchResults runBenchmarks(const Target& target, const std::vector<const Benchma
                            const std::stop_token& stop, const BenchObserver& observer)
 {
     KernelBench kernels(target, chosen, stop);
-    LinkBench link(target, stop);
+    BusBench bus(target, stop);
     BenchResults results;
     bool remembers = true;
     for (const Benchmark* benchmark : chosen) {
@@ -50,7 +50,7 @@ BenchResults runBenchmarks(const Target& target, const std::vector<const Benchma
         try {
             if (const std::string why = whyUnsupported(*benchmark, target.device); !why.empty())
                 fail(Cause::NoDevice, why);
-            result = benchmark->hasExperiment() ? kernels.measure(*benchmark) : link.measure(*benchmark);
+            result = benchmark->hasExperiment() ? kernels.measure(*benchmark) : bus.measure(*benchmark);
             if (benchmark->kind == Benchmark::Kind::Curve)
                 markLevels(result, target, results);
         } catch (const std::exception&) {

@@ -29,12 +29,12 @@ void serveDriver(Server& server, DriverId::Kind kind)
     case DriverId::Kind::OpenCl:
         serveOpenClQueries(server);
         serveOpenClRuns(server);
-        serveOpenClLink(server);
+        serveOpenClBus(server);
         break;
     case DriverId::Kind::Cuda:
         serveCudaQueries(server);
         serveCudaRuns(server);
-        serveCudaLink(server);
+        serveCudaBus(server);
         break;
     case DriverId::Kind::Nvrtc:
         serveNvrtcQueries(server);

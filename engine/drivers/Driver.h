@@ -14,10 +14,10 @@ void serveDriver(Server& server, DriverId::Kind kind);
 
 void serveOpenClQueries(Server& server);
 void serveOpenClRuns(Server& server);
-void serveOpenClLink(Server& server);
+void serveOpenClBus(Server& server);
 void serveCudaQueries(Server& server);
 void serveCudaRuns(Server& server);
-void serveCudaLink(Server& server);
+void serveCudaBus(Server& server);
 void serveCudaCompiler(Server& server);
 void serveNvrtcQueries(Server& server);
 void serveNvml(Server& server);

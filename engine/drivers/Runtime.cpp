@@ -104,7 +104,8 @@ Performed perform(Residence& device, const Perform& request, Call& call)
 
     const std::string running = runningPhase(request.sequence);
     if (!request.sequence.order.empty())
-        call.enter({running, preparationLimit, Cause::Fault});
+        call.enter(
+            {running, device.runtime().waitsInEnqueue() ? request.limit : preparationLimit, Cause::Fault});
     Pass pass(device, request.sequence, Pace::First);
     pass.beforeWaiting = [&] {
         while (device.runtime().isPreparing())

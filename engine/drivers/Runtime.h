@@ -50,6 +50,8 @@ public:
 
     /// Queues the launch. Nothing but more launches and flushCache() may come before collect().
     virtual void enqueue(const Launch& launch, const Buffers& buffers, Pace pace) = 0;
+    /// Whether enqueue() may itself wait for the kernel, so that the kernel's time limit must hold there.
+    virtual bool waitsInEnqueue() const { return false; }
     /// Whether queued launches are still being compiled for.
     virtual bool isPreparing() = 0;
     /// Waits for the queued launches and gives the time of each, or NaN where the timer failed.

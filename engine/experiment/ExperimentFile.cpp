@@ -7,7 +7,6 @@
 #include "engine/experiment/TomlReader.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 namespace ks {
@@ -182,13 +181,6 @@ LoopSpec readLoop(const Value& table)
     return loop;
 }
 
-Value choicesOf(const Value& value)
-{
-    if (textsOf(value).empty())
-        refuse(value, "the list is empty; it needs at least one value");
-    return {itemsOf(value), value.place};
-}
-
 Value::Table readChoices(const Value& table, bool keepSingles)
 {
     Value::Table settings = tableOf(table);
@@ -242,51 +234,6 @@ void readTopSetting(Experiment& experiment, const std::string& name, const Value
     }
 }
 
-void moveTo(Value& value, const Place& place)
-{
-    value.place = place;
-    const auto inner = [&](const auto& key) {
-        return Place{place.file, place.line, place.column, concat(place.key, '.', key)};
-    };
-    if (auto* items = std::get_if<Value::List>(&value.content)) {
-        for (std::size_t k = 0; k < items->size(); ++k)
-            moveTo((*items)[k], inner(k));
-    } else if (auto* settings = std::get_if<Value::Table>(&value.content)) {
-        for (Setting& setting : *settings)
-            moveTo(setting.value, inner(setting.name));
-    }
-}
-
-/// A file that the command line names is found from the current folder, not from the experiment's.
-void anchorFiles(const std::string& name, Value& value)
-{
-    if (auto* settings = std::get_if<Value::Table>(&value.content)) {
-        for (Setting& setting : *settings)
-            anchorFiles(setting.name, setting.value);
-    } else if ((name == "file" || name == "expect_file") && value.text()) {
-        value.content = absolutePath(*value.text());
-    }
-}
-
-void putArgument(Value::Table& args, const Names& keys, Value value)
-{
-    Value::Table* table = &args;
-    Place place{value.place.file, 0, 0, "args"};
-    for (std::size_t depth = 0; depth + 1 < keys.size(); ++depth) {
-        place.key += '.' + keys[depth];
-        const Value* present = findSetting(*table, keys[depth]);
-        if (!present || !present->table())
-            putSetting(*table, keys[depth], {Value::Table(), place});
-        table =
-            &std::get<Value::Table>(std::ranges::find(*table, keys[depth], &Setting::name)->value.content);
-    }
-    if (keys.size() > 1)
-        std::erase_if(*table, [&](const Setting& setting) { return setting.name == rivalKey(keys.back()); });
-    if (keys.size() > 1 || value.table())
-        anchorFiles(keys.back(), value);
-    putSetting(*table, keys.back(), std::move(value));
-}
-
 } // namespace
 
 Experiment parseExperiment(std::string_view toml, const std::string& path)
@@ -310,6 +257,13 @@ Experiment parseExperiment(std::string_view toml, const std::string& path)
              "the experiment names no kernel file; add a line such as source = \"saxpy.cl\" at the top",
              {path, 1, 0, "source"});
     return experiment;
+}
+
+Value choicesOf(const Value& value)
+{
+    if (textsOf(value).empty())
+        refuse(value, "the list is empty; it needs at least one value");
+    return {itemsOf(value), value.place};
 }
 
 bool isKernelFile(const std::string& path)
@@ -348,56 +302,6 @@ Experiment loadExperiment(const std::string& path)
     bare.sources = {absolutePath(path)};
     bare.folder = fs::path(bare.sources.front()).parent_path().string();
     return bare;
-}
-
-Value parseValue(std::string_view text, const Place& place)
-{
-    text = trimmed(text);
-    if (!text.starts_with('[') && !text.starts_with('{') && !text.starts_with('"'))
-        return {std::string(text), place};
-    try {
-        Value value = readToml(concat("value = ", text), place.file).table()->front().value;
-        moveTo(value, place);
-        return value;
-    } catch (const Failure& failure) {
-        fail(Cause::Usage,
-             concat(failure.error().message,
-                    R"(; inside an array or a table, an expression needs quotes: [1, "n / 2"])"),
-             place);
-    }
-}
-
-void overrideArgument(Experiment& experiment, std::string_view keyEqualsValue)
-{
-    const std::size_t equals = std::min(keyEqualsValue.find('='), keyEqualsValue.size());
-    const std::string key(trimmed(keyEqualsValue.substr(0, equals)));
-    const std::string_view text = trimmed(keyEqualsValue.substr(std::min(equals + 1, keyEqualsValue.size())));
-    const Names keys = split(key, '.');
-    if (text.empty() || has(keys, "") || keys.size() > 16)
-        fail(Cause::Usage,
-             concat("expected KEY=VALUE, such as n=4096 or x.count=n, not '", keyEqualsValue, "'"),
-             {"--set"});
-
-    const std::array<std::pair<std::string, Value::Table*>, 3> pinnable = {
-        {{"sweep", &experiment.sweep}, {"tune", &experiment.tunables}, {"defines", &experiment.defines}}};
-    for (const auto& [section, table] : pinnable) {
-        if (findSetting(*table, key)) {
-            const Value value = parseValue(text, {"--set", 0, 0, concat(section, '.', key)});
-            putSetting(*table, key, section == "defines" && value.text() ? value : choicesOf(value));
-            return;
-        }
-    }
-    const Place place{"--set", 0, 0, "args." + key};
-    const bool namesFile = key.ends_with(".file") || key.ends_with(".expect_file");
-    putArgument(experiment.args, keys, namesFile ? Value{std::string(text), place} : parseValue(text, place));
-}
-
-std::string rivalKey(std::string_view key)
-{
-    constexpr std::array<std::string_view, 6> pairs = {"file",  "fill",        "count",
-                                                       "shape", "expect_file", "expect"};
-    const auto index = static_cast<std::size_t>(std::ranges::find(pairs, key) - pairs.begin());
-    return index < pairs.size() ? std::string(pairs[index ^ 1]) : std::string();
 }
 
 } // namespace ks

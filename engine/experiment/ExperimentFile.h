@@ -1,4 +1,4 @@
-// Reads an experiment from its TOML file, and changes it as the command line asks.
+// Reads an experiment from its TOML file.
 #pragma once
 
 #include "engine/core/experiment/Experiment.h"
@@ -21,15 +21,7 @@ bool isKernelFile(const std::string& path);
 /// Fails if it mentions the source and cannot be read.
 std::string experimentBeside(const std::string& source);
 
-/// A TOML array or table if the text is one, else the text of an expression.
-Value parseValue(std::string_view text, const Place& place);
-
-/// Applies one --set: `n=4096`, `x.count=n`, `p.pos.x=1`, `v=[1,2]`. A name of [sweep], [tune] or [defines]
-/// is pinned there instead. A key drops the one that it rules out: `file` and `fill`, `count` and `shape`,
-/// `expect_file` and `expect`.
-void overrideArgument(Experiment& experiment, std::string_view keyEqualsValue);
-
-/// The key of a buffer that cannot stand beside `key`; empty if there is none.
-std::string rivalKey(std::string_view key);
+/// The values of a tunable or a sweep as a list. Fails if there are none, or they are nested.
+Value choicesOf(const Value& value);
 
 } // namespace ks

@@ -52,28 +52,17 @@ void Channel::writeGreeting()
 bool Channel::readGreeting()
 {
     std::byte next{};
-    for (bool found = false; !found;) {
+    for (std::string banner; !banner.ends_with(greetingMagic); banner += static_cast<char>(next)) {
+        if (banner.size() > largestBanner)
+            garbled("no greeting in the first MiB");
         if (!readAll({&next, 1}))
             return false;
-        const std::scoped_lock lock(m_bannerMutex);
-        m_banner += static_cast<char>(next);
-        found = m_banner.ends_with(greetingMagic);
-        if (found)
-            m_banner.resize(m_banner.size() - greetingMagic.size());
-        else if (m_banner.size() > largestBanner)
-            garbled("no greeting in the first MiB");
     }
     std::string version;
     while (version.size() < 64 && readAll({&next, 1}) && next != std::byte('\n'))
         version += static_cast<char>(next);
     checkGreeting(version);
     return true;
-}
-
-std::string Channel::banner() const
-{
-    const std::scoped_lock lock(m_bannerMutex);
-    return m_banner;
 }
 
 bool Channel::write(const Message& message, const std::stop_token& stop)

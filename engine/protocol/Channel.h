@@ -24,8 +24,6 @@ public:
     /// Skips whatever a login printed before the greeting. False at the end of the stream; fails if the
     /// other side speaks another version.
     bool readGreeting();
-    /// What came before the greeting.
-    std::string banner() const;
 
     /// False if the other side is gone, or a stop came before the payload's end. A Cancel must then follow.
     bool write(const Message& message, const std::stop_token& stop = {});
@@ -44,8 +42,6 @@ private:
     std::mutex m_writing, m_packing;
     std::unique_ptr<PiecePacker> m_packer;
     std::unique_ptr<PieceUnpacker> m_unpacker; ///< Only a server has one.
-    mutable std::mutex m_bannerMutex;
-    std::string m_banner;
     Bytes m_buffer;
     std::span<const std::byte> m_unread;
     std::map<std::uint64_t, Bytes> m_payloads;

@@ -30,7 +30,6 @@ public:
     Message exchange(Message request, const CallOptions& options, const EventHandler& onEvent) override;
 
     bool isOpen() const;
-    std::string banner() const { return m_channel.banner(); }
 
 private:
     void receive();

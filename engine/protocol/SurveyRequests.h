@@ -87,6 +87,9 @@ struct DescribeDetails {
     KS_FIELDS(address, version, images, compiler)
 };
 
+/// The property among the details that costs a compile.
+inline constexpr const char* multipleKey = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
+
 /// Fails unless a trivial kernel builds, runs and gives the right answer. NVRTC's process only compiles.
 struct TryDevice {
     static constexpr auto name = "try-device";

@@ -138,15 +138,17 @@ ChartData curveChart(const Benchmark& benchmark, const std::vector<BenchColumn>&
                     benchmark.isTime() ? ChartAxis{"Latency", Unit::Nanoseconds, true}
                                        : ChartAxis{"Bandwidth", Unit::BytesPerSecond, false, 0.0}};
     std::vector<ChartSeries> guides;
+    bool hasGuides = false;
     for (const BenchColumn& column : columns) {
         const BenchResult* result = findResult(column.results, benchmark.name);
+        // A column without a curve keeps its place, so that the others keep the colours of their bars.
+        ChartSeries& line = chart.series.emplace_back(ChartSeries{"", ChartSeries::Style::LinePoints});
         if (!result || result->curve.empty())
             continue;
-        ChartSeries& line =
-            chart.series.emplace_back(ChartSeries{column.title, ChartSeries::Style::LinePoints});
+        line.name = column.title;
         for (const CurvePoint& point : result->curve)
             line.points.push_back({static_cast<double>(point.bytes), point.value * scale});
-        if (chart.series.size() > 1)
+        if (std::exchange(hasGuides, true))
             continue;
         const auto [least, most] = std::ranges::minmax(line.points, {}, &ChartPoint::y);
         for (const CacheLevel& level : result->levels) {

@@ -1,7 +1,6 @@
 #include "engine/report/ResultJson.h"
 
 #include "engine/core/Text.h"
-#include "engine/core/Version.h"
 #include "engine/core/expression/Evaluator.h"
 #include "engine/core/timing/Statistics.h"
 
@@ -120,39 +119,6 @@ Json bufferJson(const BufferResult& buffer)
     return json;
 }
 
-/// A float reads as its shortest decimal, 0.1 and not 0.10000000149.
-Json scalarJson(Scalar scalar, const std::byte* data)
-{
-    if (isReal(scalar))
-        return realToJson(scalar == Scalar::Double ? loadReal(scalar, data)
-                                                   : parseReal(scalarText(scalar, data)).value_or(0));
-    const auto integer = std::get<std::int64_t>(loadNumber(scalar, data));
-    return isSigned(scalar) ? Json(integer) : Json(static_cast<std::uint64_t>(integer));
-}
-
-/// Appends one object for a struct, and else each of the value's numbers.
-void appendValues(const Type& type, const std::byte* data, Json& list)
-{
-    if (type.form == Type::Form::Struct) {
-        Json& object = list.emplace_back(Json::object());
-        for (const Field& field : type.fields) {
-            Json values = Json::array();
-            appendValues(field.type, data + field.offset, values);
-            if (!values.empty())
-                object[field.name] =
-                    field.type.form == Type::Form::Vector || field.type.form == Type::Form::Array ? values
-                                                                                                  : values[0];
-        }
-        return;
-    }
-    for (std::uint64_t k = 0; type.form != Type::Form::Opaque && k < type.length; ++k) {
-        if (type.form == Type::Form::Array)
-            appendValues(type.element(), data + k * type.element().size, list);
-        else
-            list.push_back(scalarJson(type.scalar, data + k * sizeOf(type.scalar)));
-    }
-}
-
 void addLayout(Json& json, const Type& type)
 {
     if (type.form == Type::Form::Array)
@@ -165,40 +131,6 @@ void addLayout(Json& json, const Type& type)
         addLayout(json["fields"].emplace_back(
                       Json{{"name", field.name}, {"type", field.type.name}, {"offset", field.offset}}),
                   field.type);
-}
-
-Timing timingFrom(const Json& json)
-{
-    if (json.is_null())
-        return {};
-    // The summary is what counts, since people edit it; the samples only tell how many there were.
-    Timing timing{json.value("samples_ns", std::vector<double>()), json.at("median_ns").get<double>()};
-    const std::vector<double> interval = json.value("ci95_ns", std::vector{timing.median, timing.median});
-    timing.low = interval.at(0);
-    timing.high = interval.at(1);
-    timing.spread = json.value("iqr_ns", 0.0);
-    return timing;
-}
-
-RunResult resultFrom(const Json& json)
-{
-    RunResult result;
-    const auto status = json.at("status").get<std::string>();
-    while (nameOf(result.status) != status) {
-        if (result.status == RunStatus::DriverError)
-            throw std::invalid_argument(concat("the status '", status, "' is unknown"));
-        result.status = static_cast<RunStatus>(static_cast<int>(result.status) + 1);
-    }
-    result.deviceId = json.at("device").value("id", "");
-    result.deviceName = json.at("device").value("name", "");
-    result.best = json.value("best", false);
-    const Json config = json.value("config", Json::object());
-    for (const auto& [name, value] : config.items())
-        result.config.push_back({name, {value.is_string() ? value.get<std::string>() : jsonText(value, -1)}});
-    for (const Json& launch : json.value("launches", Json::array()))
-        result.launches.push_back({.kernel = launch.at("kernel").get<std::string>(),
-                                   .time = timingFrom(launch.value("time", Json()))});
-    return result;
 }
 
 } // namespace
@@ -293,38 +225,6 @@ Json kernelJson(const Kernel& kernel)
         json["occupancy"].push_back(
             {{"group_size", point.groupSize}, {"occupancy", point.occupancy}, {"limit", point.limit}});
     return json;
-}
-
-Json valuesJson(BufferView buffer)
-{
-    Json list = Json::array();
-    for (std::uint64_t k = 0; k < buffer.count; ++k)
-        appendValues(*buffer.type, buffer.data + k * buffer.type->size, list);
-    return list;
-}
-
-std::vector<RunResult> resultsFromJson(const Json& document, const std::string& file)
-{
-    std::vector<RunResult> results;
-    try {
-        if (const int format = document.value("format", formatVersion); format > formatVersion)
-            fail(Cause::Usage, concat("the file has format ", format, ", which needs a newer Kernelscope"),
-                 {file});
-        for (const Json& result : document.at("results"))
-            results.push_back(resultFrom(result));
-    } catch (const std::invalid_argument& error) {
-        fail(Cause::Usage, concat("in result ", results.size() + 1, ", ", error.what()), {file});
-    } catch (const std::logic_error&) {
-        fail(Cause::Usage, concat("the interval of result ", results.size() + 1, " needs two numbers"),
-             {file});
-    } catch (const Json::exception& error) {
-        const std::string_view what = error.what(); // "[json.exception.…] key 'status' not found"
-        fail(Cause::Usage,
-             concat("result ", results.size() + 1,
-                    " is not as 'run' writes it:", what.substr(what.find(']') + 1)),
-             {file});
-    }
-    return results;
 }
 
 std::string relativeTo(const std::string& path, const std::string& folder)

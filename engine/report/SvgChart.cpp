@@ -44,13 +44,16 @@ public:
         double row = bottom + 52;
         if (m_chart.heat)
             heat(row);
-        for (std::size_t index = 0; index < m_chart.series.size(); ++index, row += 16) {
+        for (std::size_t index = 0; index < m_chart.series.size(); ++index) {
             const ChartSeries& one = m_chart.series[index];
+            if (one.points.empty())
+                continue;
             const std::string colour =
                 one.style == Style::Guide ? "gray" : colourText(seriesColour(index, false));
             series(one, colour);
             box(left, row - 8, left + 12, row, colour, "");
             text(left + 18, row, "start", one.name);
+            row += 16;
         }
         return concat("<svg role='img' viewBox='0 0 ", width, ' ', row + 8,
                       "' style='width:100%;max-width:560px' font-size='11' fill='currentColor'><title>",

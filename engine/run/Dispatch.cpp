@@ -53,6 +53,11 @@ RunResult joined(const Preparation& prepared, RunResult reported)
             result.warnings.push_back(concat("'", launch.kernel,
                                              "' passes the memory's peak bandwidth because the cache holds "
                                              "its data; time it with a cold cache to see the memory"));
+        if (result.peakFlops > 0 && launch.time.samples.size() > 1 &&
+            launch.flops / launch.time.median * 1e9 > 1.1 * result.peakFlops)
+            result.warnings.push_back(concat("'", launch.kernel,
+                                             "' passes the peak of arithmetic: it computes in a narrower "
+                                             "type than the peak is for, or does less than its flops say"));
     }
     if (!result.machine.empty())
         confinePlaces(result, prepared.spec.experiment, prepared.program.source.files);

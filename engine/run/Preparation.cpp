@@ -52,6 +52,11 @@ std::string kernelName(const LaunchSpec& launch, Names& names)
     return expandBraces(launch.kernel, names, launch.place);
 }
 
+bool usesTensorCores(std::string_view source)
+{
+    return contains(source, "mma_sync") || contains(source, "mma.sync") || contains(source, "mma_async");
+}
+
 class Preparer {
 public:
     Preparer(const Draft& draft, const PreparationOptions& options, const Compiler& compiler,
@@ -96,6 +101,9 @@ public:
         }
         m_result.overheads.compile = compiling.nanoseconds();
 
+        if (usesTensorCores(m_prepared.program.source.text))
+            m_result.peakFlops = peakOf("tensor-fp16");
+
         liftBuffers(m_spec);
         const std::vector<Setting> unused = unusedEntries(m_spec);
         m_result.guessed = guessMissing(m_spec, sources);
@@ -107,6 +115,14 @@ public:
     }
 
 private:
+    /// What that benchmark measured, or else its theory; 0 if neither is known.
+    double peakOf(std::string_view benchmark) const
+    {
+        const Device& device = m_compiler.device();
+        return measuredPeak(device, {benchmark})
+            .value_or(theoryOf(*findBenchmark(benchmark), device).value_or(0));
+    }
+
     void describeDevice()
     {
         const Device& device = m_compiler.device();
@@ -117,8 +133,7 @@ private:
         m_result.driver = driverVersion(device);
         m_result.peakBytes = measuredPeak(device, {"memory-read", "memory-write", "memory-copy"})
                                  .value_or(theoreticalBandwidth(device).value_or(0));
-        m_result.peakFlops =
-            measuredPeak(device, {"fp32"}).value_or(theoreticalFlops(device, Precision::Fp32).value_or(0));
+        m_result.peakFlops = peakOf("fp32");
         if (device.type == DeviceType::Simulator)
             m_result.warnings.emplace_back(
                 "the device is a simulator, whose times say nothing of real hardware");
@@ -200,9 +215,7 @@ private:
                 m_spec.files[concat(buffer.name, '.', key)] = takeFile(*name->text(), buffer.type);
             }
             if (buffer.writable && buffer.type.scalar == Scalar::Double)
-                m_result.peakFlops =
-                    measuredPeak(m_compiler.device(), {"fp64"})
-                        .value_or(theoreticalFlops(m_compiler.device(), Precision::Fp64).value_or(0));
+                m_result.peakFlops = peakOf("fp64");
         }
     }
 

@@ -82,6 +82,17 @@ std::vector<RunResult> runInterleaved(const Target& target, const std::vector<Dr
     return results;
 }
 
+std::vector<RunResult> runBesideBaseline(const Target& target, const Draft& baseline, const Draft& draft,
+                                         const RunOptions& options, const std::stop_token& stop)
+{
+    std::vector<RunResult> pair = runInterleaved(target, {baseline, draft}, options, stop);
+    if (const std::optional<Error>& error = pair[0].error; error && !pair[1].error)
+        fail(error->cause, "in the baseline, " + error->message, error->place);
+    if (pair[0].status == RunStatus::Mismatch)
+        pair[1].warnings.emplace_back("the baseline gives wrong results");
+    return pair;
+}
+
 void warmUp(const Target& target, const std::stop_token& stop)
 {
     // Drivers cache by source, and only a source that is new starts their compiler.

@@ -35,6 +35,10 @@ RunResult runExperiment(const Target& target, const Draft& draft, const RunOptio
 std::vector<RunResult> runInterleaved(const Target& target, const std::vector<Draft>& drafts,
                                       const RunOptions& options, const std::stop_token& stop);
 
+/// The baseline's result and then the draft's, sampled in turns. Fails if the baseline cannot run.
+std::vector<RunResult> runBesideBaseline(const Target& target, const Draft& baseline, const Draft& draft,
+                                         const RunOptions& options, const std::stop_token& stop);
+
 /// Starts the device's driver and compiler, so that the first run does not pay for it. Never throws.
 void warmUp(const Target& target, const std::stop_token& stop);
 

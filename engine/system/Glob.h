@@ -6,6 +6,6 @@
 
 namespace ks {
 
-std::vector<std::string> filesMatching(const std::string& pattern); ///< Sorted.
+std::vector<std::string> filesMatching(const std::string& pattern); ///< Sorted within each choice of {a,b}.
 
 } // namespace ks

@@ -7,7 +7,6 @@
 
 #include <cerrno>
 #include <csignal>
-#include <filesystem>
 #include <system_error>
 
 #include <fcntl.h>
@@ -262,31 +261,6 @@ ProgramOutcome runProgram(const std::vector<std::string>& command, double limit,
     Process process({.command = command, .outputLimit = 256 << 20});
     process.waitForExit(limit, stop);
     return {process.exitCode().value_or(-1), process.takeOutput(), process.takeErrors()};
-}
-
-std::string findProgram(const std::string& name, const std::vector<std::string>& furtherFolders)
-{
-    const char* path = std::getenv("PATH");
-    std::vector<std::string> folders = split(path ? path : "", ':');
-    folders.insert(folders.end(), furtherFolders.begin(), furtherFolders.end());
-    for (const std::string& folder : folders) {
-        std::string candidate = concat(folder, '/', name);
-        if (folder.starts_with('/') && access(candidate.c_str(), X_OK) == 0)
-            return candidate;
-    }
-    return {};
-}
-
-std::string executableOf(unsigned process)
-{
-    std::error_code unseen;
-    return std::filesystem::read_symlink(concat("/proc/", process, "/exe"), unseen);
-}
-
-std::string ownExecutable()
-{
-    // After an upgrade in place the link names the old, deleted file; the new one has the same path.
-    return replaced(std::filesystem::read_symlink("/proc/self/exe").string(), " (deleted)", "");
 }
 
 } // namespace ks

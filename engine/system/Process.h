@@ -87,9 +87,4 @@ struct ProgramOutcome {
 ProgramOutcome runProgram(const std::vector<std::string>& command, double limit,
                           const std::stop_token& stop = {});
 
-/// The full path of a program on PATH or in one of the further folders; empty if there is none.
-std::string findProgram(const std::string& name, const std::vector<std::string>& furtherFolders = {});
-std::string executableOf(unsigned process); ///< Empty if it cannot be seen.
-std::string ownExecutable();
-
 } // namespace ks

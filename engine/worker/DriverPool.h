@@ -10,7 +10,9 @@ public:
     /// Each role has a process of its own, so that a query does not wait for a kernel.
     std::shared_ptr<DriverProcess> process(const DriverId& driver, const std::string& role = {});
     /// Lets those of that role end; a call under way keeps its own until it returns.
-    void release(const std::string& role = {});
+    void release(const std::string& role);
+    /// The one that asks NVML.
+    std::shared_ptr<DriverProcess> monitor() { return process({DriverId::Kind::Nvml}, "monitor"); }
 
 private:
     std::mutex m_mutex;

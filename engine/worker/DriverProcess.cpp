@@ -2,6 +2,7 @@
 
 #include "engine/core/Text.h"
 #include "engine/drivers/Driver.h"
+#include "engine/system/Paths.h"
 
 namespace ks {
 namespace {

@@ -2,6 +2,8 @@
 
 #include "engine/core/Text.h"
 #include "engine/core/device/PropertyDecoding.h"
+#include "engine/system/Glob.h"
+#include "engine/system/Paths.h"
 
 #include <algorithm>
 #include <bit>
@@ -10,7 +12,6 @@
 #include <fstream>
 #include <set>
 
-#include <glob.h>
 #include <grp.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -58,15 +59,6 @@ std::string field(const fs::path& file, std::string_view name, char separator)
     return {};
 }
 
-std::vector<std::string> matching(const std::string& pattern)
-{
-    glob_t found{};
-    glob(pattern.c_str(), GLOB_BRACE, nullptr, &found);
-    std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    globfree(&found);
-    return paths;
-}
-
 std::vector<IcdRegistration> icdsIn(const fs::path& folder)
 {
     std::vector<IcdRegistration> found;
@@ -92,8 +84,8 @@ std::vector<std::string> installedIcds()
         if (folder.empty())
             continue;
         for (const std::string& path :
-             matching(folder + "/lib{nvidia-opencl.so.1,amdocl64.so,igdrcl.so,intelocl.so,"
-                               "pocl.so.2,RusticlOpenCL.so.1,MesaOpenCL.so.1}")) {
+             filesMatching(folder + "/lib{nvidia-opencl.so.1,amdocl64.so,igdrcl.so,intelocl.so,"
+                                    "pocl.so.2,RusticlOpenCL.so.1,MesaOpenCL.so.1}")) {
             if (names.insert(fs::path(path).filename()).second)
                 paths.push_back(path);
         }
@@ -105,7 +97,7 @@ std::vector<DeviceNode> deviceNodes()
 {
     std::vector<DeviceNode> nodes;
     for (const std::string& path :
-         matching("/dev/{nvidia[0-9]*,nvidiactl,nvidia-uvm,kfd,dri/renderD*,mali[0-9]*}")) {
+         filesMatching("/dev/{nvidia[0-9]*,nvidiactl,nvidia-uvm,kfd,dri/renderD*,mali[0-9]*}")) {
         struct stat status{};
         group entry{}, *found = nullptr;
         std::vector<char> room(1 << 16);
@@ -119,7 +111,7 @@ std::vector<DeviceNode> deviceNodes()
 std::vector<PciGpu> pciGpus()
 {
     std::vector<PciGpu> gpus;
-    for (const std::string& device : matching("/sys/bus/pci/devices/*")) {
+    for (const std::string& device : filesMatching("/sys/bus/pci/devices/*")) {
         const fs::path folder = device;
         if (!firstLine(folder / "class").starts_with("0x03"))
             continue;
@@ -144,11 +136,6 @@ std::string unwritablePoclCache()
 }
 
 } // namespace
-
-std::string userCacheFolder()
-{
-    return variable("XDG_CACHE_HOME", variable("HOME").empty() ? "/tmp" : variable("HOME") + "/.cache");
-}
 
 Json describeHost()
 {

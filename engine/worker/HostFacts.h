@@ -6,7 +6,6 @@
 namespace ks {
 
 Json describeHost();
-std::string userCacheFolder(); ///< As in "~/.cache".
 
 /// The drivers that an OpenCL loader would load, by the variables of both Debian's and Khronos's loader.
 std::vector<IcdRegistration> registeredIcds();

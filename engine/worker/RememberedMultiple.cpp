@@ -3,7 +3,7 @@
 #include "engine/core/Hash.h"
 #include "engine/core/Text.h"
 #include "engine/core/device/PropertyDecoding.h"
-#include "engine/worker/HostFacts.h"
+#include "engine/system/Paths.h"
 
 #include <fstream>
 

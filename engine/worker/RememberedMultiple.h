@@ -10,8 +10,6 @@ namespace ks {
 /// It lies in the user's cache folder, and holds for one device under one build of its driver.
 class RememberedMultiple {
 public:
-    static constexpr const char* key = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
-
     RememberedMultiple(const std::string& library, const Platform& platform, const Device& device);
 
     std::optional<std::uint64_t> read() const;

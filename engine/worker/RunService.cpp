@@ -1,5 +1,5 @@
 #include "engine/core/Text.h"
-#include "engine/protocol/LinkRequests.h"
+#include "engine/protocol/BusRequests.h"
 #include "engine/worker/Services.h"
 #include "engine/worker/run/Checking.h"
 #include "engine/worker/run/Disassembly.h"
@@ -136,8 +136,8 @@ private:
         if (request.site.uuid.empty() || request.brief)
             return {};
         try {
-            return m_drivers.process({DriverId::Kind::Nvml}, "monitor")
-                ->call(FindTroubles{request.site.uuid}, {call.stop(), {"reading NVML", 5}, 1});
+            return m_drivers.monitor()->call(FindTroubles{request.site.uuid},
+                                             {call.stop(), {"reading NVML", 5}, 1});
         } catch (const Failure&) {
             return {};
         }

@@ -78,14 +78,13 @@ void serveSurveys(Server& server, DriverPool& drivers)
     server.on<SurveyMachine>(surveyMachine);
     server.on<ExamineMachine>(examineMachine);
     server.on<DescribeCards>([&drivers](const DescribeCards& request, Call& call) {
-        return drivers.process({DriverId::Kind::Nvml}, "monitor")
+        return drivers.monitor()
             ->call(DescribeDriver(), {call.stop(), {"reading NVML", request.limit}, 1})
             .cards;
     });
     server.on<SampleCard>([&drivers](const SampleCard& request, Call& call) {
         // The grace lets a sample end after a stop, so that the process is kept.
-        return drivers.process({DriverId::Kind::Nvml}, "monitor")
-            ->call(request, {call.stop(), {"reading NVML", 10}, 1});
+        return drivers.monitor()->call(request, {call.stop(), {"reading NVML", 10}, 1});
     });
 }
 

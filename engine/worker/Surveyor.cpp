@@ -181,7 +181,7 @@ void Surveyor::addDetails(DriverAnswer& answer, DriverProcess& process) const
             const RememberedMultiple remembered(answer.path, platform, device);
             const auto multiple = m_request.stream ? std::nullopt : remembered.read();
             if (multiple)
-                device.properties[RememberedMultiple::key] = *multiple;
+                device.properties[multipleKey] = *multiple;
             const DescribeDetails request{device.address, version, has("CL_DEVICE_IMAGE_SUPPORT"),
                                           !multiple && has("CL_DEVICE_COMPILER_AVAILABLE") &&
                                               version >= Release{1, 1}};
@@ -194,12 +194,12 @@ void Surveyor::addDetails(DriverAnswer& answer, DriverProcess& process) const
                     process.call(request, {m_stop, {"loading", roundedSeconds(patience * m_request.limit)}});
                 device.properties.update(details.properties);
                 device.errors.insert(details.errors.begin(), details.errors.end());
-                if (const auto found = numberIn(details.properties, RememberedMultiple::key))
+                if (const auto found = numberIn(details.properties, multipleKey))
                     remembered.write(*found);
             } catch (const std::exception&) {
                 const std::string message = currentError().message;
                 if (request.compiler)
-                    device.errors[RememberedMultiple::key] = message;
+                    device.errors[multipleKey] = message;
                 if (request.images)
                     device.errors["CL_MEM_OBJECT_IMAGE2D"] = message;
                 if (contains(message, " hung"))

@@ -5,8 +5,10 @@
 #include "engine/bench/Bench.h"
 #include "engine/core/Clock.h"
 #include "engine/core/Text.h"
-#include "engine/core/device/DeviceFacts.h"
 #include "engine/core/device/PropertyDecoding.h"
+#include "engine/core/device/DeviceFacts.h"
+#include "engine/run/Compiler.h"
+#include "model/QtText.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -41,7 +43,7 @@ void BenchSession::followCatalog()
             Subject subject{
                 {cleanText(concat(device->name, " · ", backend, where)), *device, resultsOf(*device)},
                 concat(entry.key, ' ', backend, address.driver.library, ' ', address.platform, ':',
-                       address.device),
+                       address.device, ' ', device->name, ' ', driverVersion(*device)),
                 entry.machine};
             if (std::ranges::count(m_subjects, subject.title, &Subject::title) > 0)
                 subject.title += concat(" (", device->id, ')');
@@ -53,7 +55,7 @@ void BenchSession::followCatalog()
                 m_subjects.push_back(std::move(subject));
         }
     }
-    Q_EMIT changed();
+    emit changed();
 }
 
 const BenchSession::Subject* BenchSession::current() const
@@ -69,7 +71,7 @@ void BenchSession::choose(const std::string& key)
 {
     m_chosen = key;
     m_outcome.clear();
-    Q_EMIT changed();
+    emit changed();
 }
 
 bool BenchSession::isCompared(const Subject& subject) const
@@ -83,7 +85,7 @@ void BenchSession::setCompared(const std::string& key, bool compared)
         m_leftOut.erase(key);
     else
         m_leftOut.insert(key);
-    Q_EMIT changed();
+    emit changed();
 }
 
 std::vector<BenchColumn> BenchSession::columns() const
@@ -116,12 +118,12 @@ void BenchSession::run(const std::vector<const Benchmark*>& chosen)
             QMetaObject::invokeMethod(this, [this, result] { accept(result); });
         };
         const auto warning = [this](const std::string& text) {
-            QMetaObject::invokeMethod(this, [this, text] { m_run->warning = QString::fromStdString(text); });
+            QMetaObject::invokeMethod(this, [this, text] { m_run->warning = qt(text); });
         };
         runBenchmarks(target, chosen, stop, {finished, warning});
         QMetaObject::invokeMethod(this, [this, seconds = watch.seconds()] { finish(seconds); });
     });
-    Q_EMIT changed();
+    emit changed();
 }
 
 void BenchSession::stop()
@@ -167,7 +169,7 @@ void BenchSession::finish(double seconds)
     // A survey brings what was remembered to the explorer, the reports and the roofline.
     if (!run.results.empty())
         m_catalog.refresh();
-    Q_EMIT changed();
+    emit changed();
 }
 
 } // namespace ks

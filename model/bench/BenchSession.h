@@ -44,7 +44,7 @@ public:
     /// How the last run ended.
     const QString& outcome() const { return m_outcome; }
 
-Q_SIGNALS:
+signals:
     void changed();
 
 private:

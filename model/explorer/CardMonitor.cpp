@@ -5,6 +5,7 @@
 #include "engine/core/Units.h"
 #include "engine/core/device/DeviceFacts.h"
 #include "engine/survey/Surveying.h"
+#include "model/QtText.h"
 
 namespace ks {
 namespace {
@@ -38,7 +39,7 @@ void CardMonitor::setTarget(const std::optional<Target>& target)
     ++m_round;
     m_history.clear();
     m_error.clear();
-    Q_EMIT changed();
+    emit changed();
 }
 
 void CardMonitor::setActive(bool active)
@@ -104,7 +105,7 @@ void CardMonitor::poll()
         try {
             sample = sampleCard(*target.machine, target.device, stop);
         } catch (const std::exception&) {
-            error = QString::fromStdString(currentError().message);
+            error = qt(currentError().message);
         }
         QMetaObject::invokeMethod(this, [=, this] { accept(round, sample, error); });
     });
@@ -124,7 +125,7 @@ void CardMonitor::accept(int round, const CardSample& sample, const QString& err
         m_history.push_back({now, sample});
     while (!m_history.empty() && now - m_history.front().seconds > keptSeconds)
         m_history.pop_front();
-    Q_EMIT changed();
+    emit changed();
 }
 
 } // namespace ks

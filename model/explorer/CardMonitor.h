@@ -33,7 +33,7 @@ public:
     std::vector<ChartData> charts() const;
     const QString& error() const { return m_error; }
 
-Q_SIGNALS:
+signals:
     void changed();
 
 private:

@@ -5,6 +5,7 @@
 #include "engine/core/Text.h"
 #include "engine/survey/ReportFiles.h"
 #include "engine/survey/Surveying.h"
+#include "model/QtText.h"
 #include "model/explorer/KnownMachines.h"
 
 #include <algorithm>
@@ -92,7 +93,7 @@ void DeviceCatalog::refresh()
         if (entry.machine && entry.link.isUp())
             survey(entry);
     }
-    Q_EMIT changed();
+    emit changed();
 }
 
 int DeviceCatalog::addMachine(const std::string& launcher)
@@ -105,7 +106,7 @@ int DeviceCatalog::addMachine(const std::string& launcher)
 int DeviceCatalog::rememberMachine(const std::string& launcher, bool connectsAtStart)
 {
     if (!launcher.empty() && !keepMachine({launcher, connectsAtStart}))
-        Q_EMIT failed(tr("The machine is not remembered, since the settings cannot be written."));
+        emit failed(tr("The machine is not remembered, since the settings cannot be written."));
     return addMachine(launcher);
 }
 
@@ -116,7 +117,7 @@ void DeviceCatalog::restoreMachines()
         if (known.connectsAtStart)
             connectMachine(key);
     }
-    Q_EMIT changed();
+    emit changed();
 }
 
 void DeviceCatalog::connectMachine(int key)
@@ -128,7 +129,7 @@ void DeviceCatalog::connectMachine(int key)
     found->link = {LinkState::Kind::Connecting};
     found->survey.error.reset();
     survey(*found);
-    Q_EMIT changed();
+    emit changed();
 }
 
 void DeviceCatalog::disconnectMachine(int key)
@@ -154,8 +155,8 @@ void DeviceCatalog::openReport(const std::string& path)
             QMetaObject::invokeMethod(this,
                                       [this, path, surveys = readReport(path)] { addReport(path, surveys); });
         } catch (const std::exception&) {
-            const QString message = QString::fromStdString(describe(currentError()));
-            QMetaObject::invokeMethod(this, [this, message] { Q_EMIT failed(message); });
+            const QString message = qt(describe(currentError()));
+            QMetaObject::invokeMethod(this, [this, message] { emit failed(message); });
         }
     });
 }
@@ -174,13 +175,12 @@ void DeviceCatalog::remove(int key)
     std::erase_if(m_entries, [&](const Entry& entry) { return entry.key == key; });
     if (!launcher.empty())
         m_engine.forget(launcher);
-    Q_EMIT changed();
+    emit changed();
 }
 
 DeviceCatalog::Entry* DeviceCatalog::find(int key)
 {
-    const auto found = std::ranges::find(m_entries, key, &Entry::key);
-    return found == m_entries.end() ? nullptr : &*found;
+    return const_cast<Entry*>(entry(key));
 }
 
 DeviceCatalog::Entry& DeviceCatalog::listMachine(const std::string& launcher)
@@ -205,8 +205,8 @@ void DeviceCatalog::followLink(int key, const LinkState& state)
     if (state.isUp() && !before.isUp() && !found->surveying)
         survey(*found);
     if (state.isBroken())
-        Q_EMIT linkBroke(QString::fromStdString(state.text).simplified());
-    Q_EMIT changed();
+        emit linkBroke(qt(state.text).simplified());
+    emit changed();
 }
 
 void DeviceCatalog::survey(Entry& entry)
@@ -245,7 +245,7 @@ void DeviceCatalog::accept(int key, int round, Survey survey, bool finished)
     if (!survey.error || !found->isRemote() || !found->machine->state().isDown())
         found->survey = std::move(survey);
     found->surveying = !finished;
-    Q_EMIT changed();
+    emit changed();
 }
 
 void DeviceCatalog::addReport(const std::string& path, std::vector<Survey> surveys)
@@ -254,8 +254,8 @@ void DeviceCatalog::addReport(const std::string& path, std::vector<Survey> surve
     const int first = m_lastKey + 1;
     for (Survey& survey : surveys)
         m_entries.push_back({.key = ++m_lastKey, .file = path, .survey = std::move(survey)});
-    Q_EMIT changed();
-    Q_EMIT reportOpened(first);
+    emit changed();
+    emit reportOpened(first);
 }
 
 std::string DeviceCatalog::viewOf(int key) const

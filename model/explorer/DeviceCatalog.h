@@ -67,7 +67,7 @@ public:
     /// A machine is forgotten too.
     void remove(int key);
 
-Q_SIGNALS:
+signals:
     void changed();
     void reportOpened(int key);
     void failed(const QString& message);

@@ -213,7 +213,7 @@ void DeviceTreeModel::update()
         machines.push_back(machineOutline(entry));
     markOddities(m_catalog.entries(), machines);
     setOutline({tr("Devices")}, machines);
-    Q_EMIT updated();
+    emit updated();
 }
 
 } // namespace ks

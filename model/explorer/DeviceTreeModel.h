@@ -31,7 +31,7 @@ public:
     /// A few words on a link that is not simply connected; else empty.
     static QString linkTitle(const LinkState& link);
 
-Q_SIGNALS:
+signals:
     /// The rows agree with the catalog again.
     void updated();
 

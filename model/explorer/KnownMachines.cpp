@@ -1,6 +1,7 @@
 #include "model/explorer/KnownMachines.h"
 
 #include "engine/remote/Launchers.h"
+#include "model/QtText.h"
 
 #include <QSettings>
 #include <QStandardPaths>
@@ -25,7 +26,7 @@ bool storeMachines(const std::vector<KnownMachine>& machines)
     settings.beginWriteArray("machines");
     for (int index = 0; const KnownMachine& machine : machines) {
         settings.setArrayIndex(index++);
-        settings.setValue("launcher", QString::fromStdString(machine.launcher));
+        settings.setValue("launcher", qt(machine.launcher));
         settings.setValue("connectAtStart", machine.connectsAtStart);
     }
     settings.endArray();

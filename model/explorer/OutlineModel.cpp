@@ -1,4 +1,5 @@
 #include "model/explorer/OutlineModel.h"
+#include "model/QtText.h"
 
 #include <QSet>
 
@@ -73,11 +74,7 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const
     const OutlineCell cell = column < node.cells.size() ? node.cells[column] : OutlineCell();
     switch (role) {
     case Qt::DisplayRole: return cell.text;
-    case Qt::ToolTipRole:
-        // Qt would take a driver's text for markup.
-        return cell.tip.isEmpty() ? QVariant()
-                                  : QVariant("<p style='white-space:pre-wrap'>" +
-                                             cell.tip.left(1500).toHtmlEscaped() + "</p>");
+    case Qt::ToolTipRole: return cell.tip.isEmpty() ? QVariant() : plainToolTip(cell.tip.left(1500));
     case KeyRole: return node.key;
     case KindRole: return static_cast<int>(node.kind);
     case EmphasisRole: return static_cast<int>(cell.emphasis);
@@ -90,7 +87,7 @@ QVariant OutlineModel::headerData(int section, Qt::Orientation orientation, int 
     if (orientation != Qt::Horizontal || section < 0 || section >= m_headings.size())
         return {};
     if (role == Qt::ToolTipRole)
-        return QString("<p>" + m_headings[section].toHtmlEscaped() + "</p>");
+        return plainToolTip(m_headings[section]);
     return role == Qt::DisplayRole ? m_headings[section] : QVariant();
 }
 
@@ -158,7 +155,7 @@ void OutlineModel::merge(const QModelIndex& parent, const std::vector<Outline>& 
         if (Node& kept = *node.at(row); kept.kind != outline.kind || kept.cells != outline.cells) {
             kept.kind = outline.kind;
             kept.cells = outline.cells;
-            Q_EMIT dataChanged(index(row, 0, parent), index(row, columnCount() - 1, parent));
+            emit dataChanged(index(row, 0, parent), index(row, columnCount() - 1, parent));
         }
         merge(index(row++, 0, parent), outline.children);
     }

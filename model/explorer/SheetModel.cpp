@@ -31,6 +31,13 @@ std::vector<Outline> itemOutlines(const SheetRow& row)
     return isList ? items : std::vector<Outline>();
 }
 
+QString cellText(const std::string& whole)
+{
+    constexpr qsizetype longest = 300;
+    const QString text = qt(whole);
+    return text.size() > longest ? text.left(longest) + "…" : text;
+}
+
 Outline rowOutline(const SheetRow& row)
 {
     const QString label = row.derived ? SheetModel::tr("%1 (derived)").arg(qt(row.label)) : qt(row.label);
@@ -41,7 +48,7 @@ Outline rowOutline(const SheetRow& row)
     for (const SheetCell& cell : row.cells) {
         const bool failed = cell.value.is_null() && !cell.error.empty();
         const bool blank = cell.value.is_null() || cell.human == "unknown";
-        outline.cells.push_back({qt(cell.message).left(300),
+        outline.cells.push_back({cellText(cell.message),
                                  qt(std::string(trimmed(concat(cell.message, '\n', cell.raw)))),
                                  failed        ? Emphasis::Bad
                                  : row.differs ? Emphasis::Differs
@@ -51,7 +58,7 @@ Outline rowOutline(const SheetRow& row)
     if (row.cells.size() == 1) {
         const std::string constant = row.key == lowered(row.key) ? "" : row.key;
         for (const std::string& text : {row.cells[0].raw, row.meaning, constant})
-            outline.cells.push_back({qt(text).left(300), qt(text), Emphasis::Muted});
+            outline.cells.push_back({cellText(text), qt(text), Emphasis::Muted});
     }
     return outline;
 }

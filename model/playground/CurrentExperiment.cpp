@@ -1,6 +1,7 @@
 #include "model/playground/CurrentExperiment.h"
 
 #include "engine/experiment/ExperimentFile.h"
+#include "engine/experiment/Overrides.h"
 #include "engine/experiment/TomlPatch.h"
 #include "engine/experiment/TomlReader.h"
 

@@ -3,7 +3,7 @@
 #include "engine/core/Text.h"
 #include "engine/core/experiment/Configurations.h"
 #include "engine/core/expression/Expression.h"
-#include "engine/experiment/ExperimentFile.h"
+#include "engine/experiment/Overrides.h"
 #include "engine/experiment/TomlPatch.h"
 #include "model/QtText.h"
 

@@ -80,6 +80,8 @@ void Problems::setFindings(std::vector<Diagnostic> findings)
 {
     m_findings = std::move(findings);
     collect();
+    if (!m_findings.empty())
+        emit found();
 }
 
 void Problems::collect()

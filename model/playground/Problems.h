@@ -20,6 +20,8 @@ public:
 
 signals:
     void changed();
+    /// After changed(), when the user has asked for findings and they have come.
+    void found();
 
 private:
     void collect();

@@ -5,6 +5,7 @@
 #include "engine/Machine.h"
 #include "engine/core/Clock.h"
 #include "engine/core/experiment/Configurations.h"
+#include "engine/experiment/ExperimentFile.h"
 #include "model/files/Document.h"
 
 namespace ks {
@@ -76,11 +77,39 @@ void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
                                         {take, observer.progress});
 }
 
+bool isText(const std::string& source)
+{
+    return extensionOf(source) == ".cl" || extensionOf(source) == ".cu";
+}
+
+/// Its sources count as they are on the screen, if they have a tab.
+Draft loadRival(RunJob& job)
+{
+    Draft rival{loadExperiment(job.record.rival), job.draft.openFiles};
+    const auto keep = [&](const std::string& own, const std::string& path) {
+        job.record.rivalTexts[own] =
+            rival.openFiles.contains(path) ? rival.openFiles.at(path) : readText(path, mostDocumentBytes);
+    };
+    if (!rival.experiment.path.empty())
+        keep(job.record.experiment, rival.experiment.path);
+    if (isText(rival.experiment.sources.front()))
+        keep(job.draft.experiment.sources.front(), rival.experiment.sources.front());
+    return rival;
+}
+
+void compare(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
+{
+    observer.phase("comparing");
+    const Draft baseline = job.record.rival.empty() ? draftOf(*job.baseline) : loadRival(job);
+    job.record.results =
+        runBesideBaseline(job.record.targets.front(), baseline, job.draft, job.options, stop);
+}
+
 /// The record must hold the text that ran, also of a source that has no tab.
 void keepSources(RunJob& job)
 {
     for (const std::string& path : job.draft.experiment.sources) {
-        if (!job.record.texts.contains(path) && (extensionOf(path) == ".cl" || extensionOf(path) == ".cu"))
+        if (!job.record.texts.contains(path) && isText(path))
             job.record.texts[path] = readText(path, mostDocumentBytes);
     }
 }
@@ -102,9 +131,7 @@ RunRecord performJob(RunJob job, const std::stop_token& stop, const JobObserver&
         if (job.record.kind == RunRecord::Kind::Tuning) {
             tune(job, stop, observer);
         } else if (job.record.kind == RunRecord::Kind::Comparison) {
-            observer.phase("comparing");
-            job.record.results = runInterleaved(job.record.targets.front(),
-                                                {draftOf(*job.baseline), job.draft}, job.options, stop);
+            compare(job, stop, observer);
         } else {
             runAll(job, stop, observer);
         }

@@ -2,6 +2,7 @@
 
 #include "engine/core/Text.h"
 #include "engine/core/device/DeviceFacts.h"
+#include "model/QtText.h"
 
 #include <chrono>
 
@@ -47,9 +48,9 @@ void Runner::run()
 {
     request({Kind::Run});
 }
-void Runner::compare()
+void Runner::compare(const std::string& rival)
 {
-    request({Kind::Comparison});
+    request({.kind = Kind::Comparison, .rival = rival});
 }
 void Runner::tune(double budget)
 {
@@ -96,7 +97,7 @@ void Runner::onEdit()
     emit stateChanged();
 }
 
-void Runner::request(Request request)
+void Runner::request(const Request& request)
 {
     if (!m_experiment.document())
         return;
@@ -137,16 +138,17 @@ RunJob Runner::prepare(const Request& request) const
                request.live,
                m_history.baseline(),
                request.tuningBudget};
+    job.record.rival = request.rival;
     job.options.once = request.kind == Kind::Preview;
     if (job.record.targets.empty()) {
-        const QString backend = QString::fromUtf8(backendTitle(m_devices.backend()).data());
+        const QString backend = qt(backendTitle(m_devices.backend()));
         const QString message = m_devices.candidates().empty()
                                     ? tr("there is no %1 device here; the Devices page says why").arg(backend)
                                     : tr("no %1 device matches '%2'; choose one in the toolbar")
-                                          .arg(backend, QString::fromStdString(m_devices.selector()));
+                                          .arg(backend, qt(m_devices.selector()));
         fail(Cause::NoDevice, message.toStdString());
     }
-    if (request.kind == Kind::Comparison && !job.baseline)
+    if (request.kind == Kind::Comparison && !job.baseline && request.rival.empty())
         fail(Cause::Usage, tr("pin a run as the baseline first").toStdString());
     return job;
 }

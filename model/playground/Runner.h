@@ -18,8 +18,8 @@ public:
            const Preferences& preferences);
 
     void run();
-    /// Times the baseline's text and the current text in turns.
-    void compare();
+    /// Times the current text in turns with that file, or else with the baseline's text.
+    void compare(const std::string& rival = {});
     /// Seconds; 0 tries every configuration.
     void tune(double budget);
     void stop();
@@ -51,9 +51,10 @@ private:
         RunRecord::Kind kind = RunRecord::Kind::Run;
         bool live = false;
         double tuningBudget = 0;
+        std::string rival;
     };
 
-    void request(Request request);
+    void request(const Request& request);
     void onEdit();
     void hurry();
     void startWaiting();

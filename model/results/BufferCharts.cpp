@@ -1,6 +1,8 @@
 #include "model/results/BufferCharts.h"
 
 #include <QCoreApplication>
+#include <QStringList>
+#include <cmath>
 
 namespace ks {
 namespace {
@@ -13,13 +15,18 @@ struct Wording {
 
 QString summaryText(const BufferSummary& summary)
 {
-    QString text = summary.finite == 0 ? QString()
-                                       : Wording::tr("min %1   max %2   mean %3   ")
-                                             .arg(summary.minimum)
-                                             .arg(summary.maximum)
-                                             .arg(summary.mean);
-    text += Wording::tr("NaN %1").arg(summary.nans);
-    return summary.infinities == 0 ? text : text + Wording::tr("   infinite %1").arg(summary.infinities);
+    const auto brief = [](double value) {
+        return QString::number(value, 'g', value == std::floor(value) ? 10 : 4);
+    };
+    QStringList parts;
+    if (summary.finite > 0)
+        parts << Wording::tr("min %1   max %2   mean %3")
+                     .arg(brief(summary.minimum), brief(summary.maximum), brief(summary.mean));
+    if (summary.nans > 0)
+        parts << Wording::tr("NaN %1").arg(summary.nans);
+    if (summary.infinities > 0)
+        parts << Wording::tr("infinite %1").arg(summary.infinities);
+    return parts.join("   ");
 }
 
 ChartData valuesChart(const std::string& name, const BufferSummary& summary)

@@ -98,12 +98,12 @@ void History::moveExperiment(const std::string& path, const std::map<std::string
         auto moved = std::make_shared<RunRecord>(*record);
         moved->texts[record->experiment] =
             relocatedExperiment(record->texts.at(record->experiment), record->experiment, path, movedSources);
-        std::map<std::string, std::string> texts;
-        for (auto& [file, text] : moved->texts)
-            texts[file == record->experiment    ? path
-                  : movedSources.contains(file) ? movedSources.at(file)
-                                                : file] = std::move(text);
-        moved->texts = std::move(texts);
+        for (auto* texts : {&moved->texts, &moved->rivalTexts}) {
+            for (auto& [file, text] : std::exchange(*texts, {}))
+                (*texts)[file == record->experiment    ? path
+                         : movedSources.contains(file) ? movedSources.at(file)
+                                                       : file] = std::move(text);
+        }
         moved->experiment = path;
         if (record == m_shown)
             m_shown = moved;

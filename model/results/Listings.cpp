@@ -1,6 +1,7 @@
 #include "model/results/Listings.h"
 
 #include "engine/core/Text.h"
+#include "model/QtText.h"
 #include "model/results/LineDiff.h"
 
 #include <QRegularExpression>
@@ -11,7 +12,7 @@ namespace {
 /// One instruction more moves the address of all that follow.
 std::string withoutAddresses(const Listing& listing)
 {
-    return QString::fromStdString(listingText(listing))
+    return qt(listingText(listing))
         .remove(QRegularExpression(R"(/\* ?(0x)?[0-9a-f]{4,} ?\*/ *)"))
         .toStdString();
 }

@@ -24,7 +24,12 @@ struct RunRecord {
     std::vector<RunResult> results;
     std::vector<Target> targets; ///< Their workers hold its buffers. Empty after a restart.
 
-    KS_FIELDS(kind, started, number, experiment, texts, results)
+    /// Of a comparison with a file rather than with the pinned run: its path, and its counterparts of
+    /// `texts`.
+    std::string rival;
+    std::map<std::string, std::string> rivalTexts;
+
+    KS_FIELDS(kind, started, number, experiment, texts, results, rival, rivalTexts)
 };
 
 using RecordPointer = std::shared_ptr<const RunRecord>;

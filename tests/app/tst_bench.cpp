@@ -4,7 +4,7 @@
 #include "engine/bench/Bench.h"
 #include "engine/core/Text.h"
 #include "engine/core/bench/CacheLevels.h"
-#include "engine/protocol/LinkRequests.h"
+#include "engine/protocol/BusRequests.h"
 #include "engine/run/Compiler.h"
 #include "tests/support/FakeDrivers.h"
 #include "tests/support/Rig.h"
@@ -97,13 +97,16 @@ private slots:
         QVERIFY(findCacheLevels({}).empty());
     }
 
-    void readsOnlySoundEntries()
+    void saysWhyAnEntryIsUnsound()
     {
         const BenchResults results =
             benchResultsFromJson(Json::parse(R"([7, {"name": "later", "status": "ok", "value": 1},
             {"name": "fp64", "status": "ok", "value": 1e9, "ci95": "x", "curve": [3, {"bytes": 4}], "config": [1]},
-            {"name": "int32", "status": "ok", "value": -1}, {"name": "fp32", "status": "ok", "value": 64e9}])"));
-        QCOMPARE(results.size(), 2U);
+            {"name": "int32", "status": "ok", "value": -1}, {"name": "FP32", "status": "OK", "value": 64e9},
+            {"name": "int64", "status": "fine", "value": 1}])"));
+        QCOMPARE(results.size(), 4U);
+        KS_CONTAINS(findResult(results, "int32")->reason, "no positive number");
+        KS_CONTAINS(findResult(results, "int64")->reason, "status as 'fine'");
         QCOMPARE(ratioText(ratioOfFp32(results[1], results).value()), "1/64");
         QVERIFY(results[1].curve.empty());
     }
@@ -167,6 +170,10 @@ private slots:
         const Rig rig(Backend::OpenCl, "cpu");
         const RunResult run = rig.runOnce("__kernel void k(__global float* y) { y[get_global_id(0)] = 1; }");
         QCOMPARE(run.peakFlops, fp32.get<double>());
+        const RunResult boastful = runExperiment(
+            rig.target, rig.draft("__kernel void k() {}", "[[launch]]\nglobal = 1\nflops = 1e15"),
+            {.budget = 0.2}, {});
+        KS_CONTAINS(join(boastful.warnings, "\n"), "passes the peak of arithmetic");
     }
 
     void stopsBetweenResults()
@@ -255,8 +262,15 @@ private slots:
         const Rig rig(Backend::Cuda);
         const TimeTransfers request{siteOf(rig.target.device), TimeTransfers::Route::Peer, 1 << 20, 0};
         QVERIFY(rig.target.machine->call(request).back().there.median > 0);
+        const Benchmark& tensor = *findBenchmark("tensor-fp16");
+        if (whyUnsupported(tensor, rig.target.device).empty())
+            QCOMPARE(runExperiment(rig.target, {loadExperiment(experimentPathOf(tensor, Backend::Cuda))},
+                                   {.once = true}, {})
+                         .peakFlops,
+                     entryOf(outcome.json(), "tensor-fp16").value("value", 0.0));
     }
 };
 
 QTEST_GUILESS_MAIN(BenchTest)
+#include "engine/experiment/ExperimentFile.h"
 #include "tst_bench.moc"

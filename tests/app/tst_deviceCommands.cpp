@@ -281,4 +281,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(DeviceCommandsTest)
+#include "engine/system/Paths.h"
 #include "tst_deviceCommands.moc"

@@ -379,4 +379,5 @@ int main(int argc, char** argv)
     return QTest::qExec(&test, argc, argv);
 }
 
+#include "engine/system/Paths.h"
 #include "tst_launchers.moc"

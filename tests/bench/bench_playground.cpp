@@ -6,6 +6,7 @@
 #include "engine/core/timing/Statistics.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
+#include "ui/editor/CaretRest.h"
 #include "ui/results/PictureView.h"
 
 #include <QApplication>
@@ -205,6 +206,7 @@ int main(int argc, char** argv)
     scrollThroughAHugeBuffer(sandbox, user, cuda);
 
     spinFor(2);
+    QTest::qWait(CaretRest::blinkingTime + 500);
     const std::clock_t start = std::clock();
     QTimer::singleShot(3000, [] { QCoreApplication::exit(); });
     QApplication::exec();

@@ -6,6 +6,7 @@
 #include "engine/core/Units.h"
 #include "engine/core/timing/Statistics.h"
 #include "engine/core/tune/Space.h"
+#include "engine/system/Paths.h"
 #include "engine/system/Process.h"
 #include "engine/tune/Tune.h"
 #include "tests/support/Rig.h"

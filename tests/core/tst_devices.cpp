@@ -291,6 +291,9 @@ private slots:
         const std::vector<Survey> fleet = {workstation(), workstation()};
         const std::string text = deviceReport(fleet, ReportFormat::Json);
         QCOMPARE(deviceReport(parseReport(text, "r.json"), ReportFormat::Json), text);
+        const char* resaved =
+            R"({"platforms": [{"devices": [{"properties": {"CL_DEVICE_MAX_COMPUTE_UNITS": 132.0}}]}]})";
+        QCOMPARE(computeUnits(parseReport(resaved, "r.json").at(0).platforms.at(0).devices.at(0)), 132U);
     }
 
     void badReportsNameTheCause()

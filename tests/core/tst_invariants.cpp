@@ -232,4 +232,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(PropertiesTest)
+#include "engine/report/SavedResults.h"
 #include "tst_invariants.moc"

@@ -101,6 +101,8 @@ private slots:
         QFETCH(bool, cuda);
         if (cuda && !m_cuda)
             QSKIP("needs a CUDA device");
+        if (!cuda && findProgram("oclgrind").empty())
+            QSKIP("needs Oclgrind");
         const Rig& rig = cuda ? *m_cuda : m_openCl;
         const std::string head = cuda ? "__global__ void k(const int* in, int* out) { __shared__ volatile "
                                         "int tile[32]; int l = threadIdx.x, i = blockIdx.x * 32 + l;\n"
@@ -130,6 +132,8 @@ private slots:
     void noExampleIsAccused()
     {
         QFETCH(QString, name);
+        if (!m_cuda && findProgram("oclgrind").empty())
+            QSKIP("needs Oclgrind or a CUDA device");
         const RunResult result =
             checkExperiment((m_cuda ? *m_cuda : m_openCl).target,
                             example(name.toStdString() + (m_cuda ? "-cuda" : "")), {.timeout = 30}, {});
@@ -139,4 +143,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(CheckTest)
+#include "engine/system/Paths.h"
 #include "tst_check.moc"

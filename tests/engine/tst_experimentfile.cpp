@@ -192,4 +192,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(ExperimentFiles)
+#include "engine/experiment/Overrides.h"
 #include "tst_experimentfile.moc"

@@ -10,6 +10,7 @@
 #include "engine/core/run/StatedType.h"
 #include "engine/core/source/CompilerOptions.h"
 #include "engine/experiment/ExperimentFile.h"
+#include "engine/experiment/Overrides.h"
 #include "engine/experiment/TomlPatch.h"
 #include "engine/experiment/TomlReader.h"
 #include "tests/fuzz/Targets.h"

@@ -10,6 +10,7 @@
 #include "engine/report/Fleet.h"
 #include "engine/report/ResultJson.h"
 #include "engine/report/ResultText.h"
+#include "engine/report/SavedResults.h"
 #include "engine/system/Descriptor.h"
 #include "engine/system/ScratchFolder.h"
 #include "tests/fuzz/Targets.h"

@@ -5,7 +5,6 @@
 #include "engine/core/Text.h"
 #include "engine/core/Version.h"
 #include "engine/core/device/SurveyJson.h"
-#include "engine/report/ResultJson.h"
 #include "engine/survey/ReportFiles.h"
 #include "engine/tune/Journal.h"
 #include "model/QtText.h"
@@ -230,4 +229,5 @@ int main(int argc, char** argv)
     return QTest::qExec(&test, argc, argv);
 }
 
+#include "engine/report/SavedResults.h"
 #include "tst_work.moc"

@@ -2,6 +2,7 @@
 
 #include "engine/core/Clock.h"
 #include "engine/core/Text.h"
+#include "engine/system/Paths.h"
 #include "tests/support/Sandbox.h"
 
 #include <csignal>

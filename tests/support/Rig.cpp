@@ -3,6 +3,7 @@
 #include "engine/Installation.h"
 #include "engine/core/Text.h"
 #include "engine/experiment/ExperimentFile.h"
+#include "engine/experiment/Overrides.h"
 #include "engine/survey/Selection.h"
 
 namespace ks::test {

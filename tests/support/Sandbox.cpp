@@ -1,6 +1,6 @@
 #include "tests/support/Sandbox.h"
 
-#include "engine/system/Process.h"
+#include "engine/system/Paths.h"
 
 #include <QProcess>
 

@@ -13,6 +13,10 @@
 #include <QTabBar>
 #include <QTest>
 
+#include <QAction>
+#include <QApplication>
+#include <QFileDialog>
+#include <QTimer>
 #include <stdexcept>
 
 namespace ks::test {
@@ -90,6 +94,26 @@ public:
         edit->setFocus();
         edit->selectAll();
         QTest::keyClicks(edit, text);
+    }
+
+    /// Triggers the menu's entry, and types `name` into the file dialog that comes up.
+    void answerFileDialog(const QString& entry, const QString& name)
+    {
+        QTimer typist;
+        QObject::connect(&typist, &QTimer::timeout, &window, [&] {
+            if (auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())) {
+                typist.stop();
+                dialog->findChild<QLineEdit*>("fileNameEdit")->setText(name);
+                QMetaObject::invokeMethod(dialog, "accept", Qt::QueuedConnection);
+            }
+        });
+        typist.start(10);
+        for (QAction* action : window.findChildren<QAction*>()) {
+            if (action->iconText() == entry)
+                action->trigger();
+        }
+        waitFor([&] { return !typist.isActive() && !QApplication::activeModalWidget(); },
+                entry.toStdString());
     }
 
     /// Selects the first `old` in the editor, and types over it.

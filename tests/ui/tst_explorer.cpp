@@ -191,7 +191,7 @@ private slots:
         explorer.photograph("compare");
         QTest::mouseClick(explorer.page.findChild<QCheckBox*>("differencesOnly"), Qt::LeftButton, {}, {8, 8});
         QVERIFY(!contains(printed(*explorer.table->model(), 2), "Address width"));
-        explorer.page.menuActions().closeReport->trigger();
+        explorer.page.menuActions().removeEntry->trigger();
         QCOMPARE(explorer.tree->model()->rowCount(), 1);
     }
 

@@ -299,6 +299,41 @@ private slots:
         KS_CONTAINS(user.editor().text().toStdString(), slow);
     }
 
+    void anotherFileServesAsTheBaseline()
+    {
+        const Sandbox sandbox;
+        const std::string slow =
+            "float s = 0; for (int k = 0; k < 400; ++k) s = sin(s + i); y[i] = (s > 9) + a";
+        sandbox.write("slow.cl", replaced(kernel, "y[i] = a", slow));
+        const QString rival = qt(sandbox.write("slow.toml", replaced(settings, "k.cl", "slow.cl")));
+        WindowDriver user({writeExperiment(sandbox)});
+        user.workspace.preferences.setValue(Preferences::Key::Budget, 1.5);
+        user.answerFileDialog("A/B with File…", rival);
+        QCOMPARE(user.settle(), "Verified");
+        QVERIFY(user.workspace.history.shownResult()->speedup.value().ratio > 2);
+        QVERIFY(user.label("comparison").startsWith("Against slow.toml: "));
+        KS_CONTAINS(user.find<CodeView>("Changes to the text")->text().toStdString(), "\n-    " + slow);
+        QVERIFY(playgroundCommand(user.workspace).command.endsWith("--sample-time 1.5 --baseline " + rival));
+
+        sandbox.write("slow.cl", "not a kernel");
+        user.answerFileDialog("A/B with File…", rival);
+        QCOMPARE(user.settle(), "Build error");
+        QVERIFY(user.label("detail").startsWith("In the baseline, "));
+    }
+
+    void manyProblemsBorrowRoom()
+    {
+        const Sandbox sandbox;
+        WindowDriver user({writeExperiment(sandbox, replaced(kernel, "y[i] =", "b; c; d; e; f; g; y[i] ="))});
+        const QWidget* messages = user.find("Messages");
+        const int before = messages->height();
+        QCOMPARE(user.run(), "Build error");
+        QTRY_VERIFY(messages->height() > before + 30);
+        user.retype("b; c; d; e; f; g;", " ");
+        QCOMPARE(user.run(), "Verified");
+        QTRY_COMPARE_WITH_TIMEOUT(messages->height(), before, patience);
+    }
+
     void tuningAppliesItsWinner()
     {
         const Sandbox sandbox;
@@ -430,4 +465,5 @@ private slots:
 };
 
 QTEST_MAIN(Playground)
+#include "model/CommandText.h"
 #include "tst_playground.moc"

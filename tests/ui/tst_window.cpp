@@ -13,6 +13,7 @@
 #include <QTextBlock>
 #include <QTextBrowser>
 
+#include <QMessageBox>
 #include <set>
 
 using namespace ks;
@@ -129,6 +130,39 @@ private slots:
 
         user.workspace.open(resourceDir() + "/examples/saxpy.toml");
         QVERIFY(copiedCommand(user).startsWith("kernelscope run "));
+    }
+
+    void theCaretRestsUntilTheNextKey()
+    {
+        WindowDriver user;
+        const int flashTime = QApplication::cursorFlashTime();
+        QVERIFY(flashTime > 0);
+        user.press(Qt::Key_N);
+        const auto period = [&] { return user.editor().SendScintilla(Editor::SCI_GETCARETPERIOD); };
+        QTRY_COMPARE_WITH_TIMEOUT(period(), 0, patience);
+        user.press(Qt::Key_Down, Qt::NoModifier);
+        QCOMPARE(period(), flashTime / 2);
+    }
+
+    void saveAsAsksBeforeItReplacesAFileWhoseEndingItAdds()
+    {
+        m_box.write("mine.cl", "// mine");
+        WindowDriver user;
+        user.press(Qt::Key_N);
+        bool asked = false;
+        QTimer refuser;
+        connect(&refuser, &QTimer::timeout, this, [&] {
+            if (auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
+                asked = true;
+                question->button(QMessageBox::No)->click();
+            } else if (asked && QApplication::activeModalWidget()) {
+                QApplication::activeModalWidget()->close();
+            }
+        });
+        refuser.start(10);
+        user.answerFileDialog("Save As…", qt(m_box.path("mine")));
+        QVERIFY(asked);
+        QCOMPARE(m_box.read("mine.cl"), "// mine");
     }
 
     void theManualOpensAndItsLinksLeadOn()

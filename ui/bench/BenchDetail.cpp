@@ -15,12 +15,6 @@ namespace {
 
 constexpr int longestLegend = 130; // pixels; the list's own legend has the whole names
 
-void setOrHide(Label* label, const QString& text)
-{
-    label->setText(text);
-    label->setVisible(!text.isEmpty());
-}
-
 QString standingOf(const BenchResult& result, const BenchColumn& column)
 {
     QStringList lines;
@@ -107,13 +101,13 @@ void BenchDetail::present(const Benchmark& benchmark, const std::vector<BenchCol
     m_title->setText(qt(benchmark.title));
     m_meaning->setText(qt(benchmark.meaning) +
                        (benchmark.isTime() ? ' ' + tr("Less is better.") : QString()));
-    setOrHide(m_figure, measured ? qt(figureText(benchmark, result->value)) : QString());
+    m_figure->setTextOrHide(measured ? qt(figureText(benchmark, result->value)) : QString());
     m_standing->setTone(result && result->status == BenchResult::Status::Failed ? Tone::Bad : Tone::Text);
-    setOrHide(m_standing, measured         ? standingOf(*result, own)
-                          : reason.empty() ? tr("Not measured yet on this device.")
-                                           : sentence(reason) + '.');
-    setOrHide(m_others, othersOf(benchmark, result, columns));
-    setOrHide(m_method, measured ? methodOf(*result) : QString());
+    m_standing->setTextOrHide(measured         ? standingOf(*result, own)
+                              : reason.empty() ? tr("Not measured yet on this device.")
+                                               : sentence(reason) + '.');
+    m_others->setTextOrHide(othersOf(benchmark, result, columns));
+    m_method->setTextOrHide(measured ? methodOf(*result) : QString());
     ChartData chart = curveChart(benchmark, columns);
     chart.title.clear();
     for (ChartSeries& series : chart.series)

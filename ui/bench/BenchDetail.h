@@ -22,7 +22,7 @@ public:
     void present(const Benchmark& benchmark, const std::vector<BenchColumn>& columns);
     void setAbilities(bool canRun, bool hasExperiment, bool canOpen);
 
-Q_SIGNALS:
+signals:
     void runRequested();
     void openRequested();
 

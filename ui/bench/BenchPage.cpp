@@ -5,13 +5,14 @@
 #include "model/QtText.h"
 #include "model/bench/BenchModel.h"
 #include "model/bench/BenchSession.h"
+#include "ui/FileDialogs.h"
 #include "ui/bench/BenchDetail.h"
+#include "ui/bench/BenchLegend.h"
 #include "ui/bench/BenchView.h"
 #include "ui/theme/Parts.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QMenu>
 #include <QProgressBar>
 #include <QPushButton>
@@ -45,21 +46,26 @@ BenchPage::BenchPage(DeviceCatalog& catalog, QWidget* parent)
     splitter->addWidget(list);
     splitter->addWidget(m_detail);
     splitter->setChildrenCollapsible(false);
-    splitter->setSizes({6000, 4000});
+    m_splitters = {{splitter, {6000, 4000}}};
+    splitter->setSizes(m_splitters[0].second);
     m_stack->addWidget(splitter);
     m_stack->addWidget(m_empty);
-    newColumn(this, {m_tools = createBar()})->addWidget(m_stack, 1);
+    newColumn(this, {m_tools = createTools()})->addWidget(m_stack, 1);
 
     connect(m_session, &BenchSession::changed, this, &BenchPage::follow);
     connect(m_view->selectionModel(), &QItemSelectionModel::currentChanged, this, &BenchPage::showDetail);
     connect(m_detail, &BenchDetail::runRequested, this, [this] { m_session->run({&selected()}); });
     connect(m_detail, &BenchDetail::openRequested, this, [this] {
-        Q_EMIT experimentRequested(qt(experimentPath()),
-                                   {m_session->current()->machine, m_session->current()->device});
+        emit experimentRequested(qt(experimentPath()),
+                                 {m_session->current()->machine, m_session->current()->device});
     });
     connect(&catalog, &DeviceCatalog::reportOpened, this, [this](int key) {
-        const auto devices = devicesOf(m_catalog.entry(key)->survey);
-        if (std::ranges::all_of(devices, [](const Device* device) { return resultsOf(*device).empty(); }))
+        const auto holdsResults = [&](const DeviceCatalog::Entry& entry) {
+            return entry.file == m_catalog.entry(key)->file &&
+                   std::ranges::any_of(devicesOf(entry.survey),
+                                       [](const Device* device) { return !resultsOf(*device).empty(); });
+        };
+        if (std::ranges::none_of(m_catalog.entries(), holdsResults))
             m_status->setText(tr("That report holds no benchmark results."));
     });
     follow();
@@ -81,7 +87,7 @@ void BenchPage::stop()
     m_session->stop();
 }
 
-QWidget* BenchPage::createBar()
+QWidget* BenchPage::createTools()
 {
     m_devices->setAccessibleName(tr("The device to measure"));
     m_devices->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -93,7 +99,7 @@ QWidget* BenchPage::createBar()
     m_progress->setFixedSize(140, 6);
     m_status->setObjectName("benchStatus");
     m_status->setElided(true);
-    m_status->setIndent(6);
+    m_status->setContentsMargins(6, 0, 0, 0);
     m_status->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     auto* compare = new QPushButton(icon(Icon::Compare), tr("Compare with"));
     auto* menu = new QMenu(compare);
@@ -117,8 +123,8 @@ void BenchPage::follow()
                            : tr("There is no device to measure. The Devices page says why."));
     m_run->setEnabled(m_session->canRun());
     m_stop->setEnabled(m_session->isRunning());
-    m_progress->setVisible(m_session->isRunning());
-    m_progress->setRange(0, all == 1 ? 0 : all);
+    m_progress->setVisible(all > 1);
+    m_progress->setRange(0, all);
     m_progress->setValue(done);
     QString status = m_session->isRunning() ? tr("%1 of %2").arg(done).arg(all) : m_session->outcome();
     if (status.isEmpty() && current)
@@ -170,12 +176,16 @@ void BenchPage::showDetail()
 void BenchPage::fillComparisons(QMenu& menu)
 {
     menu.clear();
+    std::size_t columns = 1;
     for (const BenchSession::Subject& subject : m_session->subjects()) {
         if (&subject == m_session->current())
             continue;
         const QString title = qt(subject.title).replace('&', "&&");
         QAction* action =
-            menu.addAction(subject.results.empty() ? tr("%1 (not measured)").arg(title) : title);
+            menu.addAction(subject.results.empty() ? tr("%1 (not measured)").arg(title)
+                           : m_session->isCompared(subject) && ++columns > BenchSession::mostColumns
+                               ? tr("%1 (no room; untick another)").arg(title)
+                               : title);
         action->setCheckable(true);
         action->setChecked(m_session->isCompared(subject));
         action->setEnabled(!subject.results.empty());
@@ -184,12 +194,8 @@ void BenchPage::fillComparisons(QMenu& menu)
     }
     menu.addSeparator();
     menu.addAction(icon(Icon::Open), tr("A Saved Report…"), this, [this] {
-        auto* dialog = new QFileDialog(this, tr("Compare with a Report"), {}, tr("Reports (*.json)"));
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
-        dialog->setFileMode(QFileDialog::ExistingFile);
-        connect(dialog, &QFileDialog::fileSelected, this,
-                [this](const QString& path) { m_catalog.openReport(path.toStdString()); });
-        dialog->open();
+        askOpenPath(this, tr("Compare with a Report"), tr("Reports (*.json)"),
+                    [this](const QString& path) { m_catalog.openReport(path.toStdString()); });
     });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/explorer/DeviceCatalog.h"
+#include "ui/SplitterShares.h"
 
 #include <QWidget>
 
@@ -30,16 +31,17 @@ public:
 
     /// The device box, the buttons and the progress, for a window that shows them in its own bar.
     QWidget* tools() const { return m_tools; }
+    const SplitterShares& splitters() const { return m_splitters; }
     /// The command line that measures the chosen device; empty if that is a saved one.
     QString command() const;
     void runAll();
     void stop();
 
-Q_SIGNALS:
+signals:
     void experimentRequested(const QString& path, const ks::Target& target);
 
 private:
-    QWidget* createBar();
+    QWidget* createTools();
     void follow();
     void listDevices();
     void showDetail();
@@ -61,6 +63,7 @@ private:
     QProgressBar* m_progress;
     Label* m_status;
     QWidget* m_tools = nullptr;
+    SplitterShares m_splitters;
 };
 
 } // namespace ks

@@ -2,6 +2,7 @@
 
 #include "model/QtText.h"
 #include "model/bench/BenchModel.h"
+#include "ui/bench/BenchLegend.h"
 #include "ui/theme/Theme.h"
 
 #include <QHeaderView>
@@ -13,12 +14,7 @@
 namespace ks {
 namespace {
 
-constexpr int margin = 10, swatch = 16;
-
-QColor theoryColour()
-{
-    return blend(theme().colours().surface, theme().colours().muted, 0.3);
-}
+constexpr int barMargin = 10;
 
 class BarDelegate : public QStyledItemDelegate {
 public:
@@ -37,7 +33,7 @@ public:
     {
         m_plain.paint(painter, option, index);
         const auto lanes = static_cast<double>(m_model.columns().size());
-        const QRectF room = option.rect.adjusted(4, 0, -margin, 0);
+        const QRectF room = option.rect.adjusted(4, 0, -barMargin, 0);
         const double pitch = std::min(11.0, (room.height() - 8) / lanes);
         painter->save();
         painter->setRenderHint(QPainter::Antialiasing);
@@ -77,61 +73,6 @@ BenchView::BenchView(BenchModel& model) : OutlineView(model, tr("Benchmarks"))
     fit(BenchModel::FigureColumn, QStringLiteral("1.00 MFLOP/s"), 24);
     fit(BenchModel::TheoryColumn, tr("Of theory"), 26);
     fit(BenchModel::RatioColumn, tr("Of fp32"), 26);
-}
-
-BenchLegend::BenchLegend(const BenchModel& model) : m_model(model)
-{
-    setAccessibleName(tr("Legend"));
-}
-
-void BenchLegend::follow()
-{
-    const auto entries = arranged();
-    setFixedHeight(entries.empty() ? 0 : entries.back().second.bottom() + 6);
-    update();
-}
-
-std::vector<std::pair<QString, QRect>> BenchLegend::arranged() const
-{
-    QStringList texts;
-    bool hasTheory = false;
-    for (const BenchColumn& column : m_model.columns()) {
-        texts << qt(column.title);
-        hasTheory = hasTheory || std::ranges::any_of(column.results, [&](const BenchResult& result) {
-                        return theoryOf(*result.benchmark, column.device).has_value();
-                    });
-    }
-    if (hasTheory)
-        texts << tr("Theory");
-    std::vector<std::pair<QString, QRect>> entries;
-    QRect place(margin, 5, 0, fontMetrics().height() + 4);
-    for (const QString& text : texts) {
-        place.setWidth(swatch + fontMetrics().horizontalAdvance(text) + 2 * margin);
-        if (place.left() > margin && place.right() > width())
-            place.moveTo(margin, place.bottom() + 1);
-        entries.emplace_back(text, place);
-        place.moveLeft(place.right());
-    }
-    return entries;
-}
-
-void BenchLegend::paintEvent(QPaintEvent*)
-{
-    QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    for (std::size_t k = 0; const auto& [text, place] : arranged()) {
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(k < m_model.columns().size() ? theme().series(k) : theoryColour());
-        painter.drawRoundedRect(place.left(), place.center().y() - 4, 10, 10, 2, 2);
-        painter.setPen(theme().colours().muted);
-        painter.drawText(place.adjusted(swatch, 0, 0, 0), Qt::AlignVCenter, text);
-        ++k;
-    }
-}
-
-void BenchLegend::resizeEvent(QResizeEvent*)
-{
-    follow();
 }
 
 } // namespace ks

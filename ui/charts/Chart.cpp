@@ -3,7 +3,8 @@
 #include "engine/Files.h"
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
-#include "ui/SavePath.h"
+#include "model/QtText.h"
+#include "ui/FileDialogs.h"
 #include "ui/charts/Plotting.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"
@@ -46,7 +47,8 @@ void Chart::setData(ChartData data)
 {
     m_zoomed = m_zoomed && data.x.label == m_data.x.label && data.y.label == m_data.y.label;
     m_data = std::move(data);
-    setAccessibleName(QString::fromStdString(m_data.title));
+    if (!m_data.title.empty())
+        setAccessibleName(qt(m_data.title));
     m_outdated = true;
     if (isVisible())
         redraw();
@@ -61,7 +63,6 @@ void Chart::setAdvice(const QString& advice)
 void Chart::createPlot()
 {
     m_plot = newPlot();
-    m_plot->setAccessibleName(tr("Chart"));
     m_plot->setFocusPolicy(Qt::StrongFocus);
     m_plot->installEventFilter(this);
 
@@ -82,6 +83,7 @@ void Chart::redraw()
         createPlot();
     if (!m_plot)
         return;
+    m_plot->setAccessibleName(tr("Chart: %1").arg(accessibleName()));
     m_plot->setVisible(!m_data.empty());
     fillPlot(m_plot, m_data);
     if (!m_zoomed) {
@@ -150,8 +152,8 @@ QString Chart::valuesAt(QPoint position) const
             return {};
         const double cell = m_data.heat->cells.at(static_cast<std::size_t>(y) * m_data.x.categories.size() +
                                                   static_cast<std::size_t>(x));
-        return QString::fromStdString(concat(line(m_data.x, x), '\n', line(m_data.y, y), '\n')) +
-               (std::isnan(cell) ? tr("no result") : QString::fromStdString(line(m_data.heat->value, cell)));
+        return qt(concat(line(m_data.x, x), '\n', line(m_data.y, y), '\n')) +
+               (std::isnan(cell) ? tr("no result") : qt(line(m_data.heat->value, cell)));
     }
     const auto [s, p] = pointAt(position);
     if (s < 0)
@@ -166,7 +168,7 @@ QString Chart::valuesAt(QPoint position) const
         lines.back() +=
             concat(" (", valueText(m_data.y, point.low), " – ", valueText(m_data.y, point.high), ')');
     std::erase(lines, "");
-    return QString::fromStdString(join(lines, "\n"));
+    return qt(join(lines, "\n"));
 }
 
 void Chart::exportTo(const QString& path)
@@ -261,7 +263,10 @@ bool Chart::eventFilter(QObject*, QEvent* event)
         QToolTip::showText(mouse->globalPosition().toPoint(), plainToolTip(valuesAt(mouse->pos())), m_plot);
     } else if (type == QEvent::MouseButtonDblClick) {
         resetZoom();
-    } else if (type == QEvent::MouseButtonRelease && mouse->button() == Qt::LeftButton) {
+    } else if (type == QEvent::MouseButtonPress) {
+        m_pressedAt = mouse->pos();
+    } else if (type == QEvent::MouseButtonRelease && mouse->button() == Qt::LeftButton &&
+               (mouse->pos() - m_pressedAt).manhattanLength() < QApplication::startDragDistance()) {
         if (const auto [series, point] = pointAt(mouse->pos()); series >= 0)
             emit pointClicked(series, point);
     } else if (type == QEvent::ContextMenu) {

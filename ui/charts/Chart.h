@@ -53,6 +53,7 @@ private:
     ChartData m_data;
     QString m_advice;
     QCustomPlot* m_plot = nullptr; ///< Made when there is first something to show.
+    QPoint m_pressedAt;
     bool m_zoomed = false;
     bool m_outdated = false;
 };

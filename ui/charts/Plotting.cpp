@@ -1,6 +1,7 @@
 #include "ui/charts/Plotting.h"
 
 #include "engine/core/data/HeatColour.h"
+#include "model/QtText.h"
 #include "ui/theme/Theme.h"
 
 #include <QApplication>
@@ -32,7 +33,7 @@ public:
         labels->clear();
         const double step = values.size() > 1 && !m_description.logarithmic ? values[1] - values[0] : 0;
         for (const double value : values)
-            labels->append(QString::fromStdString(valueText(m_description, value, step)));
+            labels->append(qt(valueText(m_description, value, step)));
     }
 
 private:
@@ -52,7 +53,7 @@ void styleAxis(QCPAxis* axis, const ChartAxis& description)
     const Colours& colours = theme().colours();
     axis->setTicker(QSharedPointer<Ticker>::create(description, axis));
     axis->setScaleType(description.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-    axis->setLabel(QString::fromStdString(description.label));
+    axis->setLabel(qt(description.label));
     axis->setLabelFont(smallFont());
     axis->setTickLabelFont(smallFont());
     axis->setLabelColor(colours.muted);
@@ -217,7 +218,7 @@ void fillPlot(QCustomPlot* plot, const ChartData& data)
     styleAxis(plot->xAxis, data.x);
     styleAxis(plot->yAxis, data.y);
     auto* title = static_cast<QCPTextElement*>(layout->element(0, 0));
-    title->setText(QString::fromStdString(data.title));
+    title->setText(qt(data.title));
     title->setTextColor(theme().colours().text);
     plot->legend->setTextColor(theme().colours().text);
     if (data.heat)
@@ -226,7 +227,7 @@ void fillPlot(QCustomPlot* plot, const ChartData& data)
         const ChartSeries& series = data.series[index];
         QCPAbstractPlottable* plottable = addSeries(plot, series, index);
         if (plottable && !series.name.empty()) {
-            plottable->setName(QString::fromStdString(series.name));
+            plottable->setName(qt(series.name));
             plottable->addToLegend();
         }
     }

@@ -3,7 +3,9 @@
 #include "ui/theme/Icons.h"
 #include "ui/theme/Theme.h"
 
+#include <QGuiApplication>
 #include <QKeyEvent>
+#include <QStyleHints>
 #include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexer.h>
 
@@ -33,6 +35,8 @@ CodeView::CodeView(Language language, const QString& name)
     }
     restyle();
     connect(&theme(), &Theme::changed, this, &CodeView::restyle);
+    connect(QGuiApplication::styleHints(), &QStyleHints::cursorFlashTimeChanged, this,
+            [this](int time) { SendScintilla(SCI_SETCARETPERIOD, time / 2); });
 }
 
 void CodeView::restyle()

@@ -2,13 +2,14 @@
 
 #include "engine/Files.h"
 #include "model/QtText.h"
+#include "ui/FileDialogs.h"
 #include "ui/editor/Editor.h"
 #include "ui/editor/FindBar.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"
 
 #include <QBoxLayout>
-#include <QFileDialog>
+#include <QDir>
 #include <QMessageBox>
 #include <QPushButton>
 #include <QStackedWidget>
@@ -163,10 +164,12 @@ bool EditorTabs::save(Document* document, bool askForName)
         const QString suggestion = files.needsName(document)
                                        ? QDir::current().filePath(fileNameOf(document->path()))
                                        : qt(document->path());
-        path = QFileDialog::getSaveFileName(this, tr("Save As"), suggestion).toStdString();
+        path =
+            askSavePath(this, tr("Save As"), suggestion,
+                        tr("Files of this kind (*%1);;All files (*)").arg(qt(extensionOf(document->path()))))
+                .toStdString();
         if (path.empty())
             return false;
-        path += extensionOf(path).empty() ? extensionOf(document->path()) : "";
     }
     if (!m_workspace.attempt([&] { path.empty() ? files.save(document) : files.saveAs(document, path); }))
         return false;

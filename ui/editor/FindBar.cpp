@@ -27,6 +27,7 @@ FindBar::FindBar(std::function<QsciScintilla*()> editor)
         option->setCheckable(true);
         option->setText(text);
         option->setToolButtonStyle(Qt::ToolButtonTextOnly);
+        connect(option, &QToolButton::toggled, this, [this] { find(false, true); });
     }
     QToolButton* previous = newToolButton(Icon::Up, tr("Find previous"));
     QToolButton* next = newToolButton(Icon::Down, tr("Find next"));
@@ -41,7 +42,7 @@ FindBar::FindBar(std::function<QsciScintilla*()> editor)
     connect(m_wanted, &QLineEdit::textEdited, this, [this] { find(false, true); });
     connect(previous, &QToolButton::clicked, this, [this] { findNext(true); });
     connect(next, &QToolButton::clicked, this, [this] { findNext(false); });
-    connect(close, &QToolButton::clicked, this, &QWidget::hide);
+    connect(close, &QToolButton::clicked, this, &FindBar::dismiss);
     connect(one, &QPushButton::clicked, this, &FindBar::replaceOne);
     connect(all, &QPushButton::clicked, this, &FindBar::replaceAll);
 }
@@ -89,7 +90,7 @@ void FindBar::replaceOne()
 void FindBar::replaceAll()
 {
     QsciScintilla* editor = m_editor();
-    if (!editor)
+    if (!find(false, true))
         return;
     editor->setCursorPosition(0, 0);
     editor->beginUndoAction();
@@ -100,6 +101,13 @@ void FindBar::replaceAll()
     m_outcome->setText(tr("%1 replaced").arg(count));
 }
 
+void FindBar::dismiss()
+{
+    hide();
+    if (QsciScintilla* editor = m_editor())
+        editor->setFocus();
+}
+
 void FindBar::keyPressEvent(QKeyEvent* event)
 {
     const bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
@@ -107,9 +115,8 @@ void FindBar::keyPressEvent(QKeyEvent* event)
         replaceOne();
     } else if (isEnter) {
         findNext(event->modifiers().testFlag(Qt::ShiftModifier));
-    } else if (event->key() == Qt::Key_Escape && m_editor()) {
-        hide();
-        m_editor()->setFocus();
+    } else if (event->key() == Qt::Key_Escape) {
+        dismiss();
     } else {
         QWidget::keyPressEvent(event);
     }

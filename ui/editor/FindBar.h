@@ -29,6 +29,7 @@ private:
     bool find(bool backwards, bool fromSelectionStart, bool wrap = true);
     void replaceOne();
     void replaceAll();
+    void dismiss();
 
     std::function<QsciScintilla*()> m_editor;
     QLineEdit* m_wanted;

@@ -2,6 +2,7 @@
 
 #include "engine/core/Text.h"
 #include "engine/survey/Surveying.h"
+#include "model/QtText.h"
 #include "ui/explorer/LivePane.h"
 #include "ui/explorer/PropertyPane.h"
 #include "ui/explorer/SummaryCards.h"
@@ -44,7 +45,7 @@ DetailPane::DetailPane(Engine& engine)
         ->setStretchFactor(m_tabs, 1);
     connect(m_example, &QPushButton::clicked, this, [this] {
         if (const std::optional<Target> target = m_target)
-            Q_EMIT exampleRequested(*target);
+            emit exampleRequested(*target);
     });
 }
 
@@ -95,26 +96,26 @@ void DetailPane::describeDevice(const TreePlace& place)
 {
     const Device& device = *place.device;
     std::vector<Highlight> facts = highlights(device);
-    QStringList about = {tr("Device %1").arg(QString::fromStdString(device.id))};
+    QStringList about = {tr("Device %1").arg(qt(device.id))};
     for (const Highlight& fact : facts) {
         if (fact.key == "backend" || fact.key == "type" || fact.key == "architecture")
-            about << QString::fromStdString(fact.text);
+            about << qt(fact.text);
     }
     std::erase_if(facts, [](const Highlight& fact) {
         return fact.key == "name" || fact.key == "backend" || fact.key == "type" ||
                fact.key == "architecture";
     });
     if (const auto twins = device.derived.find("same_card_as"); twins != device.derived.end())
-        about << tr("the same card as %1").arg(QString::fromStdString(valueText(nullptr, *twins).human));
+        about << tr("the same card as %1").arg(qt(valueText(nullptr, *twins).human));
     if (place.entry->isRemote())
-        about << tr("via %1").arg(QString::fromStdString(place.entry->launcher()));
+        about << tr("via %1").arg(qt(place.entry->launcher()));
     if (place.entry->link.kind != LinkState::Kind::Connected)
         about << DeviceTreeModel::linkTitle(place.entry->link);
     if (place.entry->machine)
         m_target = Target{place.entry->machine, device};
     else
         about << tr("from %1").arg(DeviceTreeModel::titleOf(*place.entry));
-    m_title->setText(QString::fromStdString(device.name));
+    m_title->setText(qt(device.name));
     m_subtitle->setText(about.join(" · "));
     m_cards->setFacts(facts);
 }
@@ -133,18 +134,18 @@ void DetailPane::describeOther(const TreePlace& place)
     };
     if (const Platform* platform = place.platform) {
         const std::string why = platform->error.value_or(whyEmpty(*platform));
-        m_title->setText(QString::fromStdString(platform->name));
-        m_subtitle->setText(why.empty() ? count(platform->devices.size()) : QString::fromStdString(why));
+        m_title->setText(qt(platform->name));
+        m_subtitle->setText(why.empty() ? count(platform->devices.size()) : qt(why));
         return;
     }
     QStringList lines = {place.entry->surveying ? tr("Asking the drivers…")
                                                 : count(devicesOf(survey).size())};
     for (const std::string& note : survey.error ? std::vector{*survey.error} : missingBackends(survey))
-        lines << QString::fromStdString(note);
+        lines << qt(note);
     const LinkState& link = place.entry->link;
     if (link.kind != LinkState::Kind::Connected)
-        lines = {DeviceTreeModel::linkTitle(link), QString::fromStdString(link.text)};
-    else if (const QString banner = QString::fromStdString(link.banner).trimmed(); !banner.isEmpty())
+        lines = {DeviceTreeModel::linkTitle(link), qt(link.text)};
+    else if (const QString banner = qt(link.banner).trimmed(); !banner.isEmpty())
         lines << tr("The login said: %1").arg(banner.simplified().left(400));
     lines.removeAll(QString());
     m_title->setText(DeviceTreeModel::titleOf(*place.entry));

@@ -27,7 +27,7 @@ public:
     /// Each has a button while it is enabled.
     void offer(std::initializer_list<QAction*> actions);
 
-Q_SIGNALS:
+signals:
     void exampleRequested(const ks::Target& target);
 
 private:

@@ -1,6 +1,7 @@
 #include "ui/explorer/DoctorPane.h"
 
-#include "model/explorer/ExplorerJobs.h"
+#include "model/QtText.h"
+#include "model/explorer/Examination.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"
 
@@ -22,20 +23,20 @@ Label* verdictLabel(const Finding& finding)
         : finding.severity == Finding::Severity::Warning ? std::pair(DoctorPane::tr("Warning"), Tone::Warning)
         : finding.fix.empty()                            ? std::pair(DoctorPane::tr("Works"), Tone::Good)
                                                          : std::pair(DoctorPane::tr("Note"), Tone::Muted);
-    return new Label(finding.machine.empty() ? word : word + " · " + QString::fromStdString(finding.machine),
-                     tone, Label::Size::Strong);
+    return new Label(finding.machine.empty() ? word : word + " · " + qt(finding.machine), tone,
+                     Label::Size::Strong);
 }
 
 QWidget* findingCard(const Finding& finding)
 {
-    auto* message = new Label(QString::fromStdString(finding.message));
+    auto* message = new Label(qt(finding.message));
     message->setWordWrap(true);
     message->setTextInteractionFlags(Qt::TextSelectableByMouse);
     QFrame* card = newCard();
     QBoxLayout* column = newColumn(card, {verdictLabel(finding), message}, 12, 6);
     if (finding.fix.empty())
         return card;
-    auto* command = new QLineEdit(QString::fromStdString(finding.fix));
+    auto* command = new QLineEdit(qt(finding.fix));
     command->setAccessibleName(DoctorPane::tr("The command that mends it"));
     command->setReadOnly(true);
     command->setFont(theme().codeFont());
@@ -49,8 +50,8 @@ QWidget* findingCard(const Finding& finding)
 
 } // namespace
 
-DoctorPane::DoctorPane(ExplorerJobs& jobs)
-    : m_jobs(jobs),
+DoctorPane::DoctorPane(Examination& examination)
+    : m_examination(examination),
       m_verdict(new Label({}, Tone::Muted)),
       m_again(new QPushButton(tr("Check again"))),
       m_scroll(new QScrollArea)
@@ -69,18 +70,17 @@ DoctorPane::DoctorPane(ExplorerJobs& jobs)
     auto* copy = new QPushButton(icon(Icon::Copy), tr("Copy all"));
     copy->setToolTip(tr("Copy the findings as text, for a bug ticket"));
     newColumn(this, {newRow({titles, copy, m_again}, 14), m_scroll});
-    connect(copy, &QPushButton::clicked, this, [this] {
-        QApplication::clipboard()->setText(QString::fromStdString(findingsText(m_jobs.findings())));
-    });
+    connect(copy, &QPushButton::clicked, this,
+            [this] { QApplication::clipboard()->setText(qt(findingsText(m_examination.findings()))); });
     connect(m_again, &QPushButton::clicked, this, &DoctorPane::examine);
-    connect(&jobs, &ExplorerJobs::examined, this, &DoctorPane::showFindings);
+    connect(&examination, &Examination::finished, this, &DoctorPane::showFindings);
 }
 
 void DoctorPane::examine()
 {
     m_verdict->setText(tr("Looking at the drivers, and trying a small kernel on each device…"));
     m_again->setEnabled(false);
-    m_jobs.examine();
+    m_examination.start();
 }
 
 void DoctorPane::showFindings()
@@ -88,13 +88,13 @@ void DoctorPane::showFindings()
     auto* list = new QWidget;
     QBoxLayout* column = newColumn(list, {}, 0, 8);
     column->setContentsMargins(14, 0, 14, 14);
-    for (const Finding& finding : m_jobs.findings())
+    for (const Finding& finding : m_examination.findings())
         column->addWidget(findingCard(finding));
     column->addStretch(1);
     m_scroll->setWidget(list);
 
     const auto count = [&](Finding::Severity severity) {
-        return std::ranges::count(m_jobs.findings(), severity, &Finding::severity);
+        return std::ranges::count(m_examination.findings(), severity, &Finding::severity);
     };
     const auto errors = count(Finding::Severity::Error), warnings = count(Finding::Severity::Warning);
     m_verdict->setText(

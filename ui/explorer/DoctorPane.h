@@ -8,21 +8,21 @@ class QScrollArea;
 
 namespace ks {
 
-class ExplorerJobs;
+class Examination;
 class Label;
 
 class DoctorPane : public QWidget {
     Q_OBJECT
 
 public:
-    explicit DoctorPane(ExplorerJobs& jobs);
+    explicit DoctorPane(Examination& examination);
 
     void examine();
 
 private:
     void showFindings();
 
-    ExplorerJobs& m_jobs;
+    Examination& m_examination;
     Label* m_verdict;
     QPushButton* m_again;
     QScrollArea* m_scroll;

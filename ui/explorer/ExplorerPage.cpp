@@ -2,8 +2,9 @@
 
 #include "model/CommandText.h"
 #include "model/explorer/DeviceTreeModel.h"
-#include "model/explorer/ExplorerJobs.h"
-#include "ui/SavePath.h"
+#include "model/explorer/Examination.h"
+#include "model/explorer/ReportExports.h"
+#include "ui/FileDialogs.h"
 #include "ui/explorer/DetailPane.h"
 #include "ui/explorer/DoctorPane.h"
 #include "ui/explorer/LoginDialog.h"
@@ -14,7 +15,6 @@
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QFileDialog>
 #include <QScopedValueRollback>
 #include <QSplitter>
 #include <QStackedWidget>
@@ -37,9 +37,9 @@ const DeviceCatalog::Entry& homeOfDefault(const DeviceCatalog& catalog)
 ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
     : QWidget(parent),
       m_catalog(catalog),
-      m_jobs(new ExplorerJobs(catalog, this)),
+      m_exports(new ReportExports(catalog, this)),
       m_detail(new DetailPane(catalog.engine())),
-      m_doctor(new DoctorPane(*m_jobs)),
+      m_doctor(new DoctorPane(*new Examination(catalog, this))),
       m_stack(new QStackedWidget),
       m_notice(new Label)
 {
@@ -61,7 +61,8 @@ ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
     splitter->addWidget(m_stack);
     splitter->setChildrenCollapsible(false);
     splitter->setStretchFactor(1, 1);
-    splitter->setSizes({290, 900});
+    m_splitters = {{splitter, {290, 900}}};
+    splitter->setSizes(m_splitters[0].second);
     newColumn(this, {splitter});
 
     connect(m_model, &DeviceTreeModel::updated, this, &ExplorerPage::followCatalog);
@@ -82,11 +83,11 @@ ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
     });
     connect(&catalog, &DeviceCatalog::failed, this,
             [this](const QString& message) { showNotice(message, true); });
-    connect(m_jobs, &ExplorerJobs::failed, this,
+    connect(m_exports, &ReportExports::failed, this,
             [this](const QString& message) { showNotice(message, true); });
-    connect(m_jobs, &ExplorerJobs::exported, this, [this](const QString& path) {
+    connect(m_exports, &ReportExports::exported, this, [this](const QString& path) {
         showNotice(tr("Wrote %1").arg(path), false);
-        Q_EMIT reportExported(path);
+        emit reportExported(path);
     });
     followCatalog();
 }
@@ -113,7 +114,7 @@ void ExplorerPage::exportReport(const QString& path, bool anonymous)
                   : entry.machine != nullptr)
             keys.push_back(entry.key);
     }
-    m_jobs->exportReport(keys, path, anonymous);
+    m_exports->write(keys, path, anonymous);
 }
 
 void ExplorerPage::createMachineActions()
@@ -142,7 +143,7 @@ void ExplorerPage::createActions()
         return action;
     };
     m_actions.openReport = add(Icon::Open, tr("Open Report…"), {}, [this] { askAndOpen(); });
-    m_actions.closeReport = add(Icon::Close, tr("Remove from the List"), {},
+    m_actions.removeEntry = add(Icon::Close, tr("Remove from the List"), {},
                                 [this] { m_catalog.remove(selectedPlaces().at(0).entry->key); });
     m_actions.exportReport = add(Icon::Export, tr("Export Report…"), {}, [this] { askAndExport(false); });
     m_actions.exportAnonymous =
@@ -165,7 +166,7 @@ void ExplorerPage::createActions()
     connect(m_actions.doctor, &QAction::toggled, this, &ExplorerPage::showDoctor);
     m_actions.copy = m_detail->properties().copyActions();
     m_tree->addActions(
-        {m_actions.compareAll, m_actions.exportReport, m_actions.exportAnonymous, m_actions.closeReport});
+        {m_actions.compareAll, m_actions.exportReport, m_actions.exportAnonymous, m_actions.removeEntry});
 }
 
 QWidget* ExplorerPage::createSidebar()
@@ -251,7 +252,7 @@ void ExplorerPage::followCatalog()
 void ExplorerPage::showSelection()
 {
     const std::vector<TreePlace> places = selectedPlaces();
-    m_actions.closeReport->setEnabled(!places.empty() && places[0].entry != &m_catalog.entries().front());
+    m_actions.removeEntry->setEnabled(!places.empty() && places[0].entry != &m_catalog.entries().front());
     const DeviceCatalog::Entry* remote =
         places.size() == 1 && places[0].entry->isRemote() ? places[0].entry : nullptr;
     m_actions.connectMachine->setEnabled(remote && remote->link.isDown());
@@ -268,9 +269,8 @@ void ExplorerPage::showDoctor(bool shown)
 
 void ExplorerPage::showNotice(const QString& text, bool bad)
 {
-    m_notice->setText(text);
+    m_notice->setTextOrHide(text);
     m_notice->setTone(bad ? Tone::Bad : Tone::Muted);
-    m_notice->setVisible(!text.isEmpty());
 }
 
 void ExplorerPage::askForMachine()
@@ -288,12 +288,8 @@ void ExplorerPage::askForMachine()
 
 void ExplorerPage::askAndOpen()
 {
-    auto* dialog = new QFileDialog(this, tr("Open a report"), {},
-                                   tr("Reports and clinfo output (*.json *.txt);;All files (*)"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, &ExplorerPage::openReport);
-    dialog->open();
+    askOpenPath(this, tr("Open a Report"), tr("Reports and clinfo output (*.json *.txt);;All files (*)"),
+                [this](const QString& path) { openReport(path); });
 }
 
 void ExplorerPage::askAndExport(bool anonymous)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/explorer/DeviceCatalog.h"
+#include "ui/SplitterShares.h"
 
 #include <QWidget>
 
@@ -13,9 +14,9 @@ namespace ks {
 class DetailPane;
 class DeviceTreeModel;
 class DoctorPane;
-class ExplorerJobs;
 class Label;
 class OutlineView;
+class ReportExports;
 struct TreePlace;
 
 class ExplorerPage : public QWidget {
@@ -28,7 +29,7 @@ public:
         QAction* connectMachine = nullptr;
         QAction* disconnectMachine = nullptr;
         QAction* openReport = nullptr;
-        QAction* closeReport = nullptr;
+        QAction* removeEntry = nullptr;
         QAction* exportReport = nullptr;
         QAction* exportAnonymous = nullptr;
         QAction* refresh = nullptr;
@@ -41,13 +42,14 @@ public:
     explicit ExplorerPage(DeviceCatalog& catalog, QWidget* parent = nullptr);
 
     const Actions& menuActions() const { return m_actions; }
+    const SplitterShares& splitters() const { return m_splitters; }
     /// The command line that shows the same.
     QString command() const;
     void openReport(const QString& path);
     /// In the format that the name ends in: the selected saved reports, or else all live machines.
     void exportReport(const QString& path, bool anonymous = false);
 
-Q_SIGNALS:
+signals:
     void exampleRequested(const ks::Target& target);
     void reportExported(const QString& path);
 
@@ -69,13 +71,14 @@ private:
 
     DeviceCatalog& m_catalog;
     DeviceTreeModel* m_model;
-    ExplorerJobs* m_jobs;
+    ReportExports* m_exports;
     OutlineView* m_tree;
     DetailPane* m_detail;
     DoctorPane* m_doctor;
     QStackedWidget* m_stack;
     Label* m_notice;
     Actions m_actions;
+    SplitterShares m_splitters;
     bool m_userHasChosen = false; ///< Until then the selection follows the default device.
     bool m_updating = false;
 };

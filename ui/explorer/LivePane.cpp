@@ -1,5 +1,6 @@
 #include "ui/explorer/LivePane.h"
 
+#include "model/QtText.h"
 #include "ui/charts/Chart.h"
 #include "ui/theme/Parts.h"
 
@@ -18,7 +19,7 @@ LivePane::LivePane(Engine& engine)
     // Two wide charts above three narrow ones.
     for (int k = 0; const ChartData& data : m_monitor->charts()) {
         auto* chart = new Chart;
-        chart->setAccessibleName(QString::fromStdString(data.title));
+        chart->setAccessibleName(qt(data.title));
         chart->setAdvice(tr("No reading yet"));
         grid->addWidget(chart, k < 2 ? 1 : 2, k < 2 ? 3 * k : 2 * (k - 2), 1, k < 2 ? 3 : 2);
         m_charts.push_back(chart);
@@ -44,8 +45,7 @@ void LivePane::redraw()
     std::vector<ChartData> charts = m_monitor->charts();
     for (std::size_t k = 0; k < charts.size(); ++k)
         m_charts[k]->setData(std::move(charts[k]));
-    m_error->setText(m_monitor->error());
-    m_error->setVisible(!m_monitor->error().isEmpty());
+    m_error->setTextOrHide(m_monitor->error());
 }
 
 } // namespace ks

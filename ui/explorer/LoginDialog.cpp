@@ -55,6 +55,8 @@ LoginDialog::LoginDialog(DeviceCatalog& catalog, const DeviceCatalog::Entry& ent
     QPushButton* no = buttons->addButton(wantsSecret ? tr("Cancel") : tr("No"), QDialogButtonBox::RejectRole);
     newColumn(this, {title, question, secret, note, buttons}, 18, 10);
     secret->setVisible(wantsSecret);
+    for (QWidget* answer : QWidgetList{secret, yes, no})
+        answer->setAccessibleDescription(question->text());
     // A key that was meant for the editor must not accept a host.
     yes->setAutoDefault(wantsSecret);
     (wantsSecret ? yes : no)->setDefault(true);

@@ -96,7 +96,7 @@ QWidget* MachineDialog::createOffers()
 void MachineDialog::accept()
 {
     try {
-        Q_EMIT chosen(checkedLauncher(m_launcher->text().toStdString()), m_atStart->isChecked());
+        emit chosen(checkedLauncher(m_launcher->text().toStdString()), m_atStart->isChecked());
         QDialog::accept();
     } catch (const Failure& failure) {
         m_problem->setText(qt(failure.error().message));

@@ -18,7 +18,7 @@ public:
 
     void accept() override;
 
-Q_SIGNALS:
+signals:
     void chosen(const std::string& launcher, bool connectsAtStart);
 
 private:

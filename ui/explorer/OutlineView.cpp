@@ -4,7 +4,9 @@
 #include "ui/theme/Icons.h"
 #include "ui/theme/Theme.h"
 
+#include <QHeaderView>
 #include <QStyledItemDelegate>
+#include <algorithm>
 
 namespace ks {
 namespace {
@@ -26,11 +28,12 @@ QIcon iconOf(OutlineKind kind)
 
 class OutlineDelegate : public QStyledItemDelegate {
 public:
-    using QStyledItemDelegate::QStyledItemDelegate;
+    explicit OutlineDelegate(QTreeView* view) : QStyledItemDelegate(view), m_view(*view) {}
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
-        return {QStyledItemDelegate::sizeHint(option, index).width(), option.fontMetrics.height() + 10};
+        return {QStyledItemDelegate::sizeHint(option, index).width(),
+                option.fontMetrics.lineSpacing() * linesOf(option, index) + 10};
     }
 
 protected:
@@ -43,6 +46,8 @@ protected:
             option->icon = picture;
             option->features |= QStyleOptionViewItem::HasDecoration;
         }
+        if (m_view.wordWrap()) // a constant may break after each of its words
+            option->text.replace('_', QStringLiteral("_\u200b"));
         option->font.setBold(kind == OutlineKind::Group || kind == OutlineKind::Machine ||
                              kind == OutlineKind::Report);
         if (kind == OutlineKind::Machine)
@@ -55,6 +60,22 @@ protected:
         if (kind == OutlineKind::Group)
             option->palette.setColor(QPalette::Text, colours.accent);
     }
+
+private:
+    int linesOf(QStyleOptionViewItem option, const QModelIndex& index) const
+    {
+        constexpr int mostLines = 3, margins = 8;
+        if (!m_view.wordWrap() || !index.parent().isValid())
+            return 1;
+        initStyleOption(&option, index);
+        const int room = m_view.columnWidth(index.column()) - margins -
+                         (index.column() == 0 ? 2 * m_view.indentation() : 0);
+        const int height =
+            option.fontMetrics.boundingRect(0, 0, room, 0, Qt::TextWordWrap, option.text).height();
+        return std::clamp((height + 2) / option.fontMetrics.lineSpacing(), 1, mostLines);
+    }
+
+    const QTreeView& m_view;
 };
 
 } // namespace
@@ -71,6 +92,13 @@ OutlineView::OutlineView(OutlineModel& model, const QString& accessibleName)
     setHorizontalScrollMode(ScrollPerPixel);
     setContextMenuPolicy(Qt::ActionsContextMenu);
     setModel(&model);
+}
+
+void OutlineView::wrapText()
+{
+    setUniformRowHeights(false);
+    setWordWrap(true);
+    connect(header(), &QHeaderView::sectionResized, this, [this] { scheduleDelayedItemsLayout(); });
 }
 
 void OutlineView::reset()

@@ -14,6 +14,8 @@ public:
     /// Groups, machines and platforms open as they appear.
     OutlineView(OutlineModel& model, const QString& accessibleName);
 
+    /// Rows then grow to a few lines, where their text needs that.
+    void wrapText();
     void reset() override;
 
 protected:

@@ -27,6 +27,7 @@ PropertyPane::PropertyPane()
 {
     putOnSurface(this);
     m_view->setObjectName("properties");
+    m_view->wrapText();
     m_search->setObjectName("propertySearch");
     m_search->setAccessibleName(tr("Search properties"));
     m_search->setPlaceholderText(tr("Search names, constants and values"));
@@ -114,7 +115,7 @@ void PropertyPane::showState()
     showCurrentRow();
 }
 
-/// Columns cut long texts short, so the current row stands in full below the table.
+/// Below the table, the current row has more room, and its text can be selected.
 void PropertyPane::showCurrentRow()
 {
     const QModelIndex current = m_view->currentIndex();
@@ -122,15 +123,14 @@ void PropertyPane::showCurrentRow()
     for (int column = 0; current.parent().isValid() && column < m_model->columnCount(); ++column)
         texts << current.siblingAtColumn(column).data().toString();
     texts.removeAll(QString());
-    m_wholeRow->setText(texts.join("  ·  "));
-    m_wholeRow->setVisible(!texts.isEmpty());
+    m_wholeRow->setTextOrHide(texts.join("  ·  "));
 }
 
 void PropertyPane::sizeColumns()
 {
     const int letter = fontMetrics().averageCharWidth();
     constexpr int meaningColumn = 3;
-    const std::vector<int> single = {42, 32, 14, 62, 32};
+    const std::vector<int> single = {36, 32, 19, 62, 34};
     m_view->header()->setSectionResizeMode(QHeaderView::Interactive);
     m_view->header()->setStretchLastSection(m_model->isComparing());
     for (int column = 0; column < m_model->columnCount(); ++column)

@@ -1,5 +1,6 @@
 #include "ui/explorer/SummaryCards.h"
 
+#include "model/QtText.h"
 #include "ui/theme/Parts.h"
 
 #include <QBoxLayout>
@@ -21,11 +22,11 @@ void SummaryCards::setFacts(const std::vector<Highlight>& facts)
 {
     qDeleteAll(std::exchange(m_cards, {}));
     for (const Highlight& fact : facts) {
-        auto* label = new Label(QString::fromStdString(fact.label), Tone::Muted, Label::Size::Caption);
-        auto* value = new Label(QString::fromStdString(fact.text), Tone::Text, Label::Size::Strong);
+        auto* label = new Label(qt(fact.label), Tone::Muted, Label::Size::Caption);
+        auto* value = new Label(qt(fact.text), Tone::Text, Label::Size::Strong);
         label->setElided(true);
         value->setElided(true);
-        value->setObjectName(QString::fromStdString(fact.key));
+        value->setObjectName(qt(fact.key));
         QFrame* card = newCard();
         newColumn(card, {label, value}, 0, 2)->setContentsMargins(10, 7, 10, 7);
         card->setParent(this);

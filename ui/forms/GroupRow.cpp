@@ -21,18 +21,18 @@ GroupRow::GroupRow(Workspace& workspace, const FormGroup& group)
       m_group(group),
       m_fields(group.fields.size()),
       m_lines(new QVBoxLayout),
+      m_title(new Label(group.title, Tone::Text, Label::Size::Strong)),
       m_subtitle(new Label({}, Tone::Muted)),
       m_problem(new Label({}, Tone::Bad)),
       m_more(newToolButton(Icon::More, tr("All settings of %1").arg(group.title.toHtmlEscaped())))
 {
     setAcceptDrops(group.takesFile);
-    auto* title = new Label(group.title, Tone::Text, Label::Size::Strong);
-    title->setElided(true);
+    m_title->setElided(true);
     m_subtitle->setElided(true);
     m_subtitle->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    QWidget* heading = newRow({title, m_subtitle}, 0);
+    QWidget* heading = newRow({m_title, m_subtitle}, 0);
     static_cast<QBoxLayout*>(heading->layout())->setStretch(1, 1);
-    heading->setFixedSize(fontMetrics().averageCharWidth() * 19, m_more->sizeHint().height());
+    heading->setFixedWidth(fontMetrics().averageCharWidth() * 19);
     m_problem->setWordWrap(true);
     m_more->setCheckable(true);
     m_lines->setSpacing(4);
@@ -133,6 +133,19 @@ void GroupRow::arrange(const std::vector<std::size_t>& shown)
     }
 }
 
+/// A type that does not fit beside its name goes below it.
+void GroupRow::showHeading()
+{
+    m_subtitle->setText(m_group.subtitle);
+    const QWidget* heading = m_title->parentWidget();
+    const bool fits =
+        m_title->sizeHint().width() + 6 + m_subtitle->sizeHint().width() <= heading->maximumWidth();
+    auto* layout = static_cast<QBoxLayout*>(heading->layout());
+    layout->setDirection(fits ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+    layout->setSpacing(fits ? 6 : 0);
+    m_title->setMinimumHeight(fits ? m_more->sizeHint().height() : 0);
+}
+
 void GroupRow::refresh()
 {
     std::vector<std::size_t> shown;
@@ -157,9 +170,8 @@ void GroupRow::refresh()
     if (const Diagnostic* general =
             problem.isEmpty() ? m_workspace.problems.at("args." + m_group.title.toStdString()) : nullptr)
         problem = sentence(general->message);
-    m_subtitle->setText(m_group.subtitle);
-    m_problem->setText(problem);
-    m_problem->setVisible(!problem.isEmpty());
+    showHeading();
+    m_problem->setTextOrHide(problem);
 }
 
 void GroupRow::dragEnterEvent(QDragEnterEvent* event)

@@ -28,6 +28,7 @@ protected:
 
 private:
     void refresh();
+    void showHeading();
     void arrange(const std::vector<std::size_t>& shown);
     QWidget* createField(const FormField& field);
     bool isSet(const FormField& field) const;
@@ -37,6 +38,7 @@ private:
     std::vector<QWidget*> m_fields; ///< Null until a field is first shown.
     std::vector<std::size_t> m_shown;
     QBoxLayout* m_lines;
+    Label* m_title;
     Label* m_subtitle;
     Label* m_problem;
     QToolButton* m_more;

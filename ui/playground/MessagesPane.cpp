@@ -8,6 +8,7 @@
 
 #include <QListWidget>
 #include <QPlainTextEdit>
+#include <QTabBar>
 #include <QTime>
 
 namespace ks {
@@ -59,6 +60,7 @@ MessagesPane::MessagesPane(Workspace& workspace)
     connect(m_problems, &QListWidget::itemClicked, this, choose);
     connect(m_problems, &QListWidget::itemActivated, this, choose);
     connect(&workspace.problems, &Problems::changed, this, &MessagesPane::showProblems);
+    connect(&workspace.problems, &Problems::found, this, &MessagesPane::bringUpProblems);
     connect(&theme(), &Theme::changed, this, &MessagesPane::showProblems);
     connect(&workspace.history, &History::shownChanged, this, &MessagesPane::showOutput);
     connect(&workspace, &Workspace::failed, this, [this](const Error& error) { log(qt(describe(error))); });
@@ -68,7 +70,7 @@ MessagesPane::MessagesPane(Workspace& workspace)
             log(fileNameOf(record.experiment) + ": " + verdictText(result) + ", " +
                 qt(result.error ? describe(*result.error) : describe(result.time)));
         if (!hasRun(result) && !m_workspace.runner.isLive())
-            setCurrentWidget(m_problems);
+            QMetaObject::invokeMethod(this, &MessagesPane::bringUpProblems, Qt::QueuedConnection);
         QMetaObject::invokeMethod(this, &MessagesPane::showOutput, Qt::QueuedConnection);
     });
     showProblems();
@@ -100,7 +102,17 @@ void MessagesPane::showProblems()
                                          tr("No problems. Errors appear here as you type."), m_problems);
         item->setFlags(Qt::ItemIsEnabled);
         item->setForeground(theme().colours().muted);
+        emit heightWanted(0);
     }
+}
+
+void MessagesPane::bringUpProblems()
+{
+    setCurrentWidget(m_problems);
+    m_problems->doItemsLayout();
+    const int listed = m_problems->visualItemRect(m_problems->item(m_problems->count() - 1)).bottom() -
+                       m_problems->visualItemRect(m_problems->item(0)).top();
+    emit heightWanted(tabBar()->height() + listed + 12);
 }
 
 void MessagesPane::showOutput()

@@ -17,9 +17,12 @@ public:
 
 signals:
     void placeChosen(const ks::Place& place);
+    /// The height that shows all the problems of a check or a failed run; 0 once there are none.
+    void heightWanted(int height);
 
 private:
     void showProblems();
+    void bringUpProblems();
     void showOutput();
     void log(const QString& line);
 

@@ -39,6 +39,23 @@ QTabWidget* newTabs(const QString& name, std::initializer_list<std::pair<QWidget
     return tabs;
 }
 
+/// The messages take up to half of their splitter, and give it back unless the user has moved it since.
+void lendRoom(QSplitter& splitter, MessagesPane& messages)
+{
+    QObject::connect(&messages, &MessagesPane::heightWanted, &splitter,
+                     [&splitter, before = QList<int>(), lent = QList<int>()](int height) mutable {
+                         const QList<int> sizes = splitter.sizes();
+                         const int total = sizes[0] + sizes[1], granted = std::min(height, total / 2);
+                         if (granted > sizes[1]) {
+                             before = sizes == lent ? before : sizes;
+                             splitter.setSizes({total - granted, granted});
+                             lent = splitter.sizes();
+                         } else if (height == 0 && sizes == lent) {
+                             splitter.setSizes(before);
+                         }
+                     });
+}
+
 } // namespace
 
 PlaygroundPage::PlaygroundPage(Workspace& workspace, RunBar& bar)
@@ -61,6 +78,7 @@ PlaygroundPage::PlaygroundPage(Workspace& workspace, RunBar& bar)
     QSplitter* whole = newSplitter(Qt::Horizontal, {sidebar, middle, right});
     right->setCollapsible(0, false);
     whole->setCollapsible(2, false);
+    lendRoom(*right, *messages);
     m_splitters = {
         {whole, {2100, 5900, 5600}}, {sidebar, {5800, 4200}}, {middle, {6000, 4000}}, {right, {8400, 1600}}};
     newColumn(this, {whole});
@@ -91,8 +109,8 @@ QTabWidget* PlaygroundPage::createResults(RunBar& bar)
         tabs->setCurrentWidget(tune);
         tune->startTuning();
     });
-    connect(bar.commands().interleave, &QAction::triggered, this,
-            [tabs, compare] { tabs->setCurrentWidget(compare); });
+    for (const QAction* action : {bar.commands().interleave, bar.commands().interleaveFile})
+        connect(action, &QAction::triggered, this, [tabs, compare] { tabs->setCurrentWidget(compare); });
     connect(code, &CodePane::sourceChosen, m_editors, &EditorTabs::link);
     connect(m_editors, &EditorTabs::cursorMoved, code, [this, code](const Place& place) {
         m_editors->link({});

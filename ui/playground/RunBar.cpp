@@ -3,7 +3,7 @@
 #include "engine/core/device/DeviceFacts.h"
 #include "model/QtText.h"
 #include "model/playground/Checker.h"
-#include "ui/SavePath.h"
+#include "ui/FileDialogs.h"
 #include "ui/theme/Parts.h"
 
 #include <QAction>
@@ -90,6 +90,13 @@ void RunBar::createActions()
     a.interleave = make(Icon::Compare, tr("&A/B with Baseline"), {},
                         tr("Time the pinned baseline and the current text in turns"),
                         [&runner](bool) { runner.compare(); });
+    a.interleaveFile =
+        make(Icon::Compare, tr("A/B with &File…"), {},
+             tr("Time another kernel or experiment and the current text in turns"), [this](bool) {
+                 askOpenPath(window(), tr("A/B with File"),
+                             tr("Kernels and experiments (*.cl *.cu *.toml *.ptx *.cubin *.fatbin *.spv)"),
+                             [this](const QString& path) { m_workspace.runner.compare(path.toStdString()); });
+             });
     a.pin =
         make(Icon::Star, tr("Pin as &Baseline"), Qt::CTRL | Qt::Key_B, tr("Compare other runs with this one"),
              [&history](bool on) { history.setBaseline(on ? history.shown() : nullptr); });
@@ -138,7 +145,8 @@ void RunBar::showState()
 {
     const History& history = m_workspace.history;
     const bool isKept = history.shown() && history.shown()->number > 0;
-    for (QAction* action : {m_actions.run, m_actions.live, m_actions.tune, m_actions.check})
+    for (QAction* action :
+         {m_actions.run, m_actions.live, m_actions.tune, m_actions.check, m_actions.interleaveFile})
         action->setEnabled(m_workspace.experiment.document());
     m_actions.stop->setEnabled(m_workspace.runner.isBusy());
     m_actions.live->setChecked(m_workspace.runner.isLive());

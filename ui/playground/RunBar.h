@@ -13,8 +13,8 @@ class RunBar : public QWidget {
     Q_OBJECT
 public:
     struct Actions {
-        QAction *run, *stop, *live, *tune, *check, *interleave, *pin, *restore, *clearHistory, *coldCache,
-            *backToBack, *copyCommand, *exportResult;
+        QAction *run, *stop, *live, *tune, *check, *interleave, *interleaveFile, *pin, *restore,
+            *clearHistory, *coldCache, *backToBack, *copyCommand, *exportResult;
     };
 
     explicit RunBar(Workspace& workspace);

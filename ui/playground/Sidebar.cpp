@@ -23,17 +23,26 @@ struct Entry {
     QString title, figure, detail;
 };
 
-/// A title with a figure at its right, over a quieter line or two.
+/// A title with a figure at its right, over a quieter detail.
 class EntryDelegate : public QStyledItemDelegate {
 public:
-    EntryDelegate(QObject* parent, int detailLines, std::function<Entry(const QModelIndex&)> entry)
-        : QStyledItemDelegate(parent), m_detailLines(detailLines), m_entry(std::move(entry))
+    /// In a list that wraps words, the detail takes as many lines as it needs.
+    EntryDelegate(QListView* list, std::function<Entry(const QModelIndex&)> entry)
+        : QStyledItemDelegate(list), m_list(*list), m_entry(std::move(entry))
     {
     }
 
-    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex&) const override
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
-        return {0, option.fontMetrics.height() * (1 + m_detailLines) + 10};
+        const int line = option.fontMetrics.height(),
+                  room = m_list.viewport()->width() - leftMargin - rightMargin;
+        const int detail = !m_list.wordWrap()
+                               ? line
+                               : QFontMetrics(smaller(option.font))
+                                         .boundingRect(0, 0, room, 0, Qt::TextWordWrap, m_entry(index).detail)
+                                         .height() +
+                                     2;
+        return {0, line + detail + 10};
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
@@ -50,7 +59,7 @@ public:
                                                                    : Qt::transparent);
         painter->drawRoundedRect(QRectF(option.rect).adjusted(4.5, 1.5, -4.5, -0.5), 5, 5);
         const int line = option.fontMetrics.height();
-        QRect area = option.rect.adjusted(12, 5, -10, -4);
+        QRect area = option.rect.adjusted(leftMargin, 5, -rightMargin, -4);
         entry.sign.paint(painter, area.left(), area.top() + (line - 14) / 2, 14, 14);
         area.setLeft(area.left() + (entry.sign.isNull() ? 0 : 20));
         painter->setPen(colours.text);
@@ -59,19 +68,25 @@ public:
             area, Qt::AlignLeft,
             option.fontMetrics.elidedText(entry.title, Qt::ElideRight,
                                           area.width() - option.fontMetrics.horizontalAdvance(entry.figure)));
-        QFont small = option.font;
-        small.setPointSizeF(small.pointSizeF() * 0.9);
-        painter->setFont(small);
+        painter->setFont(smaller(option.font));
         painter->setPen(colours.muted);
-        const int room = m_detailLines == 1 ? area.width() : area.width() * m_detailLines - 48;
-        painter->drawText(area.adjusted(0, line + 1, 0, 0),
-                          m_detailLines == 1 ? 0 : static_cast<int>(Qt::TextWordWrap),
-                          QFontMetrics(small).elidedText(entry.detail, Qt::ElideRight, room));
+        painter->drawText(area.adjusted(0, line + 1, 0, 0), Qt::TextWordWrap,
+                          m_list.wordWrap() ? entry.detail
+                                            : painter->fontMetrics().elidedText(entry.detail, Qt::ElideRight,
+                                                                                area.width()));
         painter->restore();
     }
 
 private:
-    int m_detailLines;
+    static constexpr int leftMargin = 12, rightMargin = 10;
+
+    static QFont smaller(QFont font)
+    {
+        font.setPointSizeF(font.pointSizeF() * 0.9);
+        return font;
+    }
+
+    const QListView& m_list;
     std::function<Entry(const QModelIndex&)> m_entry;
 };
 
@@ -79,7 +94,8 @@ QWidget* newSection(const QString& title, QListView* list, std::initializer_list
 {
     list->setAccessibleName(title);
     list->setFrameShape(QFrame::NoFrame);
-    list->setUniformItemSizes(true);
+    list->setUniformItemSizes(!list->wordWrap());
+    list->setResizeMode(QListView::Adjust);
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     list->viewport()->setAutoFillBackground(false);
@@ -102,14 +118,16 @@ Entry entryOf(const History& history, const RecordPointer& record)
                          : record->kind == RunRecord::Kind::Comparison ? Sidebar::tr("A/B %1")
                          : record->results.size() > 1                  ? Sidebar::tr("Sweep %1")
                                                                        : Sidebar::tr("Run %1");
+    const RunRecord& newest = *history.records().front();
+    const bool ranElsewhere = result.deviceName != newest.results[headlineOf(newest)].deviceName;
     const bool isBaseline = record == history.baseline();
     return {icon(signOf(result).first, signOf(result).second), kind.arg(record->number),
             result.time.samples.empty() ? QString() : qt(durationText(result.time.median)),
             isBaseline                       ? Sidebar::tr("★ baseline")
             : result.status != RunStatus::Ok ? verdictText(result)
             : speedup                        ? qt(describe(*speedup))
-                      : time.toString(time.date() == QDate::currentDate() ? "HH:mm" : "d MMM") + " · " +
-                            qt(result.deviceName)};
+                      : time.toString(time.date() == QDate::currentDate() ? "HH:mm" : "d MMM") +
+                            (ranElsewhere ? " · " + qt(result.deviceName) : "")};
 }
 
 } // namespace
@@ -128,7 +146,8 @@ QWidget* Sidebar::createExamples()
     setFocusProxy(list);
     for (const Example& example : all)
         (new QListWidgetItem(example.name, list))->setToolTip(plainToolTip(example.description));
-    list->setItemDelegate(new EntryDelegate(list, 2, [all](const QModelIndex& index) {
+    list->setWordWrap(true);
+    list->setItemDelegate(new EntryDelegate(list, [all](const QModelIndex& index) {
         const Example& example = all[static_cast<std::size_t>(index.row())];
         return Entry{{}, example.name, {}, example.description};
     }));
@@ -173,7 +192,7 @@ QWidget* Sidebar::createHistory(QAction* pin, QAction* restore, QAction* clear)
     History& history = m_workspace.history;
     auto* list = new QListView;
     list->setModel(&history);
-    list->setItemDelegate(new EntryDelegate(list, 1, [&history](const QModelIndex& index) {
+    list->setItemDelegate(new EntryDelegate(list, [&history](const QModelIndex& index) {
         return entryOf(history, history.records()[static_cast<std::size_t>(index.row())]);
     }));
     list->setContextMenuPolicy(Qt::ActionsContextMenu);

@@ -3,7 +3,7 @@
 #include "engine/core/Text.h"
 #include "model/QtText.h"
 #include "model/results/BufferCharts.h"
-#include "ui/SavePath.h"
+#include "ui/FileDialogs.h"
 #include "ui/charts/Chart.h"
 #include "ui/results/BufferTableView.h"
 #include "ui/results/PictureView.h"

@@ -1,7 +1,7 @@
 #include "ui/results/VerdictBar.h"
 
 #include "engine/core/timing/Statistics.h"
-#include "engine/report/RunCharts.h"
+#include "engine/report/RunFigures.h"
 #include "model/QtText.h"
 #include "model/explorer/DeviceTreeModel.h"
 #include "ui/theme/Parts.h"

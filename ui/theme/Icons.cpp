@@ -40,12 +40,10 @@ const char* pathOf(Icon name)
                "6h2M12.5 10h2";
     case Icon::Doctor: return "M1.5 8.5h3l2-5.5 3 10 2-4.5h3";
     case Icon::Code: return "M5 4.5L1.5 8 5 11.5M11 4.5L14.5 8 11 11.5M9.2 3L6.8 13";
-    case Icon::Experiment: return "M5.5 2h5M6.5 2v4L2.5 13.5h11L9.5 6V2M4.5 10h7";
     case Icon::Picture: return "M2 2.5h12v11H2zM2 11.5L6 7.5l5.5 6M10.5 5a1 1 0 1 0 .01 0";
     case Icon::Table: return "M2 2.5h12v11H2zM2 6.2h12M2 9.9h12M6.5 2.5v11";
     case Icon::Chart: return "M2 2v12h12M4.5 10.5L7.5 6.5l2.2 2L13.5 4";
     case Icon::Histogram: return "M1.5 14h13M3 14V9h3.3v5M6.3 9V2.5h3.4V14M9.7 6.5H13V14";
-    case Icon::History: return "OM8 4.5V8l2.5 1.5";
     case Icon::Star: return "FM8 2l1.8 3.9 4.2.5-3.1 2.9.8 4.2L8 11.4l-3.7 2.1.8-4.2L2 6.4l4.2-.5z";
     case Icon::Restore: return "M2.5 8a5.5 5.5 0 1 0 1.8-4.1L2.5 5.5M2.5 2v3.5H6";
     case Icon::Fit: return "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10";

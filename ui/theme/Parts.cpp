@@ -58,6 +58,12 @@ void Label::setTone(Tone tone)
     setPalette(toned);
 }
 
+void Label::setTextOrHide(const QString& text)
+{
+    setText(text);
+    setVisible(!text.isEmpty());
+}
+
 void Label::setElided(bool elided)
 {
     m_elided = elided;
@@ -173,13 +179,6 @@ void putOnSurface(QWidget* widget)
 {
     widget->setBackgroundRole(QPalette::Base);
     widget->setAutoFillBackground(true);
-}
-
-QString plainToolTip(const QString& text)
-{
-    return text.isEmpty() ? text
-                          : QStringLiteral("<p style='white-space:%1'>%2</p>")
-                                .arg(text.size() < 90 ? "pre" : "pre-wrap", text.toHtmlEscaped());
 }
 
 } // namespace ks

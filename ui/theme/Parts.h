@@ -1,6 +1,7 @@
 // The small widgets that every page is made of, so that they look and behave alike.
 #pragma once
 
+#include "model/QtText.h"
 #include "ui/theme/Icons.h"
 
 #include <QLabel>
@@ -20,6 +21,7 @@ public:
 
     explicit Label(const QString& text = {}, Tone tone = Tone::Text, Size size = Size::Body);
     void setTone(Tone tone);
+    void setTextOrHide(const QString& text);
     /// Lets it shrink, with an ellipsis and the whole text as its tooltip.
     void setElided(bool elided);
     QSize minimumSizeHint() const override;
@@ -60,8 +62,5 @@ QWidget* newRow(std::initializer_list<QWidget*> widgets, int margin = 6);
 
 /// Gives a widget the background of content.
 void putOnSurface(QWidget* widget);
-
-/// A tooltip that shows the text as it is, whatever markup it holds.
-QString plainToolTip(const QString& text);
 
 } // namespace ks

@@ -70,6 +70,31 @@ void readMeasurement(const Json& json, BenchResult& result)
                                  figureOf(memberOf(level, "value"))});
 }
 
+/// An entry that makes no sense counts as failed, and says why.
+BenchResult readResult(const Json& json, const Benchmark& benchmark)
+{
+    const std::string word = textIn(json, "status");
+    const auto* status = std::ranges::find(statusNames, lowered(word));
+    BenchResult result{&benchmark};
+    result.status = BenchResult::Status::Failed;
+    result.date = cleanText(textIn(json, "date"));
+    const double value = figureOf(memberOf(json, "value"));
+    if (status == statusNames.end()) {
+        result.reason =
+            concat("the file gives its status as '", cleanText(word), "', not as ok, unsupported or failed");
+    } else if (*status != "ok") {
+        result.status = static_cast<BenchResult::Status>(status - statusNames.begin());
+        result.reason = cleanText(textIn(json, "reason"));
+    } else if (value > 0) {
+        result.status = BenchResult::Status::Ok;
+        result.value = value;
+        readMeasurement(json, result);
+    } else {
+        result.reason = "the file gives no positive number as its value";
+    }
+    return result;
+}
+
 } // namespace
 
 const BenchResult* findResult(const BenchResults& results, std::string_view name)
@@ -145,18 +170,8 @@ BenchResults benchResultsFromJson(const Json& entries)
 {
     BenchResults results;
     for (const Json& json : entries) {
-        BenchResult result{findBenchmark(textIn(json, "name"))};
-        const auto* status = std::ranges::find(statusNames, textIn(json, "status"));
-        if (!result.benchmark || status == statusNames.end())
-            continue;
-        result.status = static_cast<BenchResult::Status>(status - statusNames.begin());
-        result.reason = cleanText(textIn(json, "reason"));
-        result.date = cleanText(textIn(json, "date"));
-        result.value = figureOf(memberOf(json, "value"));
-        if (result.ok())
-            readMeasurement(json, result);
-        if (!result.ok() || result.value > 0)
-            putResult(results, std::move(result));
+        if (const Benchmark* benchmark = findBenchmark(lowered(textIn(json, "name"))))
+            putResult(results, readResult(json, *benchmark));
     }
     return results;
 }

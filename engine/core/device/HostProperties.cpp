@@ -11,7 +11,7 @@ using enum PropertyUnit;
 constexpr Property hostRows[] = {
     {"host_name", 0, Special, "", Host, Plain, "Host name", "What the machine calls itself."},
     {"os", 0, Special, "", Host, Plain, "Operating system", "The distribution and its release."},
-    {"kernel", 0, Special, "", Host, Plain, "Kernel", "The release of the kernel that the drivers run in."},
+    {"kernel", 0, Special, "", Host, Plain, "Linux kernel", "The release of the kernel that the drivers run in."},
     {"processor_architecture", 0, Special, "", Host, Plain, "Processor architecture", "The instruction set of the host."},
     {"cpu", 0, Special, "", Host, Plain, "CPU", "The host's processor."},
     {"logical_cpus", 0, Special, "", Host, Plain, "Logical CPUs", "Hardware threads that are online."},

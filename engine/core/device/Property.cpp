@@ -69,7 +69,7 @@ bool isMomentary(std::string_view key)
     // Where a LUID is not valid, NVIDIA answers with whatever its memory held.
     return key == "CL_DEVICE_LUID_KHR" || key == "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD" ||
            key == "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD" || key == "CL_DEVICE_CORE_TEMPERATURE_ALTERA" ||
-           key == "NVML_PCIE_LINK_GENERATION";
+           key == "CL_DEVICE_P2P_DEVICES_AMD" || key == "NVML_PCIE_LINK_GENERATION";
 }
 
 bool isIdentifying(std::string_view key)

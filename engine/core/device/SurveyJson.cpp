@@ -8,6 +8,7 @@
 #include "engine/core/device/DeviceFacts.h"
 #include "engine/core/device/Selector.h"
 
+#include <cmath>
 #include <filesystem>
 
 namespace ks {
@@ -104,6 +105,11 @@ Device readDevice(const ReportNode& node, const Platform& platform, std::size_t 
     }
     device.address = {platform.driver, platform.index, static_cast<int>(platform.devices.size())};
     device.properties = node.object("properties");
+    for (Json& value : device.properties) { // some tools save 13000 as 13000.0
+        if (const double real = value.is_number_float() ? value.get<double>() : -1;
+            real >= 0 && real < 1e18 && real == std::floor(real))
+            value = static_cast<std::uint64_t>(real);
+    }
     device.derived = node.object("derived");
     device.errors = node.errors("errors");
     for (const ReportNode& entry : node.list(benchmarksKey))
@@ -134,8 +140,6 @@ Survey readSurvey(const ReportNode& node)
     return survey;
 }
 
-} // namespace
-
 Json deviceToJson(const Device& device)
 {
     Json json = {{"id", device.id},
@@ -151,6 +155,22 @@ Json deviceToJson(const Device& device)
     }
     return json;
 }
+
+std::vector<Survey> surveysFromJson(const Json& document, const std::string& file)
+{
+    const ReportNode root{document, {file}};
+    if (const auto format = numberIn(document, "format"); format > static_cast<std::uint64_t>(formatVersion))
+        fail(Cause::Usage, concat("this report has format ", *format, ", which needs a newer Kernelscope"),
+             {file});
+    std::vector<Survey> surveys;
+    for (const ReportNode& machine : root.list("machines"))
+        surveys.push_back(readSurvey(machine));
+    if (surveys.empty())
+        surveys.push_back(readSurvey(root));
+    return surveys;
+}
+
+} // namespace
 
 Json platformToJson(const Platform& platform)
 {
@@ -177,20 +197,6 @@ Json surveysToJson(std::span<const Survey> surveys)
     for (const Survey& survey : surveys)
         document["machines"].push_back(surveyToJson(survey));
     return document;
-}
-
-std::vector<Survey> surveysFromJson(const Json& document, const std::string& file)
-{
-    const ReportNode root{document, {file}};
-    if (const auto format = numberIn(document, "format"); format > static_cast<std::uint64_t>(formatVersion))
-        fail(Cause::Usage, concat("this report has format ", *format, ", which needs a newer Kernelscope"),
-             {file});
-    std::vector<Survey> surveys;
-    for (const ReportNode& machine : root.list("machines"))
-        surveys.push_back(readSurvey(machine));
-    if (surveys.empty())
-        surveys.push_back(readSurvey(root));
-    return surveys;
 }
 
 std::vector<Survey> parseReport(std::string_view text, const std::string& file)

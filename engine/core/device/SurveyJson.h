@@ -9,13 +9,10 @@ namespace ks {
 
 /// One machine's keys stand at the top; several machines stand under "machines".
 Json surveysToJson(std::span<const Survey> surveys);
-Json deviceToJson(const Device& device);
 Json platformToJson(const Platform& platform);
 
-/// Fails, naming the file and the key, if the document is not a report.
-std::vector<Survey> surveysFromJson(const Json& document, const std::string& file);
-
-/// Reads our JSON report, or the output of `clinfo --json` or `clinfo --raw`.
+/// Reads our JSON report, or the output of `clinfo --json` or `clinfo --raw`. Fails, naming the file and
+/// the key.
 std::vector<Survey> parseReport(std::string_view text, const std::string& file);
 
 } // namespace ks

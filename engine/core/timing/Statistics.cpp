@@ -31,8 +31,7 @@ double relativeSpread(const Timing& timing)
     return timing.median > 0 ? timing.spread / timing.median : 0;
 }
 
-} // namespace
-
+/// Interpolates between the two nearest of the sorted values.
 double quantile(const std::vector<double>& sorted, double fraction)
 {
     if (sorted.empty())
@@ -42,6 +41,8 @@ double quantile(const std::vector<double>& sorted, double fraction)
     return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
                      position - std::floor(position));
 }
+
+} // namespace
 
 double median(std::vector<double> values)
 {

@@ -7,12 +7,10 @@
 
 namespace ks {
 
-/// Interpolates between the two nearest of the sorted values.
-double quantile(const std::vector<double>& sorted, double fraction);
 double median(std::vector<double> values);
 
 Timing summarize(std::vector<double> samples, Timing::Ending ending = Timing::Ending::Running);
-/// Half the width of the median's interval, as a fraction of the median.
+/// From the median to the farther end of its interval, as a fraction of the median.
 double uncertainty(const Timing& timing);
 
 /// `interleaved`: the samples were taken in turns, so that each has a partner that met the same conditions.

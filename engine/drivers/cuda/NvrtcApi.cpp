@@ -2,7 +2,7 @@
 
 #include "engine/core/Error.h"
 #include "engine/core/Text.h"
-#include "engine/system/Process.h"
+#include "engine/system/Paths.h"
 #include "engine/system/SharedLibrary.h"
 
 #include <cstdlib>

@@ -2,7 +2,7 @@
 #include "engine/drivers/Driver.h"
 #include "engine/drivers/nvml/NvmlApi.h"
 #include "engine/protocol/DeviceRequests.h"
-#include "engine/system/Process.h"
+#include "engine/system/Paths.h"
 
 #include <array>
 

@@ -9,7 +9,6 @@
 namespace ks {
 namespace {
 
-constexpr const char* multipleKey = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
 constexpr cl_uint mostFormats = 4096;
 
 ClContext makeContext(cl_device_id device, Call& call)

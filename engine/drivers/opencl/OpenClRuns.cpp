@@ -117,6 +117,12 @@ public:
         m_events.push_back(std::move(event));
     }
 
+    /// NVIDIA's driver does so for a kernel that prints.
+    bool waitsInEnqueue() const override
+    {
+        return number<cl_uint>(CL_DEVICE_VENDOR_ID) == 0x10de && !m_compilesAtLaunch;
+    }
+
     /// PoCL compiles for each new local size after the launch is queued, and only then calls it running.
     bool isPreparing() override
     {

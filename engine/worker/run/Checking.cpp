@@ -4,6 +4,7 @@
 #include "engine/core/Units.h"
 #include "engine/core/run/Shape.h"
 #include "engine/drivers/cuda/NvrtcApi.h"
+#include "engine/system/Paths.h"
 #include "engine/system/ScratchFolder.h"
 
 #include <filesystem>

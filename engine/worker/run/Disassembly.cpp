@@ -3,6 +3,7 @@
 #include "engine/core/Text.h"
 #include "engine/core/Units.h"
 #include "engine/drivers/cuda/NvrtcApi.h"
+#include "engine/system/Paths.h"
 #include "engine/system/ScratchFolder.h"
 
 #include <cstring>

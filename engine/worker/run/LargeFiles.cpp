@@ -20,7 +20,8 @@ std::uint64_t LargeFiles::put(const PutFilePart& part)
         content->reserve(part.size);
         m_files[part.key] = {part.size, std::move(content)};
     }
-    const auto& [size, content] = m_files[part.key];
+    auto& [size, content, awaited] = m_files[part.key];
+    awaited = timeIn(60);
     if (!part.bytes.empty() && part.offset == content->size() && part.bytes.size() <= size - part.offset)
         content->insert(content->end(), part.bytes.begin(), part.bytes.end());
     return content->size();
@@ -30,8 +31,10 @@ std::shared_ptr<const Bytes> LargeFiles::find(const std::string& key)
 {
     const std::scoped_lock lock(m_mutex);
     const auto found = m_files.find(key);
-    const bool whole = found != m_files.end() && found->second.content->size() == found->second.size;
-    return whole ? found->second.content : nullptr;
+    if (found == m_files.end() || found->second.content->size() != found->second.size)
+        return nullptr;
+    found->second.awaited = {};
+    return found->second.content;
 }
 
 void LargeFiles::trim()
@@ -40,7 +43,8 @@ void LargeFiles::trim()
     const std::scoped_lock lock(m_mutex);
     std::uint64_t idle = 0;
     std::erase_if(m_files, [&](const auto& entry) {
-        return entry.second.content.use_count() == 1 && (idle += entry.second.size) > mostIdleBytes;
+        return entry.second.content.use_count() == 1 && entry.second.awaited < Clock::now() &&
+               (idle += entry.second.size) > mostIdleBytes;
     });
 }
 

@@ -1,4 +1,4 @@
-#include "engine/drivers/Link.h"
+#include "engine/drivers/Bus.h"
 
 #include "engine/core/Clock.h"
 #include "engine/core/timing/Statistics.h"
@@ -42,7 +42,7 @@ Timing sample(const std::function<void()>& copy, const StoppingRule& rule, Call&
     return timing;
 }
 
-/// Other users of the host's memory and of the link only ever slow a copy, so the fastest batch is the
+/// Other users of the host's memory and of the bus only ever slow a copy, so the fastest batch is the
 /// truest.
 Timing sampleUntilSteady(const std::function<void()>& copy, Call& call)
 {
@@ -55,16 +55,16 @@ Timing sampleUntilSteady(const std::function<void()>& copy, Call& call)
     return best;
 }
 
-std::vector<TransferTimes> timeTransfers(Link& link, const TimeTransfers& request, Call& call)
+std::vector<TransferTimes> timeTransfers(Bus& bus, const TimeTransfers& request, Call& call)
 {
     std::vector<TransferTimes> sizes;
     for (std::uint64_t bytes = smallest; bytes < request.largest; bytes *= 4)
         sizes.push_back({bytes});
     sizes.push_back({request.largest});
-    const std::unique_ptr<Route> route = link.open(request);
+    const std::unique_ptr<Route> route = bus.open(request);
     const auto timeAll = [&](void (Route::*copy)(std::uint64_t), Timing TransferTimes::* timing) {
         route->commit();
-        (*route.*copy)(request.largest); // the first touch maps pages, and wakes a link that saves power
+        (*route.*copy)(request.largest); // the first touch maps pages, and wakes a bus that saves power
         for (TransferTimes& size : sizes) {
             const auto once = [&] { (*route.*copy)(size.bytes); };
             size.*timing =
@@ -90,23 +90,23 @@ std::vector<TransferTimes> timeTransfers(Link& link, const TimeTransfers& reques
     return sizes;
 }
 
-LaunchTimes timeLaunches(Link& link, Call& call)
+LaunchTimes timeLaunches(Bus& bus, Call& call)
 {
     std::uint32_t ticket = 0;
     while (ticket < warmLaunches)
-        link.launch(++ticket);
+        bus.launch(++ticket);
     std::vector<double> starts, roundTrips;
     for (const Stopwatch spent;
          ticket < mostLaunches && (roundTrips.size() < 20 || spent.seconds() < launchSeconds);) {
         call.checkStop();
-        const Link::LaunchSample sample = link.launch(++ticket);
+        const Bus::LaunchSample sample = bus.launch(++ticket);
         roundTrips.push_back(sample.roundTrip);
         if (!std::isnan(sample.start))
             starts.push_back(sample.start);
     }
-    if (link.lastTicket() != ticket)
+    if (bus.lastTicket() != ticket)
         fail(Cause::Fault, "the launched kernel did not run");
-    return {summarize(std::move(starts)), summarize(std::move(roundTrips)), link.launchMethod()};
+    return {summarize(std::move(starts)), summarize(std::move(roundTrips)), bus.launchMethod()};
 }
 
 } // namespace
@@ -120,19 +120,19 @@ PageableMemory::PageableMemory(std::uint64_t bytes) : m_size(bytes), m_memory(nu
         fail(Cause::Usage, "out of host memory");
 }
 
-void serveLink(Server& server, std::function<std::unique_ptr<Link>(const DeviceAddress&)> open)
+void serveBus(Server& server, std::function<std::unique_ptr<Bus>(const DeviceAddress&)> open)
 {
-    const auto held = std::make_shared<std::unique_ptr<Link>>();
-    const auto link = [held, open = std::move(open)](const Site& site) -> Link& {
+    const auto held = std::make_shared<std::unique_ptr<Bus>>();
+    const auto bus = [held, open = std::move(open)](const Site& site) -> Bus& {
         if (!*held)
             *held = open(site.address);
         return **held;
     };
-    server.on<TimeTransfers>([link](const TimeTransfers& request, Call& call) {
-        return timeTransfers(link(request.site), request, call);
+    server.on<TimeTransfers>([bus](const TimeTransfers& request, Call& call) {
+        return timeTransfers(bus(request.site), request, call);
     });
     server.on<TimeLaunches>(
-        [link](const TimeLaunches& request, Call& call) { return timeLaunches(link(request.site), call); });
+        [bus](const TimeLaunches& request, Call& call) { return timeLaunches(bus(request.site), call); });
 }
 
 } // namespace ks

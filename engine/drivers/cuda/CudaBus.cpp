@@ -1,7 +1,7 @@
 // Times transfers and launches through the CUDA driver.
 #include "engine/core/Clock.h"
+#include "engine/drivers/Bus.h"
 #include "engine/drivers/Driver.h"
-#include "engine/drivers/Link.h"
 #include "engine/drivers/cuda/CudaContext.h"
 #include "engine/drivers/cuda/CudaProgram.h"
 
@@ -103,9 +103,9 @@ private:
     CuMemory m_near, m_far;
 };
 
-class CudaLink : public Link {
+class CudaBus : public Bus {
 public:
-    explicit CudaLink(const DeviceAddress& address)
+    explicit CudaBus(const DeviceAddress& address)
         : m_context(address.device), m_program(m_context.device(), asBytes(noteKernel), {})
     {
         checkCuda(cuda().allocateHost(m_flag.receive(), 64, cu::MappedToDevice), "allocating a flag");
@@ -147,9 +147,9 @@ private:
 
 } // namespace
 
-void serveCudaLink(Server& server)
+void serveCudaBus(Server& server)
 {
-    serveLink(server, [](const DeviceAddress& address) { return std::make_unique<CudaLink>(address); });
+    serveBus(server, [](const DeviceAddress& address) { return std::make_unique<CudaBus>(address); });
 }
 
 } // namespace ks

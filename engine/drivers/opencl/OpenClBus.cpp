@@ -1,7 +1,7 @@
 // Times transfers and launches through an OpenCL driver.
 #include "engine/core/Clock.h"
+#include "engine/drivers/Bus.h"
 #include "engine/drivers/Driver.h"
-#include "engine/drivers/Link.h"
 #include "engine/drivers/opencl/OpenClProgram.h"
 
 #include <cmath>
@@ -90,9 +90,9 @@ private:
     std::span<std::byte> m_host;
 };
 
-class OpenClLink : public Link {
+class OpenClBus : public Bus {
 public:
-    explicit OpenClLink(const DeviceAddress& address) : m_device(openClDevice(address)), m_queue(m_device) {}
+    explicit OpenClBus(const DeviceAddress& address) : m_device(openClDevice(address)), m_queue(m_device) {}
 
     std::unique_ptr<Route> open(const TimeTransfers& request) override
     {
@@ -144,9 +144,9 @@ private:
 
 } // namespace
 
-void serveOpenClLink(Server& server)
+void serveOpenClBus(Server& server)
 {
-    serveLink(server, [](const DeviceAddress& address) { return std::make_unique<OpenClLink>(address); });
+    serveBus(server, [](const DeviceAddress& address) { return std::make_unique<OpenClBus>(address); });
 }
 
 } // namespace ks

@@ -3,16 +3,16 @@
 
 #include "engine/Target.h"
 #include "engine/core/bench/BenchResult.h"
-#include "engine/protocol/LinkRequests.h"
+#include "engine/protocol/BusRequests.h"
 
 #include <stop_token>
 
 namespace ks {
 
 /// One request serves two benchmarks, so its answer is kept.
-class LinkBench {
+class BusBench {
 public:
-    LinkBench(Target target, std::stop_token stop);
+    BusBench(Target target, std::stop_token stop);
 
     /// Fails with Cause::NoDevice if the machine has no such link.
     BenchResult measure(const Benchmark& benchmark);

@@ -1,4 +1,4 @@
-#include "engine/bench/LinkBench.h"
+#include "engine/bench/BusBench.h"
 
 #include "engine/Machine.h"
 #include "engine/bench/Figures.h"
@@ -11,18 +11,17 @@
 
 namespace ks {
 
-LinkBench::LinkBench(Target target, std::stop_token stop)
-    : m_target(std::move(target)), m_stop(std::move(stop))
+BusBench::BusBench(Target target, std::stop_token stop) : m_target(std::move(target)), m_stop(std::move(stop))
 {
 }
 
-BenchResult LinkBench::measure(const Benchmark& benchmark)
+BenchResult BusBench::measure(const Benchmark& benchmark)
 {
     return benchmark.kind == Benchmark::Kind::Transfer ? measureTransfer(benchmark)
                                                        : measureLaunch(benchmark);
 }
 
-BenchResult LinkBench::measureTransfer(const Benchmark& benchmark)
+BenchResult BusBench::measureTransfer(const Benchmark& benchmark)
 {
     using Route = TimeTransfers::Route;
     const Route route = !contains(benchmark.name, "host")      ? Route::Peer
@@ -49,7 +48,7 @@ BenchResult LinkBench::measureTransfer(const Benchmark& benchmark)
     return result;
 }
 
-BenchResult LinkBench::measureLaunch(const Benchmark& benchmark)
+BenchResult BusBench::measureLaunch(const Benchmark& benchmark)
 {
     if (!m_launches)
         m_launches = m_target.machine->call(TimeLaunches{siteOf(m_target.device)}, {m_stop});
@@ -62,7 +61,7 @@ BenchResult LinkBench::measureLaunch(const Benchmark& benchmark)
     return result;
 }
 
-int LinkBench::findPeer() const
+int BusBench::findPeer() const
 {
     const Survey survey = surveyMachine(*m_target.machine, {}, m_stop);
     const auto cuda = std::ranges::find(survey.platforms, Backend::Cuda, &Platform::backend);

@@ -1,4 +1,4 @@
-#include "ui/SavePath.h"
+#include "ui/FileDialogs.h"
 
 #include <QFileDialog>
 
@@ -16,6 +16,16 @@ QString askSavePath(QWidget* parent, const QString& title, const QString& name, 
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.selectFile(name);
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+void askOpenPath(QWidget* parent, const QString& title, const QString& filters,
+                 const std::function<void(const QString&)>& chosen)
+{
+    auto* dialog = new QFileDialog(parent, title, {}, filters);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
+    dialog->open();
 }
 
 } // namespace ks

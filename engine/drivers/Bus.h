@@ -1,7 +1,7 @@
 // What timing transfers and launches needs of a driver, for one device.
 #pragma once
 
-#include "engine/protocol/LinkRequests.h"
+#include "engine/protocol/BusRequests.h"
 #include "engine/protocol/Server.h"
 
 #include <memory>
@@ -34,14 +34,14 @@ public:
     virtual void fetch(std::uint64_t bytes) = 0;
 };
 
-class Link {
+class Bus {
 public:
     struct LaunchSample {
         double start = 0, roundTrip = 0;
     };
 
-    virtual ~Link() = default;
-    /// The link must outlive it.
+    virtual ~Bus() = default;
+    /// The bus must outlive it.
     virtual std::unique_ptr<Route> open(const TimeTransfers& request) = 0;
     /// Launches a kernel that only notes its ticket, and waits for it. `start` is NaN if the timer failed.
     virtual LaunchSample launch(std::uint32_t ticket) = 0;
@@ -49,7 +49,7 @@ public:
     virtual std::string launchMethod() const = 0;
 };
 
-/// Answers the requests of LinkRequests.h.
-void serveLink(Server& server, std::function<std::unique_ptr<Link>(const DeviceAddress&)> open);
+/// Answers the requests of BusRequests.h.
+void serveBus(Server& server, std::function<std::unique_ptr<Bus>(const DeviceAddress&)> open);
 
 } // namespace ks
