@@ -202,7 +202,9 @@ std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const 
             findValue(value, {"count"}) || findValue(value, {"shape"}) || findValue(value, {"file"});
         FormGroup& group = groups.emplace_back(
             groupOf({name, isBuffer ? Parameter::Kind::Buffer : Parameter::Kind::Scalar}, name, experiment));
-        group.subtitle = inspection.kernels.empty() ? QString() : Form::tr("variable");
+        group.subtitle = inspection.kernels.empty() ? QString()
+                         : isBuffer                 ? Form::tr("buffer")
+                                                    : Form::tr("variable");
         group.removable = {"args", name};
     }
     const Value guessed{Value::Table{{"args", {experiment.guessed()}}}};

@@ -51,8 +51,10 @@ void appendOutcome(std::vector<Diagnostic>& all, const RunResult& result, const 
                 {Severity::Error, placeOf({"checks"}),
                  Problems::tr("this check does not hold: %1").arg(qt(check.condition)).toStdString()});
     }
+    const std::string folder = experiment.experiment() ? experiment.experiment()->folder + '/' : "";
     for (const std::string& warning : result.warnings)
-        all.push_back({Severity::Warning, {}, warning});
+        all.push_back(
+            {Severity::Warning, {}, warning.substr(warning.starts_with(folder) ? folder.size() : 0)});
 }
 
 } // namespace

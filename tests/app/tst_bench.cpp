@@ -4,6 +4,7 @@
 #include "engine/bench/Bench.h"
 #include "engine/core/Text.h"
 #include "engine/core/bench/CacheLevels.h"
+#include "engine/experiment/ExperimentFile.h"
 #include "engine/protocol/BusRequests.h"
 #include "engine/run/Compiler.h"
 #include "tests/support/FakeDrivers.h"
@@ -272,5 +273,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(BenchTest)
-#include "engine/experiment/ExperimentFile.h"
 #include "tst_bench.moc"

@@ -5,6 +5,7 @@
 #include "engine/core/device/SurveyJson.h"
 #include "engine/protocol/Client.h"
 #include "engine/protocol/DeviceRequests.h"
+#include "engine/system/Paths.h"
 #include "engine/system/Process.h"
 #include "tests/support/FakeDrivers.h"
 
@@ -281,5 +282,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(DeviceCommandsTest)
-#include "engine/system/Paths.h"
 #include "tst_deviceCommands.moc"

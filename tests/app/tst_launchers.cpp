@@ -5,6 +5,7 @@
 #include "engine/protocol/Channel.h"
 #include "engine/protocol/Pieces.h"
 #include "engine/remote/Launchers.h"
+#include "engine/system/Paths.h"
 #include "engine/system/Process.h"
 #include "engine/tune/Tune.h"
 #include "tests/support/FakeDrivers.h"
@@ -379,5 +380,4 @@ int main(int argc, char** argv)
     return QTest::qExec(&test, argc, argv);
 }
 
-#include "engine/system/Paths.h"
 #include "tst_launchers.moc"

@@ -9,6 +9,7 @@
 #include "engine/protocol/Channel.h"
 #include "engine/protocol/RunRequests.h"
 #include "engine/report/ResultJson.h"
+#include "engine/report/SavedResults.h"
 #include "engine/system/Descriptor.h"
 #include "tests/support/Sandbox.h"
 
@@ -232,5 +233,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(PropertiesTest)
-#include "engine/report/SavedResults.h"
 #include "tst_invariants.moc"

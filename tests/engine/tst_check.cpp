@@ -1,6 +1,7 @@
 // Kernels with one planted bug each, and their mended twins, under Oclgrind and compute-sanitizer.
 #include "engine/check/Check.h"
 #include "engine/core/Text.h"
+#include "engine/system/Paths.h"
 #include "tests/support/Rig.h"
 #include "tests/support/Sandbox.h"
 
@@ -143,5 +144,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(CheckTest)
-#include "engine/system/Paths.h"
 #include "tst_check.moc"

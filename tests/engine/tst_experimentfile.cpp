@@ -2,6 +2,7 @@
 #include "engine/core/Text.h"
 #include "engine/core/TextDecoding.h"
 #include "engine/experiment/ExperimentFile.h"
+#include "engine/experiment/Overrides.h"
 #include "engine/experiment/TomlPatch.h"
 #include "engine/experiment/TomlReader.h"
 #include "tests/support/Sandbox.h"
@@ -192,5 +193,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(ExperimentFiles)
-#include "engine/experiment/Overrides.h"
 #include "tst_experimentfile.moc"

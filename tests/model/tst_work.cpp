@@ -5,6 +5,7 @@
 #include "engine/core/Text.h"
 #include "engine/core/Version.h"
 #include "engine/core/device/SurveyJson.h"
+#include "engine/report/SavedResults.h"
 #include "engine/survey/ReportFiles.h"
 #include "engine/tune/Journal.h"
 #include "model/QtText.h"
@@ -229,5 +230,4 @@ int main(int argc, char** argv)
     return QTest::qExec(&test, argc, argv);
 }
 
-#include "engine/report/SavedResults.h"
 #include "tst_work.moc"

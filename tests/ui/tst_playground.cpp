@@ -1,5 +1,6 @@
 #include "engine/core/Text.h"
 #include "engine/data/ImageFile.h"
+#include "model/CommandText.h"
 #include "model/results/LineDiff.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
@@ -465,5 +466,4 @@ private slots:
 };
 
 QTEST_MAIN(Playground)
-#include "model/CommandText.h"
 #include "tst_playground.moc"

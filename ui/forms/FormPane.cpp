@@ -38,6 +38,7 @@ QWidget* FormPane::createAdders()
     row->layout()->setContentsMargins(12, 8, 12, 8);
     auto* name = new QLineEdit;
     name->setPlaceholderText(tr("New name"));
+    name->setTextMargins(4, 0, 0, 0);
     name->setAccessibleName(tr("New name"));
     name->setValidator(new QRegularExpressionValidator(QRegularExpression("[A-Za-z_][A-Za-z0-9_]*"), name));
     name->setMaximumWidth(fontMetrics().averageCharWidth() * 19 - 2);

@@ -101,7 +101,7 @@ void RunBar::createActions()
         make(Icon::Star, tr("Pin as &Baseline"), Qt::CTRL | Qt::Key_B, tr("Compare other runs with this one"),
              [&history](bool on) { history.setBaseline(on ? history.shown() : nullptr); });
     a.pin->setCheckable(true);
-    a.restore = make(Icon::Restore, tr("Restore &This Run"), {},
+    a.restore = make(Icon::Restore, tr("R&estore This Run"), {},
                      tr("Put this run's source and settings back; Undo reverses that"), [this](bool) {
                          m_workspace.attempt([this, record = m_workspace.history.shown()] {
                              m_workspace.experiment.restore(record->texts);

@@ -49,6 +49,7 @@ QWidget* DataPane::createTableTools()
     auto* index = new QLineEdit;
     index->setPlaceholderText(tr("Go to index"));
     index->setAccessibleName(tr("Go to index"));
+    index->setTextMargins(4, 0, 0, 0);
     index->setFixedWidth(fontMetrics().horizontalAdvance(index->placeholderText()) + 22);
     connect(index, &QLineEdit::returnPressed, this, [this, index] {
         const QString text = index->text().remove(',').remove(' ');
