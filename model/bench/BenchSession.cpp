@@ -5,8 +5,8 @@
 #include "engine/bench/Bench.h"
 #include "engine/core/Clock.h"
 #include "engine/core/Text.h"
-#include "engine/core/device/PropertyDecoding.h"
 #include "engine/core/device/DeviceFacts.h"
+#include "engine/core/device/PropertyDecoding.h"
 #include "engine/run/Compiler.h"
 #include "model/QtText.h"
 

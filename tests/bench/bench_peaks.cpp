@@ -98,6 +98,8 @@ int main(int argc, char** argv)
     const Json document = parseJson(first.out, "bench");
     if (!document.contains("results"))
         qFatal("%s", first.out.c_str());
+    if (document["results"].front()["device"] != document["results"].back()["device"])
+        qFatal("the selector names several devices");
     const Json secondEntries = parseJson(second.out, "bench").at("results");
     const BenchResults again = benchResultsFromJson(secondEntries);
     std::printf("%s\n%-24s %14s %14s %7s %14s %6s %14s\n",

@@ -231,7 +231,8 @@ void fillPlot(QCustomPlot* plot, const ChartData& data)
             plottable->addToLegend();
         }
     }
-    plot->legend->setMaximumSize(QWIDGETSIZE_MAX, plot->legend->itemCount() > 0 ? QWIDGETSIZE_MAX : 0);
+    // With no width of its own, an empty legend would narrow the whole chart to its title.
+    plot->legend->setMaximumSize(QWIDGETSIZE_MAX / 2, plot->legend->itemCount() > 0 ? QWIDGETSIZE_MAX : 0);
 }
 
 } // namespace ks
