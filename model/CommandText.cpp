@@ -109,8 +109,11 @@ CommandText playgroundCommand(const Workspace& workspace)
         words << "--back-to-back";
     const bool complete = appendChanges(words, experiment) && QFileInfo::exists(file) &&
                           std::ranges::none_of(workspace.files.sourcesOf(&document), &Document::isModified);
-    // --set would change the baseline too.
-    return {commandLine(words), complete && !(words.contains("--baseline") && words.contains("--set"))};
+    if (!shown || shown->kind != RunRecord::Kind::Comparison)
+        return {commandLine(words), complete};
+    // A pinned run is no file, and --set would change the baseline too.
+    return {commandLine(words), complete && !shown->rival.empty() &&
+                                    std::ranges::none_of(workspace.files.documents(), &Document::isModified)};
 }
 
 QString devicesCommand(std::vector<TreePlace> places)

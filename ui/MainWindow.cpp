@@ -59,12 +59,15 @@ MainWindow::MainWindow(Workspace& workspace) : m_workspace(workspace), m_pageAct
     showPage(m_explorer);
 
     connect(&workspace, &Workspace::opened, this, [this] { showPage(m_playground); });
-    connect(m_runBar->commands().run, &QAction::triggered, this, [this] { showPage(m_playground); });
+    const RunBar::Actions& commands = m_runBar->commands();
+    for (const QAction* action :
+         {commands.run, commands.tune, commands.check, commands.interleave, commands.interleaveFile})
+        connect(action, &QAction::triggered, this, [this] { showPage(m_playground); });
     connect(&workspace.catalog, &DeviceCatalog::reportOpened, this, [this] {
         if (m_pages->currentWidget() != m_bench)
             showPage(m_explorer);
     });
-    connect(m_runBar->commands().copyCommand, &QAction::triggered, this, &MainWindow::copyCommand);
+    connect(commands.copyCommand, &QAction::triggered, this, &MainWindow::copyCommand);
     connect(m_bench, &BenchPage::experimentRequested, this,
             [this](const QString& path, const Target& target) {
                 m_workspace.open(absolutePath(path.toStdString()));
@@ -192,16 +195,16 @@ void MainWindow::copyCommand()
         return emit m_workspace.noted(page == m_bench ? tr("Choose a live device first.")
                                                       : tr("That needs an experiment with no errors."));
     QApplication::clipboard()->setText(text.command);
-    emit m_workspace.noted((text.complete
-                                ? tr("Copied: %1")
-                                : tr("Copied; save first, since it reads the files from the disk: %1"))
-                               .arg(text.command));
+    emit m_workspace.noted(
+        (text.complete ? tr("Copied: %1") : tr("Copied, but it misses what is not saved in a file: %1"))
+            .arg(text.command));
 }
 
 /// Unsaved edits come back with the next window, so it asks only if they could not be kept.
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     m_workspace.preferences.setValue(Key::Geometry, saveGeometry());
+    m_playground->lendToMessages(0);
     QVariantList layout;
     for (const auto& [splitter, shares] : m_splitters)
         layout << splitter->saveState();

@@ -101,7 +101,8 @@ public:
         }
         m_result.overheads.compile = compiling.nanoseconds();
 
-        if (usesTensorCores(m_prepared.program.source.text))
+        if (m_compiler.site().limits.backend == Backend::Cuda &&
+            usesTensorCores(m_prepared.program.source.text) && peakOf("tensor-fp16") > 0)
             m_result.peakFlops = peakOf("tensor-fp16");
 
         liftBuffers(m_spec);

@@ -2,8 +2,10 @@
 
 #include "engine/core/Text.h"
 
+#include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <pwd.h>
 #include <unistd.h>
 
 namespace ks {
@@ -13,8 +15,13 @@ std::string userFolder(const char* variable, std::string_view underHome)
 {
     if (const char* chosen = std::getenv(variable); chosen && *chosen == '/')
         return chosen;
-    const char* home = std::getenv("HOME");
-    return concat(home && *home ? home : "/tmp", underHome);
+    if (const char* home = std::getenv("HOME"); home && *home)
+        return concat(home, underHome);
+    std::array<char, 4096> room{};
+    passwd entry{};
+    passwd* user = nullptr;
+    getpwuid_r(getuid(), &entry, room.data(), room.size(), &user);
+    return concat(user ? user->pw_dir : "", underHome);
 }
 
 } // namespace

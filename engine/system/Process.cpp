@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <filesystem>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/eventfd.h>

@@ -115,6 +115,16 @@ std::map<std::string, std::string> CurrentExperiment::texts() const
     return texts;
 }
 
+std::map<std::string, std::string> CurrentExperiment::openExperiments() const
+{
+    std::map<std::string, std::string> texts;
+    for (const Document* document : m_files.documents()) {
+        if (document->isExperiment())
+            texts[document->path()] = document->text();
+    }
+    return texts;
+}
+
 void CurrentExperiment::learn(const std::vector<std::string>& files, Value::Table guessed)
 {
     m_included = files;

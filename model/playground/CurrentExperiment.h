@@ -24,6 +24,8 @@ public:
     /// The experiment's text, and that of each open file that it uses, by path.
     std::map<std::string, std::string> texts() const;
 
+    /// The text of every experiment that has a tab, by path.
+    std::map<std::string, std::string> openExperiments() const;
     /// What the compiler found: the files that are included, and the arguments that a run makes up.
     void learn(const std::vector<std::string>& files, Value::Table guessed);
     const Value::Table& guessed() const { return m_guessed; }

@@ -82,10 +82,12 @@ bool isText(const std::string& source)
     return extensionOf(source) == ".cl" || extensionOf(source) == ".cu";
 }
 
-/// Its sources count as they are on the screen, if they have a tab.
+/// Its files count as they are on the screen, if they have a tab.
 Draft loadRival(RunJob& job)
 {
     Draft rival{loadExperiment(job.record.rival), job.draft.openFiles};
+    if (const std::string path = rival.experiment.path; rival.openFiles.contains(path))
+        rival.experiment = parseExperiment(rival.openFiles.at(path), path);
     const auto keep = [&](const std::string& own, const std::string& path) {
         job.record.rivalTexts[own] =
             rival.openFiles.contains(path) ? rival.openFiles.at(path) : readText(path, mostDocumentBytes);

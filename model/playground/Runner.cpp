@@ -139,6 +139,8 @@ RunJob Runner::prepare(const Request& request) const
                m_history.baseline(),
                request.tuningBudget};
     job.record.rival = request.rival;
+    if (!request.rival.empty())
+        job.draft.openFiles.merge(m_experiment.openExperiments());
     job.options.once = request.kind == Kind::Preview;
     if (job.record.targets.empty()) {
         const QString backend = qt(backendTitle(m_devices.backend()));
@@ -222,7 +224,8 @@ void Runner::finish(RunRecord record)
                             ? std::nullopt
                             : std::optional(headline);
         emit finished(record);
-        if (record.kind != Kind::Preview &&
+        const bool baselineFailed = record.kind == Kind::Comparison && record.results.size() == 1;
+        if (record.kind != Kind::Preview && !baselineFailed &&
             (hasOutcome || headline.status == RunStatus::Fault || headline.status == RunStatus::Timeout))
             m_history.keep(std::move(record), hasOutcome);
         else if (hasOutcome && isCurrent)

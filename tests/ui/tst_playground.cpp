@@ -316,10 +316,11 @@ private slots:
         KS_CONTAINS(user.find<CodeView>("Changes to the text")->text().toStdString(), "\n-    " + slow);
         QVERIFY(playgroundCommand(user.workspace).command.endsWith("--sample-time 1.5 --baseline " + rival));
 
-        sandbox.write("slow.cl", "not a kernel");
+        sandbox.write("slow.cl", replaced(kernel, "y[i] =", "y[i + 1] ="));
         user.answerFileDialog("A/B with File…", rival);
-        QCOMPARE(user.settle(), "Build error");
+        QCOMPARE(user.settle(), "Fault");
         QVERIFY(user.label("detail").startsWith("In the baseline, "));
+        QCOMPARE(user.workspace.history.rowCount(), 1);
     }
 
     void manyProblemsBorrowRoom()

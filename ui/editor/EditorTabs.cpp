@@ -164,10 +164,9 @@ bool EditorTabs::save(Document* document, bool askForName)
         const QString suggestion = files.needsName(document)
                                        ? QDir::current().filePath(fileNameOf(document->path()))
                                        : qt(document->path());
-        path =
-            askSavePath(this, tr("Save As"), suggestion,
-                        tr("Files of this kind (*%1);;All files (*)").arg(qt(extensionOf(document->path()))))
-                .toStdString();
+        path = askSavePath(this, tr("Save As"), suggestion,
+                           tr("Files of this kind (*%1)").arg(qt(extensionOf(document->path()))))
+                   .toStdString();
         if (path.empty())
             return false;
     }

@@ -39,23 +39,6 @@ QTabWidget* newTabs(const QString& name, std::initializer_list<std::pair<QWidget
     return tabs;
 }
 
-/// The messages take up to half of their splitter, and give it back unless the user has moved it since.
-void lendRoom(QSplitter& splitter, MessagesPane& messages)
-{
-    QObject::connect(&messages, &MessagesPane::heightWanted, &splitter,
-                     [&splitter, before = QList<int>(), lent = QList<int>()](int height) mutable {
-                         const QList<int> sizes = splitter.sizes();
-                         const int total = sizes[0] + sizes[1], granted = std::min(height, total / 2);
-                         if (granted > sizes[1]) {
-                             before = sizes == lent ? before : sizes;
-                             splitter.setSizes({total - granted, granted});
-                             lent = splitter.sizes();
-                         } else if (height == 0 && sizes == lent) {
-                             splitter.setSizes(before);
-                         }
-                     });
-}
-
 } // namespace
 
 PlaygroundPage::PlaygroundPage(Workspace& workspace, RunBar& bar)
@@ -78,7 +61,8 @@ PlaygroundPage::PlaygroundPage(Workspace& workspace, RunBar& bar)
     QSplitter* whole = newSplitter(Qt::Horizontal, {sidebar, middle, right});
     right->setCollapsible(0, false);
     whole->setCollapsible(2, false);
-    lendRoom(*right, *messages);
+    connect(messages, &MessagesPane::heightWanted, this, &PlaygroundPage::lendToMessages);
+    connect(right, &QSplitter::splitterMoved, this, [this] { m_sizesBeforeLending.clear(); });
     m_splitters = {
         {whole, {2100, 5900, 5600}}, {sidebar, {5800, 4200}}, {middle, {6000, 4000}}, {right, {8400, 1600}}};
     newColumn(this, {whole});
@@ -151,6 +135,20 @@ void PlaygroundPage::takeInput(const std::string& path, QPoint menuPosition)
             menu->addAction(tr("Use as %1").arg(buffer.title), this,
                             [give, name = buffer.title] { give(name); });
         menu->popup(menuPosition);
+    }
+}
+
+void PlaygroundPage::lendToMessages(int height)
+{
+    auto* splitter = static_cast<QSplitter*>(m_messages->parentWidget());
+    const QList<int> sizes = splitter->sizes();
+    const int total = sizes[0] + sizes[1], granted = std::min(height, total / 2);
+    if (granted > sizes[1]) {
+        if (m_sizesBeforeLending.isEmpty())
+            m_sizesBeforeLending = sizes;
+        splitter->setSizes({total - granted, granted});
+    } else if (height == 0 && !m_sizesBeforeLending.isEmpty()) {
+        splitter->setSizes(std::exchange(m_sizesBeforeLending, {}));
     }
 }
 

@@ -26,6 +26,8 @@ public:
     /// Moves the focus on to the next of the editor, the forms, the results, the messages and the sidebar.
     void focusNextPane();
 
+    /// Up to half of their column. 0 gives the room back, unless the user has moved the splitter since.
+    void lendToMessages(int height);
     const SplitterShares& splitters() const { return m_splitters; }
 
 private:
@@ -39,6 +41,7 @@ private:
     QTabWidget* m_messages;
     QWidget* m_sidebar;
     SplitterShares m_splitters;
+    QList<int> m_sizesBeforeLending;
 };
 
 } // namespace ks

@@ -60,6 +60,8 @@ void ComparePane::refresh()
     const std::map<std::string, std::string>& earlier = other ? other->texts : record.rivalTexts;
     QString diff;
     for (const auto& [path, text] : record.texts) {
+        if (!other && !earlier.contains(path))
+            continue;
         if (const std::string lines = lineDiff(earlier.contains(path) ? earlier.at(path) : "", text);
             !lines.empty())
             diff += "@ " + fileNameOf(path) + '\n' + qt(lines) + '\n';

@@ -14,6 +14,18 @@
 namespace ks {
 namespace {
 
+/// Some tools save 13000 as 13000.0.
+Json withIntegers(Json json, double below)
+{
+    if (json.is_structured()) {
+        for (Json& item : json)
+            item = withIntegers(std::move(item), below);
+    }
+    const double real = json.is_number_float() ? json.get<double>() : -1;
+    return real >= 0 && real < below && real == std::floor(real) ? Json(static_cast<std::uint64_t>(real))
+                                                                 : std::move(json);
+}
+
 Json orNull(const std::optional<std::string>& text)
 {
     return text ? Json(*text) : Json();
@@ -62,7 +74,7 @@ struct ReportNode {
         const Json& found = member(key, none);
         if (found.size() > mostProperties)
             fail(Cause::Usage, concat("has more than ", mostProperties, " properties"), below(key));
-        return found;
+        return withIntegers(found, std::string_view(key) == "derived" ? 1e9 : 1e18); // rates are reals
     }
     std::optional<std::string> error(const char* key) const
     {
@@ -105,11 +117,6 @@ Device readDevice(const ReportNode& node, const Platform& platform, std::size_t 
     }
     device.address = {platform.driver, platform.index, static_cast<int>(platform.devices.size())};
     device.properties = node.object("properties");
-    for (Json& value : device.properties) { // some tools save 13000 as 13000.0
-        if (const double real = value.is_number_float() ? value.get<double>() : -1;
-            real >= 0 && real < 1e18 && real == std::floor(real))
-            value = static_cast<std::uint64_t>(real);
-    }
     device.derived = node.object("derived");
     device.errors = node.errors("errors");
     for (const ReportNode& entry : node.list(benchmarksKey))
