@@ -196,7 +196,7 @@ private slots:
         QTest::addColumn<QString>("source");
         QTest::addColumn<QString>("from");
         QTest::addColumn<QString>("to");
-        QTest::newRow("read") << "memory-read" << "memory.cl" << "+ from[3 * gap]" << "";
+        QTest::newRow("read") << "memory-read" << "memory.cl" << "stream = 0" << "stream = 1";
         QTest::newRow("fp32") << "fp32" << "arithmetic.cl" << "pass = 0" << "pass = 1";
         QTest::newRow("local") << "local-memory" << "local.cl" << "k = 0; k < 256" << "k = 32; k < 256";
         QTest::newRow("latency") << "cache-latency" << "latency.cl" << "step = 0" << "step = 1";
