@@ -68,6 +68,9 @@ private slots:
         QCOMPARE(
             json("run twice.cl --once --set x=[0.5,1.5] --set y.expect_file=y.bin")["results"][0]["verified"],
             Json(true));
+        m_box.write("year.csv", "2024\n\n0.5\n1.5\n");
+        KS_CONTAINS(jsonText(json("run twice.cl --once --set x.file=year.csv")["results"][0]["warnings"]),
+                    "year.csv:1: this row was read as data");
         const std::string blur = resourceDir() + "/examples/blur.toml";
         json("run " + blur + " --once --set picture.shape=[16,24] --save blurred=b.png");
         QCOMPARE(

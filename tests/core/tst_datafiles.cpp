@@ -161,11 +161,6 @@ private slots:
                                    << QByteArray("a.csv:1: '1,5' could be one number");
         QTest::newRow("thousands") << QByteArray("\"1,234\"\n\"5\"\n")
                                    << QByteArray("a.csv:1: the comma in '1,234'");
-        QTest::newRow("numbered columns")
-            << QByteArray("0,1\n1.5,2.5\n") << QByteArray("a.csv:1: this row could be a heading");
-        QTest::newRow("year") << QByteArray("2024\n\n1.5\n2.5\n")
-                              << QByteArray("a.csv:1: this row could be a heading");
-        QTest::newRow("whole first") << QByteArray("2\n1.5\n") << QByteArray("2: 2 1.5");
         QTest::newRow("ragged") << QByteArray("1,2,3\n4,5\n") << QByteArray("a.csv:2: this row has 2 values");
         QTest::newRow("gap") << QByteArray("1,,3\n") << QByteArray("a.csv:1: column 2 is empty");
         QTest::newRow("after an index")
@@ -184,6 +179,16 @@ private slots:
         QFETCH(QByteArray, text);
         QFETCH(QByteArray, expected);
         KS_CONTAINS(read(text.toStdString(), "a.csv", real), expected.toStdString());
+    }
+
+    void csvRowThatMayBeAHeadingIsDataAndDoubted()
+    {
+        const auto decoded = [](const std::string& text) { return decodeData(asBytes(text), "a.csv", real); };
+        QCOMPARE(decoded("0,1\n0.1,1.105\n").count, 4U);
+        KS_CONTAINS(decoded("0,1\n0.1,1.105\n").doubt, "a.csv:1: this row was read as data");
+        KS_CONTAINS(decoded("2024\n\n1.5\n2.5\n").doubt, "a.csv:1: ");
+        QCOMPARE(decoded("x,y\n0,1\n0.1,1.105\n").doubt, ""s);
+        QCOMPARE(decoded("2\n1.5\n").doubt, ""s);
     }
 
     void csvColumnsGoByName()

@@ -91,6 +91,10 @@ DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& elem
 
     const std::uint64_t count = order.empty() ? table.cells.size() / columns.size() : rows;
     DataArray array{{count}, count, Bytes(count * element.size)};
+    if (table.mayStartWithHeading)
+        array.doubt = concat(fileName, ':', table.lines.front(),
+                             ": this row was read as data; delete it if it is a heading, or else add a "
+                             "header row of names above it");
     if (rows > 1 && count > rows)
         array.shape = {rows, count / rows};
     for (std::uint64_t index = 0; index < count; ++index) {

@@ -148,7 +148,7 @@ public:
         m_separator = hint.starts_with("sep=") && hint.size() == 5 ? hint.back() : chooseSeparator();
         readRows();
         m_table.decimalComma = usesDecimalComma();
-        refuseNumericHeading();
+        m_table.mayStartWithHeading = mayStartWithHeading();
         return std::move(m_table);
     }
 
@@ -159,21 +159,19 @@ private:
     }
 
     /// Whole numbers above fractions may be a year above an empty row, or pandas' names for columns.
-    void refuseNumericHeading() const
+    bool mayStartWithHeading() const
     {
         const std::size_t width = m_table.width;
         if (!m_header.empty() || m_table.lines.size() < 2)
-            return;
+            return false;
         bool countsColumns = width > 1;
         for (std::size_t k = 0; k < width; ++k) {
             if (m_table.cells[k].find_first_not_of(digits) != none ||
                 !contains(m_table.plainNumber(m_table.cells[width + k]), "."))
-                return;
+                return false;
             countsColumns = countsColumns && m_table.cells[k] == concat(k);
         }
-        if (countsColumns || (width == 1 && m_table.lines[1] > m_table.lines[0] + 1))
-            refuse(m_table.lines[0],
-                   "this row could be a heading, or data; delete it, or add a header row of names above it");
+        return countsColumns || (width == 1 && m_table.lines[1] > m_table.lines[0] + 1);
     }
 
     char chooseSeparator() const

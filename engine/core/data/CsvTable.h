@@ -15,6 +15,7 @@ struct CsvTable {
     std::size_t width = 0;
     std::size_t firstColumn = 1; ///< The column of the file that a row starts in, from 1.
     bool decimalComma = false;
+    bool mayStartWithHeading = false; ///< Its first row could be a heading as well as data.
 
     /// The cell as C spells a number: with a decimal point, and no grouping.
     std::string plainNumber(std::string_view cell) const;

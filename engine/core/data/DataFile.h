@@ -9,7 +9,8 @@ namespace ks {
 struct DataArray {
     std::vector<std::uint64_t> shape; ///< In elements, slowest first. Never empty.
     std::uint64_t count = 0;
-    Bytes bytes; ///< In the device's layout; padding is zero.
+    Bytes bytes;       ///< In the device's layout; padding is zero.
+    std::string doubt; ///< Of a file that could also be read in another way, with its place.
 };
 
 /// Values are converted to the element's types. Fails, naming the file, where one does not fit.

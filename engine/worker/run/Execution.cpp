@@ -155,7 +155,7 @@ void Execution::execute()
         m_result.status = holds ? m_result.status : RunStatus::Mismatch;
     }
     m_result.overheads.verify = verifying.nanoseconds();
-    warnOfOutputs();
+    warnOfData();
 }
 
 std::vector<double> Execution::runLoop(SequenceBuilder& builder)
@@ -329,8 +329,9 @@ void Execution::judge(Buffer& buffer)
     m_contents[spec.name] = std::make_shared<const BufferContents>(std::move(contents));
 }
 
-void Execution::warnOfOutputs()
+void Execution::warnOfData()
 {
+    std::ranges::copy(m_data->doubts(), std::back_inserter(m_result.warnings));
     const bool anyChanged = std::ranges::any_of(m_result.buffers, &BufferResult::changed);
     for (const BufferResult& buffer : m_result.buffers) {
         const BufferSpec& spec = m_data->buffer(buffer.name).spec;

@@ -42,7 +42,7 @@ private:
     Outputs download(bool BufferSpec::* writable);
     void runReference();
     void judge(RunData::Buffer& buffer);
-    void warnOfOutputs();
+    void warnOfData();
 
     RunSpec m_spec;
     const Execute& m_request;

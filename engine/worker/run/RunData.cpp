@@ -214,8 +214,10 @@ std::shared_ptr<const HostArray> RunData::fromFile(const Buffer& buffer, const s
             fail(Cause::Usage, concat(*name.text(), " holds no values"), name.place);
         const auto memory = std::make_shared<SharedMemory>(decoded.bytes.size());
         std::ranges::copy(decoded.bytes, memory->bytes().begin());
-        array = m_stores.keep(contentKey, {memory, decoded.shape});
+        array = m_stores.keep(contentKey, {memory, decoded.shape, {}, decoded.doubt});
     }
+    if (!array->doubt.empty())
+        m_doubts.insert(array->doubt);
     if (!buffer.shape.empty() && product(array->shape) != buffer.count)
         fail(Cause::Usage,
              concat(*name.text(), " holds ", counted(product(array->shape), "element"), " of ",

@@ -8,12 +8,15 @@
 #include "engine/core/run/Names.h"
 #include "engine/system/SharedMemory.h"
 
+#include <set>
+
 namespace ks {
 
 struct HostArray {
     std::shared_ptr<const SharedMemory> memory;
     std::vector<std::uint64_t> shape;
     Coverage coverage; ///< Of expected values.
+    std::string doubt; ///< As in DataArray.
 };
 
 /// What outlasts a run. Weights are bytes, with a least weight that bounds the descriptors too.
@@ -58,6 +61,8 @@ public:
     /// By `expect` or `expect_file`; null if there is neither.
     std::shared_ptr<const HostArray> expectation(Buffer& buffer);
     Tolerance tolerance(const Buffer& buffer);
+    /// About the files that were read so far.
+    const std::set<std::string>& doubts() const { return m_doubts; }
 
 private:
     Buffer* find(const std::string& name);
@@ -77,6 +82,7 @@ private:
     const DataFiles& m_files;
     Names m_names;
     std::vector<Buffer> m_buffers;
+    std::set<std::string> m_doubts;
 };
 
 } // namespace ks
