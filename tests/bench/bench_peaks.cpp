@@ -121,6 +121,7 @@ int main(int argc, char** argv)
     std::printf("%-24s %12.1f s %12.1f s %7s %12.1f s\n", "whole run", first.seconds, second.seconds, "",
                 peer.seconds);
     // On a card this is a pinned copy, so it shows what the host allows at the moment.
-    std::printf("clpeak's unmap after a write: %.1f GB/s\n",
-                clpeakFigure(peer.out, "Transfer bandwidth", "enqueueUnmap"));
+    if (contains(peer.out, "enqueueUnmap"))
+        std::printf("clpeak's unmap after a write: %.1f GB/s\n",
+                    clpeakFigure(peer.out, "Transfer bandwidth", "enqueueUnmap"));
 }
