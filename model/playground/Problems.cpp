@@ -1,6 +1,7 @@
 #include "model/playground/Problems.h"
 
 #include "engine/core/Text.h"
+#include "engine/report/ResultJson.h"
 #include "model/QtText.h"
 
 #include <algorithm>
@@ -51,10 +52,9 @@ void appendOutcome(std::vector<Diagnostic>& all, const RunResult& result, const 
                 {Severity::Error, placeOf({"checks"}),
                  Problems::tr("this check does not hold: %1").arg(qt(check.condition)).toStdString()});
     }
-    const std::string folder = experiment.experiment() ? experiment.experiment()->folder + '/' : "";
+    const std::optional<Experiment>& read = experiment.experiment();
     for (const std::string& warning : result.warnings)
-        all.push_back(
-            {Severity::Warning, {}, warning.substr(warning.starts_with(folder) ? folder.size() : 0)});
+        all.push_back({Severity::Warning, {}, read ? relativeTo(warning, read->folder) : warning});
 }
 
 } // namespace
