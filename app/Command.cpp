@@ -1,6 +1,6 @@
 #include "app/Command.h"
 
-#include "engine/system/ThisProcess.h"
+#include "engine/common/system/ThisProcess.h"
 
 #include <cstdio>
 

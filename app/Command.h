@@ -1,8 +1,8 @@
 // What a command of the command line is. Each lives in its own file under commands/.
 #pragma once
 
-#include "engine/Engine.h"
-#include "engine/core/Json.h"
+#include "engine/client/Engine.h"
+#include "engine/common/base/Json.h"
 
 #include <memory>
 #include <string>

@@ -1,10 +1,10 @@
 #include "app/CommandLine.h"
 
 #include "app/ShellSupport.h"
-#include "engine/core/Error.h"
-#include "engine/core/Text.h"
-#include "engine/core/Version.h"
-#include "engine/remote/Launchers.h"
+#include "engine/client/machines/Launchers.h"
+#include "engine/common/base/Error.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Version.h"
 
 #include <CLI/CLI.hpp>
 
@@ -34,7 +34,7 @@ void addOption(CLI::App& app, const Option& option)
         addValue(app, option, [to = *text](const std::string& value) { *to = value; });
     } else if (double* const* number = std::get_if<double*>(&option.target)) {
         addValue(app, option, [to = *number, names = option.names](const std::string& value) {
-            const auto parsed = parseReal(value);
+            const auto parsed = parseDouble(value);
             if (!parsed || !(*parsed > 0))
                 fail(Cause::Usage, concat(names, " needs a number above 0, not '", value, "'"));
             *to = *parsed;
@@ -79,8 +79,8 @@ void gatherLaunchers(CommandLine& line)
     std::ranges::transform(line.launchers, line.launchers.begin(), checkedLauncher);
     for (const std::string& file : line.launcherFiles)
         std::ranges::move(readLaunchers(file), std::back_inserter(line.launchers));
-    if (line.launchers.size() > mostMachines)
-        fail(Cause::Usage, concat("a fleet may have at most ", mostMachines, " machines"));
+    if (line.launchers.size() > maxMachines)
+        fail(Cause::Usage, concat("a fleet may have at most ", maxMachines, " machines"));
 }
 
 void refuseMisspeltCommand(const std::string& word)

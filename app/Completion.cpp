@@ -1,5 +1,5 @@
 #include "app/ShellSupport.h"
-#include "engine/core/Text.h"
+#include "engine/common/base/Text.h"
 
 namespace ks {
 namespace {

@@ -1,8 +1,8 @@
 #include "app/Machines.h"
 
-#include "engine/Machine.h"
-#include "engine/core/Text.h"
-#include "engine/system/ThisProcess.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/system/ThisProcess.h"
 
 namespace ks {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/ShellSupport.h"
-#include "engine/core/Text.h"
-#include "engine/core/Version.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Version.h"
 
 namespace ks {
 namespace {

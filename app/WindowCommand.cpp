@@ -1,5 +1,5 @@
 #include "app/Command.h"
-#include "engine/core/Error.h"
+#include "engine/common/base/Error.h"
 #include "ui/MainWindow.h"
 
 #include <QApplication>

@@ -1,9 +1,9 @@
 // kernelscope: runs one command, or opens the window.
 #include "app/CommandLine.h"
 #include "app/Machines.h"
-#include "engine/Installation.h"
-#include "engine/core/Error.h"
-#include "engine/system/Interrupts.h"
+#include "engine/client/files/Installation.h"
+#include "engine/common/base/Error.h"
+#include "engine/common/system/Interrupts.h"
 
 #include <QCoreApplication>
 

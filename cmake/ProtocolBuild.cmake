@@ -1,11 +1,11 @@
-# cmake -DROOT=… -DVERSION=… -DOUTPUT=… -P: writes the header that names this build of the worker's sources.
-file(GLOB_RECURSE sources RELATIVE ${ROOT}/engine ${ROOT}/engine/*.cpp ${ROOT}/engine/*.h)
-list(FILTER sources INCLUDE REGEX "^(core|system|protocol|drivers|worker)/")
-list(SORT sources)
-foreach(source IN LISTS sources)
-  file(SHA256 ${ROOT}/engine/${source} hash)
+# cmake -DSOURCES=… -DVERSION=… -DOUTPUT=… -P: writes the source file that names this build of the worker.
+foreach(source IN LISTS SOURCES)
+  file(SHA256 ${source} hash)
   string(APPEND hashes ${hash})
 endforeach()
 string(SHA256 hash "${hashes}")
 string(SUBSTRING ${hash} 0 16 hash)
-file(CONFIGURE OUTPUT ${OUTPUT} CONTENT "#define KS_PROTOCOL_BUILD \"${VERSION}+${hash}\"\n")
+file(CONFIGURE OUTPUT ${OUTPUT} CONTENT "namespace ks {
+extern const char* const protocolBuildName = \"${VERSION}+${hash}\";
+}
+")

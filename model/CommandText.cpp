@@ -1,9 +1,9 @@
 #include "model/CommandText.h"
 
-#include "engine/Machine.h"
-#include "engine/core/Text.h"
-#include "engine/experiment/TomlPatch.h"
-#include "engine/experiment/TomlReader.h"
+#include "engine/client/experiment/TomlPatch.h"
+#include "engine/client/experiment/TomlReader.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 
 #include <QFileInfo>
@@ -101,8 +101,8 @@ CommandText playgroundCommand(const Workspace& workspace)
         if (options.*member != RunOptions().*member)
             words << flag << QString::number(options.*member);
     }
-    if (shown && !shown->rival.empty())
-        words << "--baseline" << qt(shown->rival);
+    if (shown && !shown->candidate.empty())
+        words << "--baseline" << qt(shown->candidate);
     if (options.cold)
         words << "--cold";
     if (options.backToBack && verb == "run")
@@ -112,7 +112,7 @@ CommandText playgroundCommand(const Workspace& workspace)
     if (!shown || shown->kind != RunRecord::Kind::Comparison)
         return {commandLine(words), complete};
     // A pinned run is no file, and --set would change the baseline too.
-    return {commandLine(words), complete && !shown->rival.empty() &&
+    return {commandLine(words), complete && !shown->candidate.empty() &&
                                     std::ranges::none_of(workspace.files.documents(), &Document::isModified)};
 }
 

@@ -1,7 +1,7 @@
 // What the user has chosen for the window, kept from one start to the next.
 #pragma once
 
-#include "engine/run/Run.h"
+#include "engine/client/jobs/run/Run.h"
 
 #include <QSettings>
 

@@ -1,8 +1,8 @@
 #include "model/Workspace.h"
 
-#include "engine/Files.h"
-#include "engine/core/Text.h"
-#include "engine/report/ResultPage.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/report/ResultPage.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 
 namespace ks {
@@ -16,7 +16,7 @@ Workspace::Workspace()
     connect(&preferences, &Preferences::changed, this, followPreferences);
     connect(&recovery, &Recovery::failed, this, &Workspace::failed);
     connect(&history, &History::failed, this, &Workspace::failed);
-    connect(&m_exports, &Errand::failed, this, &Workspace::failed);
+    connect(&m_exports, &BackgroundJob::failed, this, &Workspace::failed);
     connect(&files, &OpenFiles::experimentMoved, &history, &History::moveExperiment);
     connect(&experiment, &CurrentExperiment::switched, this,
             [this] { history.setExperiment(experiment.document() ? experiment.document()->path() : ""); });

@@ -37,7 +37,7 @@ signals:
     void noted(const QString& message);
 
 private:
-    Errand m_exports{engine};
+    BackgroundJob m_exports{engine};
 };
 
 } // namespace ks

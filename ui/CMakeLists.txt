@@ -1,7 +1,7 @@
 find_library(QCUSTOMPLOT_LIBRARY NAMES QCustomPlotQt6 qcustomplot-qt6 REQUIRED)
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 
-ks_layer(ks_ui RECURSE)
+ks_layer(ks_ui .)
 set_target_properties(ks_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(ks_ui PUBLIC ks_model Qt6::Widgets Qt6::Svg Qt6::PrintSupport ${QCUSTOMPLOT_LIBRARY}
                                    ${QSCINTILLA_LIBRARY})

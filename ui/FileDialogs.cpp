@@ -1,4 +1,6 @@
 #include "ui/FileDialogs.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
 
 #include <QFileDialog>
 
@@ -26,6 +28,11 @@ void askOpenPath(QWidget* parent, const QString& title, const QString& filters,
     dialog->setFileMode(QFileDialog::ExistingFile);
     QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
     dialog->open();
+}
+
+QString kernelPatterns()
+{
+    return QString::fromStdString("*.toml *" + join(kernelExtensions(), " *"));
 }
 
 } // namespace ks

@@ -15,4 +15,7 @@ QString askSavePath(QWidget* parent, const QString& title, const QString& name, 
 void askOpenPath(QWidget* parent, const QString& title, const QString& filters,
                  const std::function<void(const QString&)>& chosen);
 
+/// "*.toml *.cl *.cu …", for a dialog's filter.
+QString kernelPatterns();
+
 } // namespace ks

@@ -1,6 +1,6 @@
 #include "ui/MainWindow.h"
 
-#include "engine/Files.h"
+#include "engine/client/files/Files.h"
 #include "model/CommandText.h"
 #include "model/QtText.h"
 #include "model/files/Examples.h"
@@ -170,8 +170,7 @@ void MainWindow::runFirstExample(const Target& target)
     const std::vector<Example> all = examples();
     if (all.empty())
         return;
-    m_workspace.open(target.device.address.backend() == Backend::Cuda ? all.front().cuda
-                                                                      : all.front().openCl);
+    m_workspace.open(all.front().pathFor(target.device.address.backend()));
     m_workspace.devices.choose(target);
     m_workspace.runner.run();
 }

@@ -1,6 +1,6 @@
 #include "ui/ManualWindow.h"
 
-#include "engine/Installation.h"
+#include "engine/client/files/Installation.h"
 #include "model/QtText.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"

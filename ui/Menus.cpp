@@ -1,8 +1,10 @@
 #include "ui/Menus.h"
 
-#include "engine/core/Version.h"
+#include "engine/common/base/Version.h"
+#include "engine/common/device/BackendFacts.h"
 #include "model/QtText.h"
 #include "model/files/Examples.h"
+#include "ui/FileDialogs.h"
 #include "ui/MainWindow.h"
 #include "ui/ManualWindow.h"
 #include "ui/SettingsDialog.h"
@@ -65,13 +67,12 @@ private:
         connect(&menu, &QMenu::aboutToShow, this, [this, &menu, list, open] {
             if (!menu.isEmpty())
                 return;
-            for (const auto& [title, path] :
-                 {std::pair(tr("&OpenCL"), &Example::openCl), {tr("&CUDA"), &Example::cuda}}) {
-                QMenu* language = menu.addMenu(title);
+            for (const Backend backend : allBackends) {
+                QMenu* language = menu.addMenu("&" + qt(factsOf(backend).title));
                 for (const Example& example : list()) {
-                    if (!(example.*path).empty())
+                    if (example.paths.contains(backend))
                         language->addAction(example.name + '\t' + example.description, this,
-                                            [open, file = example.*path] { open(file); });
+                                            [open, file = example.pathFor(backend)] { open(file); });
                 }
             }
         });
@@ -87,8 +88,8 @@ private:
     {
         for (const QString& path : QFileDialog::getOpenFileNames(
                  &m_window, tr("Open"), {},
-                 tr("Kernels, experiments and reports (*.cl *.cu *.toml *.ptx *.cubin *.fatbin *.spv *.h "
-                    "*.cuh *.json *.txt);;All files (*)")))
+                 tr("Kernels, experiments and reports (%1 *.h *.json *.txt);;All files (*)")
+                     .arg(kernelPatterns())))
             m_workspace.open(path.toStdString());
     }
 
@@ -96,8 +97,7 @@ private:
     {
         menu.addAction(icon(Icon::New), tr("&New Kernel"), QKeySequence::New, this, [this] {
             if (const std::vector<Example> all = templates(); !all.empty())
-                create(m_workspace.devices.backend() == Backend::Cuda ? all.front().cuda
-                                                                      : all.front().openCl);
+                create(all.front().pathFor(m_workspace.devices.backend()));
         });
         offer(*menu.addMenu(tr("New from &Template")), templates,
               [this](const std::string& path) { create(path); });

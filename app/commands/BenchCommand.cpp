@@ -1,12 +1,13 @@
 // kernelscope bench: measures the device itself.
 #include "app/Command.h"
-#include "engine/Machine.h"
-#include "engine/bench/Bench.h"
-#include "engine/core/Text.h"
-#include "engine/core/device/DeviceFacts.h"
-#include "engine/report/BenchReport.h"
-#include "engine/run/Compiler.h"
-#include "engine/survey/Selection.h"
+#include "engine/client/compile/Compiler.h"
+#include "engine/client/jobs/bench/Bench.h"
+#include "engine/client/jobs/survey/Selection.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/client/report/BenchReport.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/device/DeviceFacts.h"
 
 #include <algorithm>
 #include <future>
@@ -36,7 +37,7 @@ void addResults(Json& entries, const Target& target, const BenchResults& results
     const Device& device = target.device;
     Json about = {{"id", device.id},
                   {"name", device.name},
-                  {"backend", backendKey(device.address.backend())},
+                  {"backend", factsOf(device).key},
                   {"driver", driverVersion(device)}};
     if (!target.machine->launcher().empty())
         about["machine"] = target.machine->launcher();
@@ -150,7 +151,7 @@ private:
 };
 
 const Registration<BenchCommand>
-    registration(90, "bench", "Measure the device itself: memory, arithmetic, caches, transfers");
+    benchRegistration(90, "bench", "Measure the device itself: memory, arithmetic, caches, transfers");
 
 } // namespace
 } // namespace ks

@@ -1,9 +1,9 @@
 // kernelscope check: looks for bad accesses, races, uninitialised values and divergent barriers.
 #include "app/commands/KernelCommand.h"
-#include "engine/check/Check.h"
-#include "engine/core/Text.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/report/ResultJson.h"
+#include "engine/client/jobs/check/Check.h"
+#include "engine/client/report/ResultJson.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/plan/Configurations.h"
 
 namespace ks {
 namespace {
@@ -15,7 +15,7 @@ public:
     int run(const Invocation& invocation) override
     {
         const Draft draft = loadDraft(m_file);
-        m_run.config = problemsOf(draft.experiment).at(0);
+        m_run.config = problemSizesOf(draft.experiment).at(0);
         const RunResult result =
             checkExperiment(targetsFor(draft, invocation).at(0), draft, m_run, invocation.stop);
         printNotes(result, draft);
@@ -27,8 +27,8 @@ public:
     }
 };
 
-const Registration<CheckCommand> registration(80, "check",
-                                              "Look for bad accesses, races and barrier divergence");
+const Registration<CheckCommand> checkRegistration(80, "check",
+                                                   "Look for bad accesses, races and barrier divergence");
 
 } // namespace
 } // namespace ks

@@ -1,14 +1,14 @@
 // kernelscope compare: two devices or reports side by side, or two files of results.
 #include "app/Command.h"
 #include "app/commands/CompareResults.h"
-#include "engine/Machine.h"
-#include "engine/core/Error.h"
-#include "engine/core/Text.h"
-#include "engine/core/device/Comparison.h"
-#include "engine/core/device/Selector.h"
-#include "engine/report/SheetFormats.h"
-#include "engine/survey/ReportFiles.h"
-#include "engine/survey/Surveying.h"
+#include "engine/client/catalog/Comparison.h"
+#include "engine/client/catalog/Selector.h"
+#include "engine/client/jobs/survey/ReportFiles.h"
+#include "engine/client/jobs/survey/Surveying.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/client/report/SheetFormats.h"
+#include "engine/common/base/Error.h"
+#include "engine/common/base/Text.h"
 
 #include <filesystem>
 
@@ -132,7 +132,7 @@ private:
 };
 
 const Registration<CompareCommand>
-    registration(40, "compare", "Show the differences between two devices, reports or result files");
+    compareRegistration(40, "compare", "Show the differences between two devices, reports or result files");
 
 } // namespace
 } // namespace ks

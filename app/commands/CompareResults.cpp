@@ -1,12 +1,12 @@
 #include "app/commands/CompareResults.h"
 
 #include "app/Command.h"
-#include "engine/Files.h"
-#include "engine/core/Text.h"
-#include "engine/core/Units.h"
-#include "engine/core/timing/Statistics.h"
-#include "engine/report/ResultText.h"
-#include "engine/report/SavedResults.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/report/ResultText.h"
+#include "engine/client/report/SavedResults.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
+#include "engine/common/timing/Statistics.h"
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ std::vector<RunResult> readResults(const std::string& file)
 
 std::optional<double> allowance(const std::string& text)
 {
-    const auto percent = parseReal(trimmed(replaced(replaced(text, "%", ""), ",", ".")));
+    const auto percent = parseDouble(trimmed(replaced(replaced(text, "%", ""), ",", ".")));
     if (!text.empty() && !(percent >= 0))
         fail(Cause::Usage, concat("--fail-slower needs a percentage such as 5%, not '", text, "'"));
     return percent ? std::optional(*percent / 100) : std::nullopt;

@@ -1,10 +1,10 @@
 // kernelscope devices: lists platforms and devices, or all their properties.
 #include "app/Command.h"
-#include "engine/core/device/Requirement.h"
-#include "engine/core/device/SurveyJson.h"
-#include "engine/report/DeviceReport.h"
-#include "engine/survey/ReportFiles.h"
-#include "engine/survey/Surveying.h"
+#include "engine/client/catalog/Requirement.h"
+#include "engine/client/catalog/SurveyJson.h"
+#include "engine/client/jobs/survey/ReportFiles.h"
+#include "engine/client/jobs/survey/Surveying.h"
+#include "engine/client/report/DeviceReport.h"
 
 namespace ks {
 namespace {
@@ -45,7 +45,8 @@ private:
 };
 
 const Registration<DevicesCommand>
-    registration(10, "devices", "List platforms and devices; with --device or --json, all their properties");
+    devicesRegistration(10, "devices",
+                        "List platforms and devices; with --device or --json, all their properties");
 
 } // namespace
 } // namespace ks

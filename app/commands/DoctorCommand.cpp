@@ -1,7 +1,7 @@
 // kernelscope doctor: says why a device is missing or broken, and what mends it.
 #include "app/Command.h"
-#include "engine/core/Text.h"
-#include "engine/survey/Doctor.h"
+#include "engine/client/jobs/survey/Doctor.h"
+#include "engine/common/base/Text.h"
 
 namespace ks {
 namespace {
@@ -30,8 +30,8 @@ private:
     double m_timeout = 0;
 };
 
-const Registration<DoctorCommand> registration(30, "doctor",
-                                               "Say why a device is missing or broken, and what mends it");
+const Registration<DoctorCommand>
+    doctorRegistration(30, "doctor", "Say why a device is missing or broken, and what mends it");
 
 } // namespace
 } // namespace ks

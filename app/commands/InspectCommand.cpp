@@ -1,11 +1,12 @@
 // kernelscope inspect: a file's kernels, their arguments and resources, and the generated code.
 #include "app/commands/KernelCommand.h"
-#include "engine/Files.h"
-#include "engine/core/Text.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/report/ResultJson.h"
-#include "engine/report/ResultText.h"
-#include "engine/run/Inspect.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/jobs/run/Inspect.h"
+#include "engine/client/report/ResultJson.h"
+#include "engine/client/report/ResultText.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/plan/Configurations.h"
 
 namespace ks {
 namespace {
@@ -54,7 +55,7 @@ private:
     Target targetFor(const Draft& draft, const Invocation& invocation) const
     {
         const bool needsNoDevice =
-            backendOf(draft.experiment) == Backend::Cuda && invocation.selector.empty();
+            factsOf(backendOf(draft.experiment)).has(DriverId::Role::Compiler) && invocation.selector.empty();
         try {
             if (!needsNoDevice || m_options.architecture.empty())
                 return targetsFor(draft, invocation).at(0);
@@ -62,7 +63,7 @@ private:
             if (!needsNoDevice || failure.error().cause != Cause::NoDevice)
                 throw;
         }
-        return compileOnlyTarget(invocation.machines.at(0));
+        return compileOnlyTarget(invocation.machines.at(0), backendOf(draft.experiment));
     }
 
     static Json jsonOf(const Inspection& inspection, const std::string& folder)
@@ -101,8 +102,8 @@ private:
 };
 
 const Registration<InspectCommand>
-    registration(60, "inspect",
-                 "Show a file's kernels, their arguments and resources, and the generated code");
+    inspectRegistration(60, "inspect",
+                        "Show a file's kernels, their arguments and resources, and the generated code");
 
 } // namespace
 } // namespace ks

@@ -1,25 +1,26 @@
 #include "app/commands/KernelCommand.h"
 
-#include "engine/Files.h"
-#include "engine/core/Text.h"
-#include "engine/core/Units.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/core/source/FlatSource.h"
-#include "engine/data/Buffers.h"
-#include "engine/experiment/ExperimentFile.h"
-#include "engine/experiment/Overrides.h"
-#include "engine/report/ResultJson.h"
-#include "engine/report/ResultPage.h"
-#include "engine/report/ResultText.h"
-#include "engine/report/ValuesJson.h"
-#include "engine/survey/Selection.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/experiment/Overrides.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/jobs/survey/Selection.h"
+#include "engine/client/machines/Buffers.h"
+#include "engine/client/report/ResultJson.h"
+#include "engine/client/report/ResultPage.h"
+#include "engine/client/report/ResultText.h"
+#include "engine/client/report/ValuesJson.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/plan/Configurations.h"
+#include "engine/common/source/FlatSource.h"
 
 #include <algorithm>
 
 namespace ks {
 namespace {
 
-constexpr std::uint64_t mostPrintedValues = 1 << 24;
+constexpr std::uint64_t maxPrintedValues = 1 << 24;
 
 /// Splits at the commas that stand outside brackets: "ceil_div(n, 4),2".
 Value::List sizesOf(const std::string& text, const std::string& flag)
@@ -52,9 +53,8 @@ std::map<std::string, std::string> sourcesOf(const Experiment& experiment)
     std::vector<std::string> paths = experiment.sources;
     paths.push_back(experiment.path);
     for (const std::string& path : paths) {
-        const std::string extension = extensionOf(path);
-        if (!path.empty() && extension != ".cubin" && extension != ".fatbin" && extension != ".spv")
-            sources[relativeTo(path, experiment.folder)] = readText(path, mostSourceBytes);
+        if (!path.empty() && !isBinaryFile(path))
+            sources[relativeTo(path, experiment.folder)] = readText(path, maxSourceBytes);
     }
     return sources;
 }
@@ -184,9 +184,9 @@ Json KernelCommand::present(const RunResult& result, const Target& target, const
     std::string text = result.output + (result.output.empty() || result.output.ends_with('\n') ? "" : "\n");
     for (const std::string& name : hasData ? m_prints : std::vector<std::string>()) {
         const BufferResult& buffer = bufferNamed(result, name);
-        if (buffer.count * columnsOf(buffer.type).size() > mostPrintedValues)
-            fail(Cause::Usage, concat("--print shows up to ", groupedText(mostPrintedValues),
-                                      " values, and '", name, "' has more; use --save"));
+        if (buffer.count * columnsOf(buffer.type).size() > maxPrintedValues)
+            fail(Cause::Usage, concat("--print shows up to ", groupedText(maxPrintedValues), " values, and '",
+                                      name, "' has more; use --save"));
         const Bytes bytes = readWholeBuffer(*target.machine, result, name, invocation.stop);
         const BufferView view{&buffer.type, bytes.data(), bytes.size() / buffer.type.size};
         if (invocation.json)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/Command.h"
-#include "engine/run/Run.h"
+#include "engine/client/jobs/run/Run.h"
 
 namespace ks {
 

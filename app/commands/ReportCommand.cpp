@@ -1,12 +1,12 @@
 // kernelscope report: writes a report of machines, or turns a saved one into another format.
 #include "app/Command.h"
-#include "engine/Files.h"
-#include "engine/core/Error.h"
-#include "engine/core/Text.h"
-#include "engine/report/DeviceReport.h"
-#include "engine/report/FleetReport.h"
-#include "engine/survey/ReportFiles.h"
-#include "engine/survey/Surveying.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/jobs/survey/ReportFiles.h"
+#include "engine/client/jobs/survey/Surveying.h"
+#include "engine/client/report/DeviceReport.h"
+#include "engine/client/report/FleetReport.h"
+#include "engine/common/base/Error.h"
+#include "engine/common/base/Text.h"
 
 namespace ks {
 namespace {
@@ -58,7 +58,7 @@ private:
 };
 
 const Registration<ReportCommand>
-    registration(20, "report", "Write a report of the devices as HTML, JSON, Markdown or text");
+    reportRegistration(20, "report", "Write a report of the devices as HTML, JSON, Markdown or text");
 
 } // namespace
 } // namespace ks

@@ -1,9 +1,9 @@
 // kernelscope run: builds, runs, verifies and times a kernel on each chosen device, for each problem.
 #include "app/commands/KernelCommand.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/core/timing/Statistics.h"
-#include "engine/report/ResultText.h"
-#include "engine/survey/Selection.h"
+#include "engine/client/jobs/survey/Selection.h"
+#include "engine/client/report/ResultText.h"
+#include "engine/common/plan/Configurations.h"
+#include "engine/common/timing/Statistics.h"
 
 #include <algorithm>
 
@@ -24,7 +24,7 @@ public:
     int run(const Invocation& invocation) override
     {
         const Draft draft = loadDraft(m_file);
-        const std::vector<Configuration> problems = problemsOf(draft.experiment);
+        const std::vector<Configuration> problems = problemSizesOf(draft.experiment);
         checkOutputs(problems.size());
         const std::vector<Target> targets = targetsFor(draft, invocation);
         checkOutputs(problems.size() * targets.size());
@@ -67,7 +67,7 @@ private:
     std::string m_baseline, m_against;
 };
 
-const Registration<RunCommand> registration(50, "run", "Build, run, verify and time a kernel");
+const Registration<RunCommand> runRegistration(50, "run", "Build, run, verify and time a kernel");
 
 } // namespace
 } // namespace ks

@@ -1,18 +1,18 @@
 // kernelscope tune: searches for the fastest correct configuration of each problem.
 #include "app/commands/KernelCommand.h"
-#include "engine/Files.h"
-#include "engine/Installation.h"
-#include "engine/Machine.h"
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
-#include "engine/core/TextDecoding.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/experiment/ExperimentFile.h"
-#include "engine/experiment/TomlPatch.h"
-#include "engine/report/ResultJson.h"
-#include "engine/report/ResultText.h"
-#include "engine/survey/Selection.h"
-#include "engine/tune/Tune.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/experiment/TomlPatch.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/files/Installation.h"
+#include "engine/client/jobs/survey/Selection.h"
+#include "engine/client/jobs/tune/Tune.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/client/report/ResultJson.h"
+#include "engine/client/report/ResultText.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/TextDecoding.h"
+#include "engine/common/plan/Configurations.h"
 
 #include <algorithm>
 #include <set>
@@ -47,7 +47,7 @@ public:
             invocation.machines,
             {invocation.selector, backendOf(draft.experiment), draft.experiment.requirement},
             invocation.stop));
-        const std::size_t winners = groups.size() * problemsOf(draft.experiment).size();
+        const std::size_t winners = groups.size() * problemSizesOf(draft.experiment).size();
         checkOutputs(winners);
         if (m_apply && (winners > 1 || draft.experiment.path.empty()))
             fail(Cause::Usage, "--apply needs an experiment file and a single winner; choose one device, and "
@@ -147,7 +147,7 @@ private:
 
     static void apply(const std::string& path, const Configuration& winner)
     {
-        const auto decoded = decodeText(readFile(path, mostExperimentBytes));
+        const auto decoded = decodeText(readFile(path, maxExperimentBytes));
         writeFile(path, encodeText(withWinner(decoded.text, winner), decoded.format));
         printNote(concat("applied ", describe(winner), " to ", path));
     }
@@ -159,7 +159,7 @@ private:
     Json m_json = Json::array();
 };
 
-const Registration<TuneCommand> registration(70, "tune", "Search for the fastest correct configuration");
+const Registration<TuneCommand> tuneRegistration(70, "tune", "Search for the fastest correct configuration");
 
 } // namespace
 } // namespace ks

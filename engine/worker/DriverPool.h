@@ -1,6 +1,7 @@
 // The worker's driver processes, which stay warm between requests.
 #pragma once
 
+#include "engine/common/device/BackendFacts.h"
 #include "engine/worker/DriverProcess.h"
 
 namespace ks {
@@ -12,7 +13,10 @@ public:
     /// Lets those of that role end; a call under way keeps its own until it returns.
     void release(const std::string& role);
     /// The one that asks NVML.
-    std::shared_ptr<DriverProcess> monitor() { return process({DriverId::Kind::Nvml}, "monitor"); }
+    std::shared_ptr<DriverProcess> monitor()
+    {
+        return process(driversWith(DriverId::Role::Monitor).at(0), "monitor");
+    }
 
 private:
     std::mutex m_mutex;

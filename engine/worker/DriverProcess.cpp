@@ -1,8 +1,8 @@
 #include "engine/worker/DriverProcess.h"
 
-#include "engine/core/Text.h"
-#include "engine/drivers/Driver.h"
-#include "engine/system/Paths.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/system/Paths.h"
 
 namespace ks {
 namespace {
@@ -93,8 +93,7 @@ void DriverProcess::start()
     m_dying.reset();
 
     ProcessSpec spec{m_wrapping.prefix, ProcessSpec::Link::Descriptor, m_wrapping.environment};
-    spec.command.insert(spec.command.end(),
-                        {ownExecutable(), "--driver", std::string(nameOf(m_driver.kind))});
+    spec.command.insert(spec.command.end(), {ownExecutable(), "--driver", std::string(nameOf(m_driver))});
     if (!m_driver.library.empty()) {
         // Debian's loader reads the first, Khronos's the second; together they isolate one driver under
         // either.

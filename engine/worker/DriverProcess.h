@@ -1,9 +1,9 @@
 // An expendable child process that holds one driver.
 #pragma once
 
-#include "engine/core/device/DeviceAddress.h"
-#include "engine/protocol/Client.h"
-#include "engine/system/Process.h"
+#include "engine/common/device/DeviceAddress.h"
+#include "engine/common/protocol/Client.h"
+#include "engine/common/system/Process.h"
 
 #include <atomic>
 

@@ -1,6 +1,6 @@
 // Shows a distant app that the link still holds.
-#include "engine/core/Clock.h"
-#include "engine/protocol/Heartbeat.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/protocol/Heartbeat.h"
 #include "engine/worker/Services.h"
 
 namespace ks {

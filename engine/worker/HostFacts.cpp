@@ -1,9 +1,9 @@
 #include "engine/worker/HostFacts.h"
 
-#include "engine/core/Text.h"
-#include "engine/core/device/PropertyDecoding.h"
-#include "engine/system/Glob.h"
-#include "engine/system/Paths.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/PropertyDecoding.h"
+#include "engine/common/system/Glob.h"
+#include "engine/common/system/Paths.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 // What the worker can learn of its machine from files and variables, with no driver loaded.
 #pragma once
 
-#include "engine/core/doctor/MachineFacts.h"
+#include "engine/common/device/MachineFacts.h"
 
 namespace ks {
 

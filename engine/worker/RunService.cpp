@@ -1,10 +1,10 @@
-#include "engine/core/Text.h"
-#include "engine/protocol/BusRequests.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/protocol/TransferRequests.h"
+#include "engine/worker/BackendTools.h"
 #include "engine/worker/Services.h"
-#include "engine/worker/run/Checking.h"
-#include "engine/worker/run/Disassembly.h"
-#include "engine/worker/run/LargeFiles.h"
-#include "engine/worker/run/Sampling.h"
+#include "engine/worker/execution/LargeFiles.h"
+#include "engine/worker/execution/Sampling.h"
 
 #include <future>
 
@@ -18,7 +18,7 @@ public:
     Build compile(const Compile& request, Call& call)
     {
         // The device's own process must not be busy compiling in the middle of a run.
-        const bool usesDevice = request.lane == 0 && request.program.form != Program::Form::CudaSource;
+        const bool usesDevice = request.queue == 0 && !usesOwnCompiler(request.program);
         const auto turn = usesDevice ? takeTurn(cardMutex(request.site), call.stop())
                                      : std::unique_lock<std::timed_mutex>();
         return m_programs.compile(request, call);
@@ -27,12 +27,13 @@ public:
     std::vector<GeneratedCode> listCode(const ListCode& request, Call& call)
     {
         auto stored = m_programs.find(request.program);
-        if (!stored || (request.site.limits.backend == Backend::OpenCl && stored->build.binary.empty())) {
+        if (!stored || (!factsOf(request.site.limits.backend).has(DriverId::Role::Compiler) &&
+                        stored->build.binary.empty())) {
             const auto turn = takeTurn(cardMutex(request.site), call.stop());
             stored =
                 m_programs.load(request.program, request.site, *m_programs.runner(request.site), call, true);
         }
-        return generatedCode(*stored, call.stop());
+        return toolsOf(request.site.limits.backend).generatedCode(*stored, call.stop());
     }
 
     Executed execute(Execute request, Call& call)
@@ -88,14 +89,16 @@ public:
         if (!missing.empty())
             return {.missing = std::move(missing)};
         const auto turn = takeTurn(cardMutex(request.site), call.stop());
-        return checkRun(request, m_programs, m_stores, files, call);
+        CheckSession session(request, m_programs, m_stores, files, call);
+        toolsOf(session.request.site.limits.backend).check(session);
+        return session.checked;
     }
 
     std::uint64_t putFilePart(const PutFilePart& part) { return m_largeFiles.put(part); }
 
-    std::uint64_t releaseLanes(const ReleaseLanes& request)
+    std::uint64_t releaseQueues(const ReleaseQueues& request)
     {
-        m_programs.releaseLanes(request.first);
+        m_programs.releaseQueues(request.first);
         return std::max(std::thread::hardware_concurrency(), 1U);
     }
 
@@ -136,7 +139,7 @@ private:
         if (request.site.uuid.empty() || request.brief)
             return {};
         try {
-            return m_drivers.monitor()->call(FindTroubles{request.site.uuid},
+            return m_drivers.monitor()->call(FindInterference{request.site.uuid},
                                              {call.stop(), {"reading NVML", 5}, 1});
         } catch (const Failure&) {
             return {};
@@ -192,12 +195,13 @@ void serveRuns(Server& server, DriverPool& drivers, RunStore& runs)
     server.on<TimeLaunches>(
         [service](const TimeLaunches& request, Call& call) { return service->timeLink(request, call); });
     server.on<PutFilePart>([service](const PutFilePart& part, Call&) { return service->putFilePart(part); });
-    server.on<FindChecker>([](const FindChecker& request, Call&) { return findChecker(request.backend); });
+    server.on<FindChecker>(
+        [](const FindChecker& request, Call&) { return toolsOf(request.backend).findChecker(); });
     server.on<CheckRun>([service](CheckRun request, Call& call) {
         return service->check(std::move(request.execution), call);
     });
-    server.on<ReleaseLanes>(
-        [service](const ReleaseLanes& request, Call&) { return service->releaseLanes(request); });
+    server.on<ReleaseQueues>(
+        [service](const ReleaseQueues& request, Call&) { return service->releaseQueues(request); });
 }
 
 } // namespace ks

@@ -1,7 +1,7 @@
 #include "engine/worker/RunStore.h"
 
-#include "engine/core/Error.h"
-#include "engine/core/Text.h"
+#include "engine/common/base/Error.h"
+#include "engine/common/base/Text.h"
 
 #include <algorithm>
 #include <random>
@@ -10,8 +10,8 @@
 namespace ks {
 namespace {
 
-constexpr std::size_t mostRuns = 16;
-constexpr std::uint64_t mostBytes = 1ULL << 30; // the newest run is kept whatever its size
+constexpr std::size_t maxRuns = 16;
+constexpr std::uint64_t maxBytes = 1ULL << 30; // the newest run is kept whatever its size
 
 } // namespace
 
@@ -22,7 +22,7 @@ std::uint64_t RunStore::add(Buffers buffers)
 {
     const std::scoped_lock lock(m_mutex);
     m_runs.push_front({++m_lastId, std::move(buffers)});
-    while (m_runs.size() > mostRuns || (m_runs.size() > 1 && bytesHeld() > mostBytes))
+    while (m_runs.size() > maxRuns || (m_runs.size() > 1 && bytesHeld() > maxBytes))
         m_runs.pop_back();
     return m_lastId;
 }

@@ -1,7 +1,7 @@
 // Keeps the buffers of recent runs, for views to fetch from.
 #pragma once
 
-#include "engine/core/data/BufferContents.h"
+#include "engine/common/buffers/BufferContents.h"
 
 #include <list>
 #include <map>

@@ -1,7 +1,7 @@
 // The families of requests that the worker answers.
 #pragma once
 
-#include "engine/protocol/Server.h"
+#include "engine/common/protocol/Server.h"
 #include "engine/worker/DriverPool.h"
 #include "engine/worker/RunStore.h"
 

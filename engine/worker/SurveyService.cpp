@@ -1,4 +1,5 @@
 // Answers what the machine has, what ails it, and what its cards are doing.
+#include "engine/common/device/BackendFacts.h"
 #include "engine/worker/HostFacts.h"
 #include "engine/worker/Services.h"
 #include "engine/worker/Surveyor.h"
@@ -61,7 +62,7 @@ MachineFacts examineMachine(const ExamineMachine& request, Call& call)
         for (std::size_t k = 0; k < platforms.size(); ++k)
             threads.emplace_back([&, k] { failures[k] = tryPlatform(platforms[k], limit, call); });
         if (numberIn(facts.survey.host, "nvrtc_loaded") == 1U) {
-            DriverProcess compiler({DriverId::Kind::Nvrtc});
+            DriverProcess compiler(driversWith(DriverId::Role::Compiler).at(0));
             facts.nvrtcFailure = trialFailure(compiler, {}, limit, call);
         }
     }

@@ -1,10 +1,10 @@
 #include "engine/worker/Surveyor.h"
 
-#include "engine/core/Text.h"
-#include "engine/core/device/Property.h"
-#include "engine/drivers/Driver.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/device/Property.h"
+#include "engine/worker/BackendTools.h"
 #include "engine/worker/HostFacts.h"
-#include "engine/worker/RememberedMultiple.h"
 
 #include <algorithm>
 #include <chrono>
@@ -15,14 +15,9 @@
 namespace ks {
 namespace {
 
-using Kind = DriverId::Kind;
-
 /// A driver is given up after this share of the limit; the rest serves to ask again without the fatal query.
 constexpr double patience = 0.9;
-constexpr int mostAttempts = 12;
-/// With this in place of a driver, the loader loads none and can still be asked about itself.
-constexpr const char* noDriver = "/dev/null";
-
+constexpr int maxAttempts = 12;
 double roundedSeconds(double seconds)
 {
     return std::max(0.01, std::floor(seconds * 100 + 0.2) / 100);
@@ -31,12 +26,10 @@ double roundedSeconds(double seconds)
 DriverAnswer failedAnswer(const DriverId& driver, const std::string& message)
 {
     DriverAnswer answer;
-    if (driver.kind == Kind::OpenCl) {
-        answer.platforms.push_back({.error = message});
-    } else if (driver.kind == Kind::Cuda) {
-        answer.platforms.push_back({.backend = Backend::Cuda, .name = "CUDA", .error = message});
+    if (driver.role == DriverId::Role::Devices) {
+        answer.platforms.push_back({.backend = driver.backend, .error = message});
     } else {
-        const std::string key = concat(nameOf(driver.kind), "_loaded");
+        const std::string key = concat(nameOf(driver), "_loaded");
         answer.host[key] = false;
         answer.hostErrors[key] = message;
     }
@@ -58,24 +51,25 @@ bool avoidNextTime(DescribeDriver& request, const std::string& phase, const std:
 
 } // namespace
 
-Surveyor::Surveyor(const SurveyMachine& request, std::stop_token stop, Listener listener)
-    : m_request(request),
-      m_stop(std::move(stop)),
-      m_listener(std::move(listener)),
-      m_host(describeHost()),
-      m_registrations(registeredIcds())
+double driverLimit(const SurveyMachine& request)
 {
-    m_sources.push_back({{Kind::Cuda}});
-    std::set<std::string> libraries = {""};
-    for (const IcdRegistration& registration : m_registrations) {
-        if (libraries.insert(registration.library).second)
-            m_sources.push_back({{Kind::OpenCl, registration.library}});
+    return roundedSeconds(patience * request.limit);
+}
+
+Surveyor::Surveyor(const SurveyMachine& request, std::stop_token stop, Listener listener)
+    : m_request(request), m_stop(std::move(stop)), m_listener(std::move(listener)), m_host(describeHost())
+{
+    for (const Backend backend : allBackends) {
+        for (const DriverId& driver : toolsOf(backend).drivers(m_host))
+            m_sources.push_back({driver});
     }
-    m_host["opencl_drivers"] = libraries.size() - 1;
-    if (libraries.size() == 1)
-        m_sources.push_back({{Kind::OpenCl, noDriver}});
-    if (request.complete)
-        m_sources.insert(m_sources.end(), {{{Kind::Nvml}}, {{Kind::Nvrtc}}});
+    for (const DriverId::Role role : {DriverId::Role::Monitor, DriverId::Role::Compiler}) {
+        for (const DriverId& driver : request.complete ? driversWith(role) : std::vector<DriverId>())
+            m_sources.push_back({driver});
+    }
+    // A vendor's own back end comes first among platforms of equal rank.
+    std::ranges::stable_partition(m_sources,
+                                  [](const Source& source) { return source.driver.library.empty(); });
 
     std::vector<std::jthread> threads;
     for (Source& source : m_sources)
@@ -98,22 +92,18 @@ Survey Surveyor::survey() const
         for (const Json& card : source.answer.cards)
             attachCard(survey, card);
     }
-    for (Platform& platform : survey.platforms) {
-        for (const char* key : {"NVRTC_VERSION", "NVRTC_SUPPORTED_ARCHS"}) {
-            if (platform.backend == Backend::Cuda && survey.host.contains(key))
-                platform.properties[key] = survey.host[key];
-        }
-    }
+    for (Platform& platform : survey.platforms)
+        toolsOf(platform.backend).completePlatform(platform, survey.host);
     return survey;
 }
 
 std::vector<IcdRegistration> Surveyor::registrations() const
 {
-    std::vector<IcdRegistration> registrations = m_registrations;
+    std::vector<IcdRegistration> registrations = registeredIcds();
     for (IcdRegistration& registration : registrations) {
-        const auto source =
-            std::ranges::find(m_sources, DriverId{Kind::OpenCl, registration.library}, &Source::driver);
-        if (source != m_sources.end())
+        const auto source = std::ranges::find(m_sources, registration.library,
+                                              [](const Source& each) { return each.driver.library; });
+        if (source != m_sources.end() && !registration.library.empty())
             registration.path = source->answer.path;
     }
     return registrations;
@@ -127,14 +117,16 @@ void Surveyor::ask(Source& source)
     for (Platform& platform : answer.platforms) {
         platform.driver = source.driver;
         if (platform.name.empty())
-            platform.name = std::filesystem::path(source.driver.library).filename();
+            platform.name = source.driver.library.empty()
+                                ? std::string(factsOf(platform.backend).title)
+                                : std::filesystem::path(source.driver.library).filename().string();
         for (Device& device : platform.devices)
             device.address.driver = source.driver;
         hasDevices = hasDevices || !platform.devices.empty();
     }
     publish(source, answer);
-    if (m_request.complete && hasDevices && source.driver.kind == Kind::OpenCl) {
-        addDetails(answer, *process);
+    if (m_request.complete && hasDevices) {
+        toolsOf(source.driver.backend).addDetails(answer, *process, m_request, m_stop);
         publish(source, answer);
     }
 }
@@ -145,7 +137,7 @@ DriverAnswer Surveyor::describe(const DriverId& driver, std::optional<DriverProc
     DescribeDriver request;
     std::string firstFailure;
     double seconds = patience * m_request.limit;
-    for (int attempt = 0; attempt < mostAttempts && seconds > 0; ++attempt) {
+    for (int attempt = 0; attempt < maxAttempts && seconds > 0; ++attempt) {
         std::string phase = "loading";
         try {
             return process.emplace(driver).call(
@@ -162,51 +154,6 @@ DriverAnswer Surveyor::describe(const DriverId& driver, std::optional<DriverProc
                   std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     }
     return failedAnswer(driver, firstFailure);
-}
-
-void Surveyor::addDetails(DriverAnswer& answer, DriverProcess& process) const
-{
-    const auto hung = [](const auto& error) { return contains(error.second, " hung"); };
-    std::string reason; // why nothing more is asked: one hang is all that a driver may cost
-    for (Platform& platform : answer.platforms) {
-        for (Device& device : platform.devices) {
-            if (reason.empty() &&
-                (std::ranges::any_of(device.errors, hung) || std::ranges::any_of(platform.errors, hung)))
-                reason = "not asked, since the driver hung before";
-            const auto has = [&](const char* key) {
-                return numberIn(device.properties, key).value_or(0) != 0;
-            };
-            const Release version = openClVersion(device);
-            // One who watches the answers come need not wait for the compile, so the driver is asked afresh.
-            const RememberedMultiple remembered(answer.path, platform, device);
-            const auto multiple = m_request.stream ? std::nullopt : remembered.read();
-            if (multiple)
-                device.properties[multipleKey] = *multiple;
-            const DescribeDetails request{device.address, version, has("CL_DEVICE_IMAGE_SUPPORT"),
-                                          !multiple && has("CL_DEVICE_COMPILER_AVAILABLE") &&
-                                              version >= Release{1, 1}};
-            if (!request.images && !request.compiler)
-                continue;
-            try {
-                if (!reason.empty())
-                    fail(Cause::Driver, reason);
-                const Device details =
-                    process.call(request, {m_stop, {"loading", roundedSeconds(patience * m_request.limit)}});
-                device.properties.update(details.properties);
-                device.errors.insert(details.errors.begin(), details.errors.end());
-                if (const auto found = numberIn(details.properties, multipleKey))
-                    remembered.write(*found);
-            } catch (const std::exception&) {
-                const std::string message = currentError().message;
-                if (request.compiler)
-                    device.errors[multipleKey] = message;
-                if (request.images)
-                    device.errors["CL_MEM_OBJECT_IMAGE2D"] = message;
-                if (contains(message, " hung"))
-                    reason = "not asked, since the driver hung before";
-            }
-        }
-    }
 }
 
 void Surveyor::publish(Source& source, const DriverAnswer& answer)

@@ -1,4 +1,4 @@
-#include "engine/protocol/ViewMessages.h"
+#include "engine/common/protocol/ViewMessages.h"
 #include "engine/worker/Services.h"
 
 namespace ks {

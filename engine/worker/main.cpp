@@ -1,12 +1,13 @@
 // kernelscope-worker: serves one app over standard input and output or, with --driver, is a worker's child.
-#include "engine/core/Text.h"
-#include "engine/core/Version.h"
-#include "engine/drivers/Driver.h"
-#include "engine/protocol/Greeting.h"
-#include "engine/system/Askpass.h"
-#include "engine/system/Process.h"
-#include "engine/system/Stream.h"
-#include "engine/system/ThisProcess.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Version.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/protocol/Greeting.h"
+#include "engine/common/system/Askpass.h"
+#include "engine/common/system/Process.h"
+#include "engine/common/system/Stream.h"
+#include "engine/common/system/ThisProcess.h"
+#include "engine/driver/Driver.h"
 #include "engine/worker/Services.h"
 
 #include <cstdio>
@@ -34,14 +35,14 @@ int runWorker()
     return 0;
 }
 
-int runChild(DriverId::Kind kind)
+int runChild(const DriverId& driver)
 {
     // Crashing kernels are everyday work, and a core of a driver's process takes seconds to write.
     forgoCoreDumps();
     keepFromChildren(Process::linkDescriptor);
     {
         Server server(Process::linkDescriptor, Process::linkDescriptor);
-        serveDriver(server, kind);
+        serveDriver(server, driver);
         server.run(Server::Threading::Serial, 0.05);
         endAfter(3); // a driver may hang while its handles are released
     }
@@ -59,8 +60,8 @@ int main(int argc, char** argv)
     if (arguments.empty())
         return runWorker();
     if (arguments.size() == 2 && arguments[0] == "--driver") {
-        if (const auto kind = driverKindNamed(arguments[1]))
-            return runChild(*kind);
+        if (const auto driver = driverNamed(arguments[1]))
+            return runChild(*driver);
     }
     if (arguments[0] == "--version")
         return std::puts(concat("kernelscope-worker ", productVersion()).c_str()) < 0;

@@ -1,6 +1,6 @@
 #include "model/bench/BenchModel.h"
 
-#include "engine/core/Text.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "model/bench/BenchSession.h"
 
@@ -33,7 +33,7 @@ std::vector<BenchModel::Bar> BenchModel::barsAt(const QModelIndex& index) const
         if (const BenchResult* result = findResult(m_columns[column].results, benchmark->name);
             result && result->ok())
             bars.push_back({column, result->value / longest,
-                            theoryOf(*result, m_columns[column].device).value_or(0) / longest});
+                            theoreticalPeakOf(*result, m_columns[column].device).value_or(0) / longest});
     }
     return bars;
 }
@@ -63,9 +63,10 @@ Outline BenchModel::rowOf(const Benchmark& benchmark) const
         row.cells[FigureColumn] = {qt(figureText(benchmark, result->value)),
                                    {},
                                    m_session.isWaiting(benchmark) ? Emphasis::Muted : Emphasis::Normal};
-        if (const auto theory = theoryOf(*result, own.device))
-            row.cells[TheoryColumn] = {tr("%1%").arg(std::lround(100 * result->value / *theory)),
-                                       qt(theoryText(*result, own.device))};
+        if (const auto theoreticalPeak = theoreticalPeakOf(*result, own.device))
+            row.cells[TheoreticalPeakColumn] = {
+                tr("%1%").arg(std::lround(100 * result->value / *theoreticalPeak)),
+                qt(theoreticalPeakText(*result, own.device))};
         if (const auto ratio = ratioOfFp32(*result, own.results))
             row.cells[RatioColumn] = {qt(ratioText(*ratio)), {}, Emphasis::Muted};
     } else {

@@ -1,7 +1,7 @@
 // A session's results as a tree: a row for each benchmark under its group, with the bars that it shows.
 #pragma once
 
-#include "engine/report/BenchReport.h"
+#include "engine/client/report/BenchReport.h"
 #include "model/explorer/OutlineModel.h"
 
 namespace ks {
@@ -12,13 +12,13 @@ class BenchModel : public OutlineModel {
     Q_OBJECT
 
 public:
-    enum Column { NameColumn, FigureColumn, BarColumn, TheoryColumn, RatioColumn };
+    enum Column { NameColumn, FigureColumn, BarColumn, TheoreticalPeakColumn, RatioColumn };
 
     /// Lengths are shares of the row's longest.
     struct Bar {
         std::size_t column = 0; ///< Of the session; 0 is the current device.
         double length = 0;
-        double theory = 0; ///< 0 if unknown.
+        double theoreticalPeak = 0; ///< 0 if unknown.
     };
 
     explicit BenchModel(BenchSession& session, QObject* parent = nullptr);

@@ -1,13 +1,14 @@
 #include "model/bench/BenchSession.h"
 
-#include "engine/Engine.h"
-#include "engine/Machine.h"
-#include "engine/bench/Bench.h"
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
-#include "engine/core/device/DeviceFacts.h"
-#include "engine/core/device/PropertyDecoding.h"
-#include "engine/run/Compiler.h"
+#include "engine/client/Engine.h"
+#include "engine/client/compile/Compiler.h"
+#include "engine/client/jobs/bench/Bench.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/device/DeviceFacts.h"
+#include "engine/common/device/PropertyDecoding.h"
 #include "model/QtText.h"
 
 #include <algorithm>
@@ -39,7 +40,7 @@ void BenchSession::followCatalog()
                                       : " · " + std::filesystem::path(entry.file).filename().string();
         for (const Device* device : devicesOf(entry.survey)) {
             const DeviceAddress& address = device->address;
-            const std::string_view backend = backendTitle(address.backend());
+            const std::string_view backend = factsOf(address.backend()).title;
             Subject subject{
                 {cleanText(concat(device->name, " · ", backend, where)), *device, resultsOf(*device)},
                 concat(entry.key, ' ', backend, address.driver.library, ' ', address.platform, ':',
@@ -94,7 +95,7 @@ std::vector<BenchColumn> BenchSession::columns() const
     if (const BenchColumn* first = current())
         columns.push_back(*first);
     for (const Subject& subject : m_subjects) {
-        if (isCompared(subject) && columns.size() < mostColumns)
+        if (isCompared(subject) && columns.size() < maxColumns)
             columns.push_back(static_cast<const BenchColumn&>(subject));
     }
     return columns;

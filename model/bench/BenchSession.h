@@ -1,7 +1,7 @@
 // What the Benchmarks page works on: a chosen device, those that it is compared with, and a running suite.
 #pragma once
 
-#include "engine/report/BenchReport.h"
+#include "engine/client/report/BenchReport.h"
 #include "model/explorer/DeviceCatalog.h"
 
 #include <set>
@@ -18,7 +18,7 @@ public:
         std::shared_ptr<Machine> machine; ///< Null if it is saved.
     };
 
-    static constexpr std::size_t mostColumns = 6;
+    static constexpr std::size_t maxColumns = 6;
 
     explicit BenchSession(DeviceCatalog& catalog, QObject* parent = nullptr);
     ~BenchSession() override;

@@ -1,10 +1,10 @@
 #include "model/explorer/CardMonitor.h"
 
-#include "engine/Engine.h"
-#include "engine/core/Text.h"
-#include "engine/core/Units.h"
-#include "engine/core/device/DeviceFacts.h"
-#include "engine/survey/Surveying.h"
+#include "engine/client/Engine.h"
+#include "engine/client/jobs/survey/Surveying.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
+#include "engine/common/device/DeviceFacts.h"
 #include "model/QtText.h"
 
 namespace ks {

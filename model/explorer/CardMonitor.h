@@ -1,10 +1,10 @@
 // The last two minutes of a card's load, memory, clocks, temperature and power.
 #pragma once
 
-#include "engine/Target.h"
-#include "engine/core/Error.h"
-#include "engine/core/device/CardSample.h"
-#include "engine/report/ChartData.h"
+#include "engine/client/machines/Target.h"
+#include "engine/client/report/ChartData.h"
+#include "engine/common/base/Error.h"
+#include "engine/common/device/CardSample.h"
 
 #include <QElapsedTimer>
 #include <QObject>

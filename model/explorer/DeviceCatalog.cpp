@@ -1,10 +1,10 @@
 #include "model/explorer/DeviceCatalog.h"
 
-#include "engine/Engine.h"
-#include "engine/Machine.h"
-#include "engine/core/Text.h"
-#include "engine/survey/ReportFiles.h"
-#include "engine/survey/Surveying.h"
+#include "engine/client/Engine.h"
+#include "engine/client/jobs/survey/ReportFiles.h"
+#include "engine/client/jobs/survey/Surveying.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "model/explorer/KnownMachines.h"
 

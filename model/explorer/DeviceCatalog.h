@@ -1,10 +1,10 @@
 // The machines that the window knows, live or saved, and their devices.
 #pragma once
 
-#include "engine/Target.h"
-#include "engine/core/Error.h"
-#include "engine/core/device/Selector.h"
-#include "engine/remote/LinkState.h"
+#include "engine/client/catalog/Selector.h"
+#include "engine/client/machines/LinkState.h"
+#include "engine/client/machines/Target.h"
+#include "engine/common/base/Error.h"
 
 #include <QObject>
 

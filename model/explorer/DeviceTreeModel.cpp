@@ -1,8 +1,9 @@
 #include "model/explorer/DeviceTreeModel.h"
 
-#include "engine/core/Text.h"
-#include "engine/core/device/DeviceFacts.h"
-#include "engine/report/Fleet.h"
+#include "engine/client/report/Fleet.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/device/DeviceFacts.h"
 #include "model/QtText.h"
 
 #include <QFileInfo>
@@ -18,7 +19,7 @@ QString keyOf(const DeviceCatalog::Entry& entry, const Platform& platform)
     const auto position =
         std::count_if(entry.survey.platforms.data(), &platform,
                       [&](const Platform& before) { return before.driver == platform.driver; });
-    return qt(concat(backendKey(platform.backend), ' ', platform.driver.library, ' ', position));
+    return qt(concat(factsOf(platform.backend).key, ' ', platform.driver.library, ' ', position));
 }
 
 Outline remark(const QString& key, OutlineKind kind, const QString& text, const QString& tip)
@@ -51,7 +52,7 @@ Outline platformOutline(const DeviceCatalog::Entry& entry, const Platform& platf
         keyOf(entry, platform),
         OutlineKind::Platform,
         {{qt(platform.name),
-          qt(concat(platform.index, "  ", platform.name, " (", backendTitle(platform.backend), ')')),
+          qt(concat(platform.index, "  ", platform.name, " (", factsOf(platform.backend).title, ')')),
           platform.devices.empty() ? Emphasis::Muted : Emphasis::Normal}}};
     for (const Device& device : platform.devices)
         outline.children.push_back(deviceOutline(device));

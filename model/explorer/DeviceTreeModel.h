@@ -1,7 +1,7 @@
 // The catalog as a tree: machine, platform, device, and the device's properties in their groups.
 #pragma once
 
-#include "engine/core/device/Sheet.h"
+#include "engine/client/catalog/Sheet.h"
 #include "model/explorer/DeviceCatalog.h"
 #include "model/explorer/OutlineModel.h"
 

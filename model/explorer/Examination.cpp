@@ -1,13 +1,13 @@
 #include "model/explorer/Examination.h"
 
-#include "engine/survey/Doctor.h"
+#include "engine/client/jobs/survey/Doctor.h"
 
 namespace ks {
 
 Examination::Examination(DeviceCatalog& catalog, QObject* parent)
-    : QObject(parent), m_catalog(catalog), m_errand(catalog.engine())
+    : QObject(parent), m_catalog(catalog), m_job(catalog.engine())
 {
-    connect(&m_errand, &Errand::failed, this, [this](const Error& error) {
+    connect(&m_job, &BackgroundJob::failed, this, [this](const Error& error) {
         finish({{Finding::Severity::Error, "unreachable", error.message}});
     });
 }
@@ -21,7 +21,7 @@ void Examination::start()
         if (entry.machine && (entry.link.isUp() || entry.link.isBroken()))
             machines.push_back(entry.machine);
     }
-    m_errand.start([this, machines, timeout = m_catalog.driverTimeout()](const std::stop_token& stop) {
+    m_job.start([this, machines, timeout = m_catalog.driverTimeout()](const std::stop_token& stop) {
         return [this, findings = examineMachines(machines, timeout, stop)] { finish(findings); };
     });
 }

@@ -1,8 +1,8 @@
 // The doctor's examination of the catalog's live machines, off the window's thread.
 #pragma once
 
-#include "engine/core/doctor/Diagnosis.h"
-#include "model/Errand.h"
+#include "engine/client/doctor/Diagnosis.h"
+#include "model/BackgroundJob.h"
 #include "model/explorer/DeviceCatalog.h"
 
 namespace ks {
@@ -26,7 +26,7 @@ private:
     DeviceCatalog& m_catalog;
     std::vector<Finding> m_findings;
     bool m_underWay = false;
-    Errand m_errand;
+    BackgroundJob m_job;
 };
 
 } // namespace ks

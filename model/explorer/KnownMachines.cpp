@@ -1,6 +1,6 @@
 #include "model/explorer/KnownMachines.h"
 
-#include "engine/remote/Launchers.h"
+#include "engine/client/machines/Launchers.h"
 #include "model/QtText.h"
 
 #include <QSettings>
@@ -40,7 +40,7 @@ std::vector<KnownMachine> knownMachines()
 {
     QSettings settings = machineSettings();
     std::vector<KnownMachine> machines;
-    const int count = std::min(settings.beginReadArray("machines"), static_cast<int>(mostMachines));
+    const int count = std::min(settings.beginReadArray("machines"), static_cast<int>(maxMachines));
     for (int index = 0; index < count; ++index) {
         settings.setArrayIndex(index);
         // In a file that was edited by hand, commas without quotes make a list.

@@ -1,17 +1,17 @@
 #include "model/explorer/ReportExports.h"
 
-#include "engine/Files.h"
-#include "engine/remote/Launchers.h"
-#include "engine/report/DeviceReport.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/machines/Launchers.h"
+#include "engine/client/report/DeviceReport.h"
 #include "model/QtText.h"
 
 namespace ks {
 
 ReportExports::ReportExports(DeviceCatalog& catalog, QObject* parent)
-    : QObject(parent), m_catalog(catalog), m_errand(catalog.engine())
+    : QObject(parent), m_catalog(catalog), m_job(catalog.engine())
 {
     connect(&catalog, &DeviceCatalog::changed, this, &ReportExports::writeWaiting);
-    connect(&m_errand, &Errand::failed, this,
+    connect(&m_job, &BackgroundJob::failed, this,
             [this](const Error& error) { emit failed(qt(describe(error))); });
 }
 
@@ -42,7 +42,7 @@ void ReportExports::writeWaiting()
     }
     nameApart(surveys, launchers);
     m_waiting.erase(m_waiting.begin());
-    m_errand.insist([this, next, surveys](const std::stop_token&) {
+    m_job.insist([this, next, surveys](const std::stop_token&) {
         const std::string path = next.path.toStdString();
         writeFile(path, deviceReport(next.anonymous ? anonymised(surveys) : surveys, reportFormatOf(path)));
         return [this, next] { emit exported(next.path); };

@@ -1,7 +1,7 @@
 // Writes reports of the catalog's entries, off the window's thread.
 #pragma once
 
-#include "model/Errand.h"
+#include "model/BackgroundJob.h"
 #include "model/explorer/DeviceCatalog.h"
 
 namespace ks {
@@ -30,7 +30,7 @@ private:
 
     DeviceCatalog& m_catalog;
     std::vector<Export> m_waiting;
-    Errand m_errand;
+    BackgroundJob m_job;
 };
 
 } // namespace ks

@@ -1,7 +1,7 @@
 #include "model/explorer/SheetModel.h"
 
-#include "engine/core/Text.h"
-#include "engine/report/SheetFormats.h"
+#include "engine/client/report/SheetFormats.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 
 #include <QSet>

@@ -1,7 +1,7 @@
 // A sheet of properties as rows under their groups, with the items of a list below its row.
 #pragma once
 
-#include "engine/core/device/Sheet.h"
+#include "engine/client/catalog/Sheet.h"
 #include "model/explorer/OutlineModel.h"
 
 namespace ks {

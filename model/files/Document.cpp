@@ -1,7 +1,7 @@
 #include "model/files/Document.h"
 
-#include "engine/Files.h"
-#include "engine/core/Error.h"
+#include "engine/client/files/Files.h"
+#include "engine/common/base/Error.h"
 
 #include <optional>
 
@@ -24,7 +24,7 @@ Document::Document(State state) : m_state(std::move(state)) {}
 
 Document::State Document::read(const std::string& path)
 {
-    const DecodedText decoded = decodeText(readFile(path, mostDocumentBytes));
+    const DecodedText decoded = decodeText(readFile(path, maxDocumentBytes));
     if (decoded.text.find('\0') != std::string::npos)
         fail(Cause::Usage, "this is not a text file", {path});
     return {path, Home::Disk, decoded.text, decoded.text, decoded.format};

@@ -1,13 +1,13 @@
 // One open text file: what is being edited, and what is on the disk.
 #pragma once
 
-#include "engine/core/TextDecoding.h"
+#include "engine/common/base/TextDecoding.h"
 
 #include <QObject>
 
 namespace ks {
 
-inline constexpr std::uint64_t mostDocumentBytes = 16 << 20;
+inline constexpr std::uint64_t maxDocumentBytes = 16 << 20;
 
 class Document : public QObject {
     Q_OBJECT

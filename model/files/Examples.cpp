@@ -1,7 +1,10 @@
 #include "model/files/Examples.h"
 
-#include "engine/Files.h"
-#include "engine/Installation.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/files/Installation.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/plan/Configurations.h"
 #include "model/QtText.h"
 
 #include <QDir>
@@ -21,14 +24,14 @@ std::vector<Example> experimentsIn(const std::string& folder, const QStringList&
         if (!file.open(QIODevice::ReadOnly))
             continue;
         const QString description = QString::fromUtf8(file.readLine()).mid(1).trimmed();
-        const bool isCuda = info.completeBaseName().endsWith("-cuda") || file.readAll().contains(".cu");
-        const QString name = info.completeBaseName().remove("-cuda");
+        const Backend backend = backendOf(loadExperiment(info.filePath().toStdString()));
+        const QString name = info.completeBaseName().remove(qt(factsOf(backend).experimentSuffix));
         Example& example = found[{!first.contains(name),
                                   first.contains(name) ? QString::number(first.indexOf(name)) : name}];
         example.name = name;
-        if (!isCuda || example.description.isEmpty())
+        if (factsOf(backend).experimentSuffix.empty() || example.description.isEmpty())
             example.description = description;
-        (isCuda ? example.cuda : example.openCl) = info.filePath().toStdString();
+        example.paths[backend] = info.filePath().toStdString();
     }
     std::vector<Example> all;
     all.reserve(found.size());

@@ -1,11 +1,12 @@
 #include "model/files/OpenFiles.h"
 
-#include "engine/Files.h"
-#include "engine/Installation.h"
-#include "engine/core/Text.h"
-#include "engine/experiment/ExperimentFile.h"
-#include "engine/experiment/TomlPatch.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/experiment/TomlPatch.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/files/Installation.h"
+#include "engine/common/base/Text.h"
 
+#include "engine/common/device/BackendFacts.h"
 #include "model/QtText.h"
 
 #include <QDateTime>
@@ -29,11 +30,6 @@ qint64 changeTime(const std::string& path)
 {
     return QFileInfo(qt(path)).lastModified().toMSecsSinceEpoch();
 }
-bool isBinary(const std::string& path)
-{
-    return isKernelFile(path) && !contains(".cl .cu .ptx ", extensionOf(path) + ' ');
-}
-
 /// Of the saved text, while the one being typed cannot be read.
 std::vector<std::string> sourcePaths(const Document& experiment)
 {
@@ -52,8 +48,9 @@ std::string freePath(const std::string& partner, const std::string& extension)
 {
     const std::string stem = fs::path(partner).replace_extension().string();
     std::string path = stem + extension;
-    if (exists(path) && extension == ".toml" && extensionOf(partner) == ".cu")
-        path = stem + "-cuda.toml";
+    if (exists(path) && extension == ".toml")
+        path = concat(stem, factsOf(backendOfFile(partner).value_or(defaultBackend)).experimentSuffix,
+                      extension);
     for (int number = 2; exists(path); ++number)
         path = concat(stem, '-', number, extension);
     return path;
@@ -138,7 +135,7 @@ void OpenFiles::openExperiment(Document* experiment)
 {
     Document* first = nullptr;
     for (const std::string& source : sourcePaths(*experiment)) {
-        Document* document = !isBinary(source) && exists(source) ? load(source) : find(source);
+        Document* document = !isBinaryFile(source) && exists(source) ? load(source) : find(source);
         first = first ? first : document;
     }
     m_experiment = experiment;
@@ -152,9 +149,9 @@ void OpenFiles::open(const std::string& given)
         return openExperiment(load(path));
     if (!isKernelFile(path))
         return setCurrent(load(path));
-    if (isBinary(path) && !exists(path))
+    if (isBinaryFile(path) && !exists(path))
         fail(Cause::Usage, "cannot read the file: no such file or directory", {path});
-    Document* source = isBinary(path) ? nullptr : load(path);
+    Document* source = isBinaryFile(path) ? nullptr : load(path);
     Document* experiment = experimentOf(source);
     std::string beside;
     try {

@@ -1,7 +1,7 @@
 #include "model/files/Recovery.h"
 
-#include "engine/Installation.h"
-#include "engine/core/Text.h"
+#include "engine/client/files/Installation.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "model/files/StoredFile.h"
 
@@ -48,11 +48,11 @@ Recovery::Recovery(Engine& engine, OpenFiles& files)
     connect(&m_due, &QTimer::timeout, this, [this] {
         const auto work = [this, taken = snapshot()](const std::stop_token&) {
             write(taken);
-            return Errand::Delivery();
+            return BackgroundJob::Delivery();
         };
         m_writer.start(work, Engine::Running::Finish);
     });
-    connect(&m_writer, &Errand::failed, this, &Recovery::failed);
+    connect(&m_writer, &BackgroundJob::failed, this, &Recovery::failed);
 }
 
 Recovery::~Recovery()

@@ -1,7 +1,7 @@
 // Keeps a window's tabs and unsaved edits on the disk, and brings them back after a crash or an exit.
 #pragma once
 
-#include "model/Errand.h"
+#include "model/BackgroundJob.h"
 #include "model/files/OpenFiles.h"
 
 #include <QLockFile>
@@ -38,7 +38,7 @@ private:
     std::mutex m_writing;
     mutable std::uint64_t m_taken = 0;
     std::uint64_t m_written = 0; ///< Counts snapshots, so that an older never replaces a newer.
-    Errand m_writer;
+    BackgroundJob m_writer;
 };
 
 } // namespace ks

@@ -1,9 +1,9 @@
 // Keeps a struct that has KS_FIELDS in a JSON file of the user's data folder.
 #pragma once
 
-#include "engine/Files.h"
-#include "engine/core/Codec.h"
-#include "engine/core/Error.h"
+#include "engine/client/files/Files.h"
+#include "engine/common/base/Codec.h"
+#include "engine/common/base/Error.h"
 
 #include <filesystem>
 

@@ -1,12 +1,12 @@
 #include "model/playground/Checker.h"
 
-#include "engine/check/Check.h"
+#include "engine/client/jobs/check/Check.h"
 #include "model/QtText.h"
 #include "model/Workspace.h"
 
 namespace ks {
 
-Checker::Checker(Workspace& workspace) : m_workspace(workspace), m_errand(workspace.engine)
+Checker::Checker(Workspace& workspace) : m_workspace(workspace), m_job(workspace.engine)
 {
     // Findings would point at the lines of a text that is gone.
     connect(&workspace.experiment, &CurrentExperiment::edited, this, [this] { setRunning(false); });
@@ -15,7 +15,7 @@ Checker::Checker(Workspace& workspace) : m_workspace(workspace), m_errand(worksp
 
 void Checker::setRunning(bool running)
 {
-    m_errand.stop();
+    m_job.stop();
     const std::vector<Target> targets = running ? m_workspace.devices.targets() : std::vector<Target>();
     const bool starts = !targets.empty() && m_workspace.experiment.draft() && !m_workspace.experiment.error();
     emit runningChanged(starts);
@@ -24,8 +24,8 @@ void Checker::setRunning(bool running)
                                       : tr("Checking needs a device and an experiment with no errors."));
     if (!starts)
         return;
-    m_errand.start([this, target = targets[0], draft = *m_workspace.experiment.draft(),
-                    options = m_workspace.preferences.runOptions()](const std::stop_token& stop) {
+    m_job.start([this, target = targets[0], draft = *m_workspace.experiment.draft(),
+                 options = m_workspace.preferences.runOptions()](const std::stop_token& stop) {
         return [this, result = checkExperiment(target, draft, options, stop)] {
             std::vector<Diagnostic> findings = result.diagnostics;
             const QString verdict =

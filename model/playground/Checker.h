@@ -1,7 +1,7 @@
 // Runs the current experiment under a checker, and hands what that finds to the list of problems.
 #pragma once
 
-#include "model/Errand.h"
+#include "model/BackgroundJob.h"
 
 namespace ks {
 
@@ -21,7 +21,7 @@ signals:
 
 private:
     Workspace& m_workspace;
-    Errand m_errand;
+    BackgroundJob m_job;
 };
 
 } // namespace ks

@@ -1,9 +1,9 @@
 #include "model/playground/CurrentExperiment.h"
 
-#include "engine/experiment/ExperimentFile.h"
-#include "engine/experiment/Overrides.h"
-#include "engine/experiment/TomlPatch.h"
-#include "engine/experiment/TomlReader.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/experiment/Overrides.h"
+#include "engine/client/experiment/TomlPatch.h"
+#include "engine/client/experiment/TomlReader.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -11,12 +11,12 @@
 namespace ks {
 namespace {
 
-std::string rivalOf(const KeyPath& path)
+std::string conflictingKeyOf(const KeyPath& path)
 {
     static const std::map<std::string, std::string> shapes = {
         {"global", "grid"}, {"grid", "global"}, {"local", "block"}, {"block", "local"}};
     if (path.front() == "args")
-        return path.size() > 2 ? rivalKey(path.back()) : "";
+        return path.size() > 2 ? conflictingKey(path.back()) : "";
     return (path.front() == "launch" || path.front() == "reference") && shapes.contains(path.back())
                ? shapes.at(path.back())
                : "";
@@ -27,7 +27,7 @@ std::string patched(std::string toml, KeyPath path, const std::optional<Value>& 
     if (!value)
         return withoutSetting(std::move(toml), path);
     toml = withSetting(toml, path, *value);
-    path.back() = rivalOf(path);
+    path.back() = conflictingKeyOf(path);
     return path.back().empty() ? toml : withoutSetting(toml, path);
 }
 

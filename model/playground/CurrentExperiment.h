@@ -1,8 +1,8 @@
 // The experiment of the current tab, read anew with each edit; forms change it through its text.
 #pragma once
 
-#include "engine/core/experiment/Experiment.h"
-#include "engine/experiment/TomlOutline.h"
+#include "engine/client/experiment/TomlOutline.h"
+#include "engine/common/plan/Experiment.h"
 #include "model/files/OpenFiles.h"
 
 namespace ks {

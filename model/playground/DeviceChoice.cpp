@@ -1,10 +1,11 @@
 #include "model/playground/DeviceChoice.h"
 
-#include "engine/Engine.h"
-#include "engine/Machine.h"
-#include "engine/core/device/DeviceFacts.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/run/Inspect.h"
+#include "engine/client/Engine.h"
+#include "engine/client/jobs/run/Inspect.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/device/DeviceFacts.h"
+#include "engine/common/plan/Configurations.h"
 #include "model/QtText.h"
 
 namespace ks {
@@ -14,7 +15,7 @@ DeviceChoice::DeviceChoice(DeviceCatalog& catalog, const CurrentExperiment& expe
 {
     connect(&catalog, &DeviceCatalog::changed, this, &DeviceChoice::changed);
     connect(&experiment, &CurrentExperiment::switched, this, &DeviceChoice::changed);
-    connect(&experiment, &CurrentExperiment::edited, this, [this, known = Backend::OpenCl]() mutable {
+    connect(&experiment, &CurrentExperiment::edited, this, [this, known = defaultBackend]() mutable {
         if (std::exchange(known, backend()) != backend())
             emit changed();
     });
@@ -25,7 +26,7 @@ DeviceChoice::DeviceChoice(DeviceCatalog& catalog, const CurrentExperiment& expe
 
 Backend DeviceChoice::backend() const
 {
-    return m_experiment.experiment() ? backendOf(*m_experiment.experiment()) : Backend::OpenCl;
+    return m_experiment.experiment() ? backendOf(*m_experiment.experiment()) : defaultBackend;
 }
 
 std::vector<Target> DeviceChoice::candidates() const
@@ -64,8 +65,8 @@ std::optional<Target> DeviceChoice::compiler() const
 {
     if (std::vector<Target> chosen = targets(); !chosen.empty())
         return std::move(chosen.front());
-    if (backend() == Backend::Cuda)
-        return compileOnlyTarget(m_catalog.engine().machine());
+    if (factsOf(backend()).has(DriverId::Role::Compiler))
+        return compileOnlyTarget(m_catalog.engine().machine(), backend());
     return std::nullopt;
 }
 
@@ -102,7 +103,7 @@ bool isSameTarget(const Target& a, const Target& b)
 
 QString targetTitle(const Target& target)
 {
-    const QString title = qt(target.device.name) + " · " + qt(backendTitle(target.device.address.backend()));
+    const QString title = qt(target.device.name) + " · " + qt(factsOf(target.device).title);
     return target.machine->launcher().empty() ? title : qt(target.machine->launcher()) + " · " + title;
 }
 

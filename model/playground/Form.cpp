@@ -1,10 +1,11 @@
 #include "model/playground/Form.h"
 
-#include "engine/core/Text.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/core/expression/Expression.h"
-#include "engine/experiment/Overrides.h"
-#include "engine/experiment/TomlPatch.h"
+#include "engine/client/experiment/Overrides.h"
+#include "engine/client/experiment/TomlPatch.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/expression/Expression.h"
+#include "engine/common/plan/Configurations.h"
 #include "model/QtText.h"
 
 #include <QCoreApplication>
@@ -49,7 +50,7 @@ void offerValue(FormGroup& group, const KeyPath& path, const QString& label, con
     }
     const bool isList = type.form == Type::Form::Vector || type.form == Type::Form::Array;
     FormField field{path, label, isList ? Kind::List : primary ? Kind::Number : Kind::Expression, primary};
-    field.real = isReal(type.scalar);
+    field.real = isFloatingPoint(type.scalar);
     for (const Enumerator& enumerator : type.enumerators)
         field.choices << qt(enumerator.name);
     group.fields.push_back(field);
@@ -140,8 +141,9 @@ FormGroup launchGroup(const CurrentExperiment& experiment, const KeyPath& path, 
 {
     FormGroup group;
     const auto has = [&](const char* key) { return experiment.value(path / key) != nullptr; };
-    const bool isCuda = experiment.experiment() && backendOf(*experiment.experiment()) == Backend::Cuda;
-    const bool inBlocks = has("grid") || (isCuda && !has("global"));
+    const bool countsBlocks =
+        experiment.experiment() && factsOf(backendOf(*experiment.experiment())).countsBlocks;
+    const bool inBlocks = has("grid") || (countsBlocks && !has("global"));
     const bool ofThreads = has("block") || (inBlocks && !has("local"));
     offer(group, path, "kernel", Kind::Choice, kernels.size() > 1, kernels.value(0), kernels);
     offer(group, path, "global", Kind::List, !inBlocks, Form::tr("x, y, z"));
@@ -319,7 +321,7 @@ QString syntaxProblem(const FormField& field, const Value& value)
 QString nudged(const QString& number, int steps, bool real)
 {
     const std::string text = number.trimmed().toStdString();
-    const std::optional<double> start = parseReal(text);
+    const std::optional<double> start = parseDouble(text);
     if (!start || !(std::abs(*start) < 1e15))
         return {};
     const double exponent = *start == 0 ? -2 : std::floor(std::log10(std::abs(*start))) - 2;

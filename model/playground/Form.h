@@ -1,7 +1,7 @@
 // Which settings a form offers, given the kernels' signatures and what the experiment already says.
 #pragma once
 
-#include "engine/run/Inspect.h"
+#include "engine/client/jobs/run/Inspect.h"
 #include "model/playground/CurrentExperiment.h"
 
 namespace ks {

@@ -3,7 +3,7 @@
 namespace ks {
 
 Inspector::Inspector(Engine& engine, CurrentExperiment& experiment, const DeviceChoice& devices)
-    : m_experiment(experiment), m_devices(devices), m_errand(engine)
+    : m_experiment(experiment), m_devices(devices), m_job(engine)
 {
     m_pause.setSingleShot(true);
     connect(&m_pause, &QTimer::timeout, this, &Inspector::inspect);
@@ -40,7 +40,7 @@ void Inspector::inspect()
         return;
     }
     m_working = true;
-    m_errand.start([this, draft, target, document = m_experiment.document()](const std::stop_token& stop) {
+    m_job.start([this, draft, target, document = m_experiment.document()](const std::stop_token& stop) {
         return [this, document, inspection = inspectExperiment(*target, *draft, {}, stop)] {
             m_working = false;
             if (document == m_experiment.document())

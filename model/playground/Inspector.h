@@ -1,8 +1,8 @@
 // Compiles the current experiment as it is typed, without running it: errors, signatures and generated code.
 #pragma once
 
-#include "engine/run/Inspect.h"
-#include "model/Errand.h"
+#include "engine/client/jobs/run/Inspect.h"
+#include "model/BackgroundJob.h"
 #include "model/playground/DeviceChoice.h"
 
 namespace ks {
@@ -33,7 +33,7 @@ private:
     Inspection m_inspection;
     QTimer m_pause;
     bool m_due = false, m_working = false, m_paused = false;
-    Errand m_errand;
+    BackgroundJob m_job;
 };
 
 } // namespace ks

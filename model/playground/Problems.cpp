@@ -1,7 +1,7 @@
 #include "model/playground/Problems.h"
 
-#include "engine/core/Text.h"
-#include "engine/report/ResultJson.h"
+#include "engine/client/report/ResultJson.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 
 #include <algorithm>

@@ -1,20 +1,24 @@
 #include "model/playground/RunJob.h"
 
-#include "engine/Files.h"
-#include "engine/Installation.h"
-#include "engine/Machine.h"
-#include "engine/core/Clock.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/experiment/ExperimentFile.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/files/Installation.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/plan/Configurations.h"
 #include "model/files/Document.h"
 
 namespace ks {
 namespace {
 
 /// Copying a record takes longer as it grows, so a large one is told less often.
-class Teller {
+class ProgressThrottle {
 public:
-    Teller(const RunRecord& record, const JobObserver& observer) : m_record(record), m_observer(observer) {}
+    ProgressThrottle(const RunRecord& record, const JobObserver& observer)
+        : m_record(record), m_observer(observer)
+    {
+    }
 
     void tell(const RunResult* underWay = nullptr)
     {
@@ -35,21 +39,21 @@ private:
 
 void runAll(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
 {
-    std::vector<Configuration> problems = problemsOf(job.draft.experiment);
+    std::vector<Configuration> problems = problemSizesOf(job.draft.experiment);
     if (job.firstOnly) {
         problems.resize(1);
         job.record.targets.resize(1);
     }
     std::vector<RunResult>& results = job.record.results;
     const std::uint64_t total = problems.size() * job.record.targets.size();
-    Teller teller(job.record, observer);
+    ProgressThrottle throttle(job.record, observer);
     const Stopwatch stopwatch;
     for (const Target& target : job.record.targets) {
         for (const Configuration& problem : problems) {
             job.options.config = problem;
             results.push_back(
                 runExperiment(target, job.draft, job.options, stop,
-                              {observer.phase, [&](const RunResult& result) { teller.tell(&result); }}));
+                              {observer.phase, [&](const RunResult& result) { throttle.tell(&result); }}));
             if (stop.stop_requested() && results.size() > 1 && !hasRun(results.back()))
                 results.pop_back();
             if (stop.stop_requested())
@@ -66,10 +70,10 @@ void runAll(RunJob& job, const std::stop_token& stop, const JobObserver& observe
 
 void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
 {
-    Teller teller(job.record, observer);
+    ProgressThrottle throttle(job.record, observer);
     const auto take = [&](const RunResult& result) {
         job.record.results.push_back(result);
-        teller.tell();
+        throttle.tell();
     };
     observer.phase("tuning");
     job.record.results = tuneExperiment(identicalDevices(job.record.targets).front(), job.draft,
@@ -77,32 +81,28 @@ void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
                                         {take, observer.progress});
 }
 
-bool isText(const std::string& source)
-{
-    return extensionOf(source) == ".cl" || extensionOf(source) == ".cu";
-}
-
 /// Its files count as they are on the screen, if they have a tab.
-Draft loadRival(RunJob& job)
+Draft loadCandidate(RunJob& job)
 {
-    Draft rival{loadExperiment(job.record.rival), job.draft.openFiles};
-    if (const std::string path = rival.experiment.path; rival.openFiles.contains(path))
-        rival.experiment = parseExperiment(rival.openFiles.at(path), path);
+    Draft candidate{loadExperiment(job.record.candidate), job.draft.openFiles};
+    if (const std::string path = candidate.experiment.path; candidate.openFiles.contains(path))
+        candidate.experiment = parseExperiment(candidate.openFiles.at(path), path);
     const auto keep = [&](const std::string& own, const std::string& path) {
-        job.record.rivalTexts[own] =
-            rival.openFiles.contains(path) ? rival.openFiles.at(path) : readText(path, mostDocumentBytes);
+        job.record.candidateTexts[own] = candidate.openFiles.contains(path)
+                                             ? candidate.openFiles.at(path)
+                                             : readText(path, maxDocumentBytes);
     };
-    if (!rival.experiment.path.empty())
-        keep(job.record.experiment, rival.experiment.path);
-    if (isText(rival.experiment.sources.front()))
-        keep(job.draft.experiment.sources.front(), rival.experiment.sources.front());
-    return rival;
+    if (!candidate.experiment.path.empty())
+        keep(job.record.experiment, candidate.experiment.path);
+    if (!isPrecompiledFile(candidate.experiment.sources.front()))
+        keep(job.draft.experiment.sources.front(), candidate.experiment.sources.front());
+    return candidate;
 }
 
 void compare(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
 {
     observer.phase("comparing");
-    const Draft baseline = job.record.rival.empty() ? draftOf(*job.baseline) : loadRival(job);
+    const Draft baseline = job.record.candidate.empty() ? draftOf(*job.baseline) : loadCandidate(job);
     job.record.results =
         runBesideBaseline(job.record.targets.front(), baseline, job.draft, job.options, stop);
 }
@@ -111,8 +111,8 @@ void compare(RunJob& job, const std::stop_token& stop, const JobObserver& observ
 void keepSources(RunJob& job)
 {
     for (const std::string& path : job.draft.experiment.sources) {
-        if (!job.record.texts.contains(path) && isText(path))
-            job.record.texts[path] = readText(path, mostDocumentBytes);
+        if (!job.record.texts.contains(path) && !isPrecompiledFile(path))
+            job.record.texts[path] = readText(path, maxDocumentBytes);
     }
 }
 

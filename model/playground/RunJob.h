@@ -1,7 +1,7 @@
 // The blocking work behind Run, A/B and Tune, told as a stream of ever fuller records.
 #pragma once
 
-#include "engine/tune/Tune.h"
+#include "engine/client/jobs/tune/Tune.h"
 #include "model/results/RunRecord.h"
 
 namespace ks {

@@ -1,15 +1,14 @@
 #include "model/playground/Runner.h"
 
-#include "engine/core/Text.h"
-#include "engine/core/device/DeviceFacts.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/device/DeviceFacts.h"
 #include "model/QtText.h"
 
 #include <chrono>
 
 namespace ks {
 namespace {
-
-using Kind = RunRecord::Kind;
 
 constexpr int typingPause = 200; // ms
 constexpr int typingBurst = 500; // an edit later than this after the last starts a new one
@@ -24,13 +23,13 @@ Runner::Runner(Engine& engine, const CurrentExperiment& experiment, const Device
       m_history(history),
       m_preferences(preferences),
       m_warmer(engine),
-      m_errand(engine)
+      m_job(engine)
 {
     m_typingPause.setSingleShot(true);
     m_grace.setSingleShot(true);
     connect(&m_typingPause, &QTimer::timeout, this,
-            [this] { request({m_dragging ? Kind::Preview : Kind::Run, true}); });
-    connect(&m_grace, &QTimer::timeout, &m_errand, &Errand::stop);
+            [this] { request({m_dragging ? RunRecord::Kind::Preview : RunRecord::Kind::Run, true}); });
+    connect(&m_grace, &QTimer::timeout, &m_job, &BackgroundJob::stop);
     connect(&experiment, &CurrentExperiment::edited, this, &Runner::onEdit);
     connect(&experiment, &CurrentExperiment::switched, this, [this] {
         m_failure.reset();
@@ -46,22 +45,22 @@ Runner::Runner(Engine& engine, const CurrentExperiment& experiment, const Device
 
 void Runner::run()
 {
-    request({Kind::Run});
+    request({RunRecord::Kind::Run});
 }
-void Runner::compare(const std::string& rival)
+void Runner::compare(const std::string& candidate)
 {
-    request({.kind = Kind::Comparison, .rival = rival});
+    request({.kind = RunRecord::Kind::Comparison, .candidate = candidate});
 }
 void Runner::tune(double budget)
 {
-    request({Kind::Tuning, false, budget});
+    request({RunRecord::Kind::Tuning, false, budget});
 }
 
 void Runner::stop()
 {
     m_waiting.reset();
     m_typingPause.stop();
-    m_errand.stop();
+    m_job.stop();
     emit stateChanged();
 }
 
@@ -70,14 +69,14 @@ void Runner::setLive(bool live)
     m_live = live;
     m_typingPause.stop();
     if (live)
-        request({Kind::Run, true});
+        request({RunRecord::Kind::Run, true});
     emit stateChanged();
 }
 
 void Runner::setDragging(bool dragging)
 {
     if (std::exchange(m_dragging, dragging) && m_live)
-        request({Kind::Run, true});
+        request({RunRecord::Kind::Run, true});
 }
 
 void Runner::forgetFailure()
@@ -103,7 +102,7 @@ void Runner::request(const Request& request)
         return;
     m_typingPause.stop();
     m_waiting = request;
-    m_abandoned = m_running && m_running->kind != Kind::Preview && !m_hasShown;
+    m_abandoned = m_running && m_running->kind != RunRecord::Kind::Preview && !m_hasShown;
     hurry();
     startWaiting();
     emit stateChanged();
@@ -112,10 +111,11 @@ void Runner::request(const Request& request)
 /// Ends the running job for one that waits, as soon as that is cheap.
 void Runner::hurry()
 {
-    if (!m_running || !m_waiting || (m_running->kind == Kind::Preview && m_waiting->kind == Kind::Preview))
+    if (!m_running || !m_waiting ||
+        (m_running->kind == RunRecord::Kind::Preview && m_waiting->kind == RunRecord::Kind::Preview))
         return;
     if (m_hasShown)
-        m_errand.stop();
+        m_job.stop();
     else if (m_phase != "compiling" && !m_grace.isActive())
         m_grace.start(grace);
 }
@@ -138,19 +138,19 @@ RunJob Runner::prepare(const Request& request) const
                request.live,
                m_history.baseline(),
                request.tuningBudget};
-    job.record.rival = request.rival;
-    if (!request.rival.empty())
+    job.record.candidate = request.candidate;
+    if (!request.candidate.empty())
         job.draft.openFiles.merge(m_experiment.openExperiments());
-    job.options.once = request.kind == Kind::Preview;
+    job.options.once = request.kind == RunRecord::Kind::Preview;
     if (job.record.targets.empty()) {
-        const QString backend = qt(backendTitle(m_devices.backend()));
+        const QString backend = qt(factsOf(m_devices.backend()).title);
         const QString message = m_devices.candidates().empty()
                                     ? tr("there is no %1 device here; the Devices page says why").arg(backend)
                                     : tr("no %1 device matches '%2'; choose one in the toolbar")
                                           .arg(backend, qt(m_devices.selector()));
         fail(Cause::NoDevice, message.toStdString());
     }
-    if (request.kind == Kind::Comparison && !job.baseline && request.rival.empty())
+    if (request.kind == RunRecord::Kind::Comparison && !job.baseline && request.candidate.empty())
         fail(Cause::Usage, tr("pin a run as the baseline first").toStdString());
     return job;
 }
@@ -173,22 +173,22 @@ void Runner::startWaiting()
             {request.kind, 0, 0, m_experiment.document()->path(), {}, {failedResult(failure.error())}});
     }
     const auto onPhase = [this](const std::string& phase) {
-        m_errand.post([this, phase] {
+        m_job.post([this, phase] {
             m_phase = phase;
             hurry();
             emit stateChanged();
         });
     };
     const auto onPartial = [this](RunRecord record) {
-        m_errand.post([this, record = std::move(record)]() mutable { showPartial(std::move(record)); });
+        m_job.post([this, record = std::move(record)]() mutable { showPartial(std::move(record)); });
     };
     const auto onProgress = [this](const TuneProgress& progress) {
-        m_errand.post([this, progress] {
+        m_job.post([this, progress] {
             m_progress = progress;
             emit stateChanged();
         });
     };
-    m_errand.insist(
+    m_job.insist(
         [this, job, observer = JobObserver{onPhase, onPartial, onProgress}](const std::stop_token& stop) {
             return [this, record = performJob(job, stop, observer)]() mutable { finish(std::move(record)); };
         });
@@ -199,7 +199,7 @@ void Runner::showPartial(RunRecord record)
     const bool isWanted =
         !m_abandoned && m_experiment.document() && record.experiment == m_experiment.document()->path();
     const bool isFollowed = !m_hasShown || !m_history.shown() || m_history.shown()->started == record.started;
-    if (record.kind == Kind::Preview)
+    if (record.kind == RunRecord::Kind::Preview)
         return;
     m_hasShown = true;
     if (isWanted && isFollowed) {
@@ -224,8 +224,8 @@ void Runner::finish(RunRecord record)
                             ? std::nullopt
                             : std::optional(headline);
         emit finished(record);
-        const bool baselineFailed = record.kind == Kind::Comparison && record.results.size() == 1;
-        if (record.kind != Kind::Preview && !baselineFailed &&
+        const bool baselineFailed = record.kind == RunRecord::Kind::Comparison && record.results.size() == 1;
+        if (record.kind != RunRecord::Kind::Preview && !baselineFailed &&
             (hasOutcome || headline.status == RunStatus::Fault || headline.status == RunStatus::Timeout))
             m_history.keep(std::move(record), hasOutcome);
         else if (hasOutcome && isCurrent)
@@ -248,7 +248,7 @@ void Runner::warm()
     m_warm = target;
     const auto work = [target](const std::stop_token& stop) {
         warmUp(*target, stop);
-        return Errand::Delivery();
+        return BackgroundJob::Delivery();
     };
     m_warmer.start(work, Engine::Running::Finish);
 }

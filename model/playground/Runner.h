@@ -19,7 +19,7 @@ public:
 
     void run();
     /// Times the current text in turns with that file, or else with the baseline's text.
-    void compare(const std::string& rival = {});
+    void compare(const std::string& candidate = {});
     /// Seconds; 0 tries every configuration.
     void tune(double budget);
     void stop();
@@ -51,7 +51,7 @@ private:
         RunRecord::Kind kind = RunRecord::Kind::Run;
         bool live = false;
         double tuningBudget = 0;
-        std::string rival;
+        std::string candidate;
     };
 
     void request(const Request& request);
@@ -76,7 +76,7 @@ private:
     std::optional<Target> m_warm;
     QElapsedTimer m_sinceEdit;
     QTimer m_typingPause, m_grace;
-    Errand m_warmer, m_errand;
+    BackgroundJob m_warmer, m_job;
 };
 
 } // namespace ks

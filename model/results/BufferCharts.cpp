@@ -7,7 +7,7 @@
 namespace ks {
 namespace {
 
-struct Wording {
+struct ChartWording {
     Q_DECLARE_TR_FUNCTIONS(BufferCharts)
 };
 
@@ -20,12 +20,12 @@ QString summaryText(const BufferSummary& summary)
     };
     QStringList parts;
     if (summary.finite > 0)
-        parts << Wording::tr("min %1   max %2   mean %3")
+        parts << ChartWording::tr("min %1   max %2   mean %3")
                      .arg(brief(summary.minimum), brief(summary.maximum), brief(summary.mean));
     if (summary.nans > 0)
-        parts << Wording::tr("NaN %1").arg(summary.nans);
+        parts << ChartWording::tr("NaN %1").arg(summary.nans);
     if (summary.infinities > 0)
-        parts << Wording::tr("infinite %1").arg(summary.infinities);
+        parts << ChartWording::tr("infinite %1").arg(summary.infinities);
     return parts.join("   ");
 }
 
@@ -34,14 +34,15 @@ ChartData valuesChart(const std::string& name, const BufferSummary& summary)
     const bool isExact = std::ranges::equal(summary.lows, summary.highs,
                                             [](double low, double high) { return !(low < high); });
     ChartSeries series{
-        isExact ? name : Wording::tr("Least to greatest of each %L1").arg(summary.bucketSize).toStdString(),
+        isExact ? name
+                : ChartWording::tr("Least to greatest of each %L1").arg(summary.bucketSize).toStdString(),
         isExact ? ChartSeries::Style::Line : ChartSeries::Style::Band};
     for (std::size_t k = 0; k < summary.lows.size(); ++k)
         series.points.push_back({static_cast<double>(summary.first + k * summary.bucketSize),
                                  summary.lows[k] / 2 + summary.highs[k] / 2, summary.lows[k],
                                  summary.highs[k]});
-    return {Wording::tr("Values of ").toStdString() + name,
-            {Wording::tr("Index").toStdString(), ChartAxis::Unit::Count},
+    return {ChartWording::tr("Values of ").toStdString() + name,
+            {ChartWording::tr("Index").toStdString(), ChartAxis::Unit::Count},
             {name},
             {series}};
 }
@@ -52,9 +53,9 @@ ChartData histogramChart(const std::string& name, const BufferSummary& summary)
     for (std::size_t k = 0; k < summary.histogram.size(); ++k)
         series.points.push_back({summary.binStart + (static_cast<double>(k) + 0.5) * summary.binWidth,
                                  static_cast<double>(summary.histogram[k])});
-    return {Wording::tr("Histogram of ").toStdString() + name,
+    return {ChartWording::tr("Histogram of ").toStdString() + name,
             {name},
-            {Wording::tr("Values").toStdString(), ChartAxis::Unit::Count, false, 0},
+            {ChartWording::tr("Values").toStdString(), ChartAxis::Unit::Count, false, 0},
             {series}};
 }
 

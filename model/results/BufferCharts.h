@@ -1,8 +1,8 @@
 // A buffer's summary in words and as charts.
 #pragma once
 
-#include "engine/core/data/BufferSummary.h"
-#include "engine/report/ChartData.h"
+#include "engine/client/report/ChartData.h"
+#include "engine/common/buffers/BufferSummary.h"
 
 #include <QString>
 

@@ -1,6 +1,6 @@
 #include "model/results/BufferTable.h"
 
-#include "engine/core/Units.h"
+#include "engine/common/base/Units.h"
 #include "model/QtText.h"
 
 #include <cstring>
@@ -9,7 +9,7 @@ namespace ks {
 
 BufferTable::BufferTable(Engine& engine) : m_reader(engine), m_finder(engine)
 {
-    connect(&m_reader, &Errand::failed, this, &BufferTable::failed);
+    connect(&m_reader, &BackgroundJob::failed, this, &BufferTable::failed);
 }
 
 int BufferTable::rowCount(const QModelIndex& parent) const

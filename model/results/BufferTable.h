@@ -1,8 +1,8 @@
 // A window onto a buffer's elements: only the rows in sight exist, so its length does not matter.
 #pragma once
 
-#include "engine/data/Buffers.h"
-#include "model/Errand.h"
+#include "engine/client/machines/Buffers.h"
+#include "model/BackgroundJob.h"
 
 #include <QAbstractTableModel>
 
@@ -58,7 +58,7 @@ private:
     int m_rows = 0;
     bool m_hexadecimal = false;
     BufferSlice m_slice, m_before;
-    Errand m_reader, m_finder;
+    BackgroundJob m_reader, m_finder;
 };
 
 } // namespace ks

@@ -1,10 +1,10 @@
 #include "model/results/History.h"
 
-#include "engine/Installation.h"
-#include "engine/core/Hash.h"
-#include "engine/core/Text.h"
-#include "engine/core/timing/Statistics.h"
-#include "engine/experiment/TomlPatch.h"
+#include "engine/client/experiment/TomlPatch.h"
+#include "engine/client/files/Installation.h"
+#include "engine/common/base/Hash.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 #include "model/files/StoredFile.h"
 
@@ -41,7 +41,7 @@ std::vector<RecordPointer> loadRecords(const std::string& experiment)
 
 History::History(Engine& engine) : m_disk(engine)
 {
-    connect(&m_disk, &Errand::failed, this, &History::failed);
+    connect(&m_disk, &BackgroundJob::failed, this, &History::failed);
 }
 
 int History::rowCount(const QModelIndex& parent) const
@@ -98,7 +98,7 @@ void History::moveExperiment(const std::string& path, const std::map<std::string
         auto moved = std::make_shared<RunRecord>(*record);
         moved->texts[record->experiment] =
             relocatedExperiment(record->texts.at(record->experiment), record->experiment, path, movedSources);
-        for (auto* texts : {&moved->texts, &moved->rivalTexts}) {
+        for (auto* texts : {&moved->texts, &moved->candidateTexts}) {
             for (auto& [file, text] : std::exchange(*texts, {}))
                 (*texts)[file == record->experiment    ? path
                          : movedSources.contains(file) ? movedSources.at(file)
@@ -116,7 +116,7 @@ void History::store(const RecordPointer& record)
 {
     m_disk.insist([record](const std::stop_token&) {
         storeFile(fileOf(*record), *record);
-        return Errand::Delivery();
+        return BackgroundJob::Delivery();
     });
 }
 
@@ -131,7 +131,7 @@ void History::keep(RunRecord record, bool andShow)
     m_records.insert(m_records.begin(), std::make_shared<RunRecord>(std::move(record)));
     endInsertRows();
     store(m_records.front());
-    for (std::size_t row = m_records.size(); row-- > mostRuns;) {
+    for (std::size_t row = m_records.size(); row-- > maxRuns;) {
         if (m_records[row]->started == m_baseline)
             continue;
         QFile::remove(qt(fileOf(*m_records[row])));
@@ -147,7 +147,7 @@ void History::clear()
 {
     m_disk.insist([folder = folderOf(m_experiment)](const std::stop_token&) {
         QDir(qt(folder)).removeRecursively();
-        return Errand::Delivery();
+        return BackgroundJob::Delivery();
     });
     beginResetModel();
     m_records.clear();
@@ -174,7 +174,7 @@ void History::setBaseline(const RecordPointer& record)
     m_speedups.clear();
     m_disk.insist([file = baselineFileOf(m_experiment), started = m_baseline](const std::stop_token&) {
         storeFile(file, started);
-        return Errand::Delivery();
+        return BackgroundJob::Delivery();
     });
     if (!m_records.empty())
         emit dataChanged(index(0), index(rowCount() - 1));

@@ -1,8 +1,8 @@
 // The runs of the current experiment, newest first, kept across restarts; and which of them is shown.
 #pragma once
 
-#include "engine/report/ChartData.h"
-#include "model/Errand.h"
+#include "engine/client/report/ChartData.h"
+#include "model/BackgroundJob.h"
 #include "model/results/RunRecord.h"
 
 #include <QAbstractListModel>
@@ -13,7 +13,7 @@ namespace ks {
 class History : public QAbstractListModel {
     Q_OBJECT
 public:
-    static constexpr std::size_t mostRuns = 1000; ///< Of one experiment, besides its baseline.
+    static constexpr std::size_t maxRuns = 1000; ///< Of one experiment, besides its baseline.
 
     explicit History(Engine& engine);
 
@@ -58,7 +58,7 @@ private:
     std::size_t m_result = 0;
     std::int64_t m_baseline = 0;
     mutable std::map<std::int64_t, std::optional<Speedup>> m_speedups; ///< Of kept records' headlines.
-    Errand m_disk;
+    BackgroundJob m_disk;
 };
 
 } // namespace ks

@@ -1,6 +1,6 @@
 #include "model/results/LineDiff.h"
 
-#include "engine/core/Text.h"
+#include "engine/common/base/Text.h"
 
 #include <algorithm>
 #include <span>
@@ -10,14 +10,14 @@ namespace {
 
 using Lines = std::span<const std::string>;
 
-constexpr int mostEdits = 1000; // past this, the rest is shown as replaced whole
+constexpr int maxEdits = 1000; // past this, the rest is shown as replaced whole
 constexpr std::size_t context = 3;
 
 /// Myers' search: for each number of edits, how far into `a` each diagonal reaches.
 std::vector<std::vector<int>> reaches(Lines a, Lines b)
 {
     std::vector<std::vector<int>> rounds;
-    for (int edits = 0; edits <= mostEdits; ++edits) {
+    for (int edits = 0; edits <= maxEdits; ++edits) {
         std::vector<int> row;
         for (int k = -edits; k <= edits; k += 2) {
             const std::size_t at = row.size();

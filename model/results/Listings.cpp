@@ -1,6 +1,6 @@
 #include "model/results/Listings.h"
 
-#include "engine/core/Text.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "model/results/LineDiff.h"
 
@@ -19,7 +19,7 @@ std::string withoutAddresses(const Listing& listing)
 
 } // namespace
 
-Listings::Listings(Engine& engine) : m_errand(engine) {}
+Listings::Listings(Engine& engine) : m_job(engine) {}
 
 void Listings::fetch(const Target& target, const Draft& draft, const std::string& toml,
                      const RecordPointer& earlier)
@@ -50,7 +50,7 @@ void Listings::fetch(const Target& target, const Draft& draft, const std::string
             emit changed();
         };
     };
-    m_errand.start(work, Engine::Running::Finish);
+    m_job.start(work, Engine::Running::Finish);
 }
 
 std::string listingText(const Listing& listing)

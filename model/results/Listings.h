@@ -27,7 +27,7 @@ private:
     bool m_fetching = false;
     std::vector<Listing> m_current;
     std::vector<std::string> m_diffs;
-    Errand m_errand;
+    BackgroundJob m_job;
 };
 
 std::string listingText(const Listing& listing);

@@ -1,7 +1,7 @@
 #include "model/results/ResultTable.h"
 
-#include "engine/core/timing/Statistics.h"
-#include "engine/report/RunFigures.h"
+#include "engine/client/report/RunFigures.h"
+#include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 
 #include <cmath>

@@ -1,8 +1,8 @@
 #include "model/results/RunRecord.h"
 
-#include "engine/Machine.h"
-#include "engine/core/Units.h"
-#include "engine/experiment/ExperimentFile.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/base/Units.h"
 #include "model/QtText.h"
 
 #include <QCoreApplication>

@@ -1,8 +1,8 @@
 // One press of Run or Tune: what was run, and all that came of it.
 #pragma once
 
-#include "engine/Target.h"
-#include "engine/core/run/RunResult.h"
+#include "engine/client/machines/Target.h"
+#include "engine/common/plan/RunResult.h"
 
 #include <QString>
 
@@ -26,10 +26,10 @@ struct RunRecord {
 
     /// Of a comparison with a file rather than with the pinned run: its path, and its counterparts of
     /// `texts`.
-    std::string rival;
-    std::map<std::string, std::string> rivalTexts;
+    std::string candidate;
+    std::map<std::string, std::string> candidateTexts;
 
-    KS_FIELDS(kind, started, number, experiment, texts, results, rival, rivalTexts)
+    KS_FIELDS(kind, started, number, experiment, texts, results, candidate, candidateTexts)
 };
 
 using RecordPointer = std::shared_ptr<const RunRecord>;

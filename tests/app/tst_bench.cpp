@@ -1,12 +1,12 @@
 // The benchmarks: their table, cache levels and JSON, and the command on real drivers.
-#include "engine/Installation.h"
-#include "engine/Machine.h"
-#include "engine/bench/Bench.h"
-#include "engine/core/Text.h"
-#include "engine/core/bench/CacheLevels.h"
-#include "engine/experiment/ExperimentFile.h"
-#include "engine/protocol/BusRequests.h"
-#include "engine/run/Compiler.h"
+#include "engine/client/compile/Compiler.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/files/Installation.h"
+#include "engine/client/jobs/bench/Bench.h"
+#include "engine/client/jobs/bench/CacheLevels.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/protocol/TransferRequests.h"
 #include "tests/support/FakeDrivers.h"
 #include "tests/support/Rig.h"
 
@@ -112,20 +112,21 @@ private slots:
         QVERIFY(results[1].curve.empty());
     }
 
-    void holdsTheoryToTheClockThatTheCardHad()
+    void theoreticalPeakFollowsTheMeasuredClock()
     {
-        Device card{.address = {{DriverId::Kind::Cuda}}};
+        Device card{.address = {{Backend::Cuda}}};
         card.properties = {{"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR", 9U},
                            {"CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR", 0U},
                            {"CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT", 100U},
                            {"CU_DEVICE_ATTRIBUTE_CLOCK_RATE", 1'000'000U}};
-        const auto theoryAt = [&](double clock) {
+        const auto theoreticalPeakAt = [&](double clock) {
             const BenchResult result{.benchmark = findBenchmark("fp32"), .value = 1e13, .clock = clock};
-            return theoryOf(benchResultsFromJson(benchResultsToJson({result}, card)).at(0), card).value();
+            return theoreticalPeakOf(benchResultsFromJson(benchResultsToJson({result}, card)).at(0), card)
+                .value();
         };
-        QCOMPARE(theoryAt(0), 25.6e12);
-        QCOMPARE(theoryAt(0.5e9), 25.6e12);
-        QCOMPARE(theoryAt(1.25e9), 32e12);
+        QCOMPARE(theoreticalPeakAt(0), 25.6e12);
+        QCOMPARE(theoreticalPeakAt(0.5e9), 25.6e12);
+        QCOMPARE(theoreticalPeakAt(1.25e9), 32e12);
     }
 
     void measuresEverythingOnTheCpu()

@@ -1,12 +1,12 @@
 // devices, report, compare and doctor, through the real program, on real drivers and misbehaving ones.
-#include "engine/core/Text.h"
-#include "engine/core/device/DeviceFacts.h"
-#include "engine/core/device/Property.h"
-#include "engine/core/device/SurveyJson.h"
-#include "engine/protocol/Client.h"
-#include "engine/protocol/DeviceRequests.h"
-#include "engine/system/Paths.h"
-#include "engine/system/Process.h"
+#include "engine/client/catalog/SurveyJson.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/DeviceFacts.h"
+#include "engine/common/device/Property.h"
+#include "engine/common/protocol/Client.h"
+#include "engine/common/protocol/DeviceRequests.h"
+#include "engine/common/system/Paths.h"
+#include "engine/common/system/Process.h"
 #include "tests/support/FakeDrivers.h"
 
 #include <QSysInfo>
@@ -133,7 +133,7 @@ private slots:
         const Process child({{buildPath("bin/kernelscope-worker"), "--driver", "nvml"},
                              ProcessSpec::Link::Descriptor,
                              {{"KERNELSCOPE_NVML", buildPath("tests/libfake_nvml.so")}}});
-        QCOMPARE(join(Client(child.socket()).call(FindTroubles{"abcdef01"}, {}), "; "),
+        QCOMPARE(join(Client(child.socket()).call(FindInterference{"abcdef01"}, {}), "; "),
                  "the GPU was throttled by its power limit; 2 other processes use the GPU, which may slow "
                  "the kernel");
     }

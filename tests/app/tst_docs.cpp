@@ -1,7 +1,7 @@
 // Runs the commands that the README and the manual show, and follows their links.
-#include "engine/Files.h"
-#include "engine/core/Text.h"
-#include "engine/system/Process.h"
+#include "engine/client/files/Files.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/system/Process.h"
 #include "tests/support/Sandbox.h"
 
 #include <QDir>

@@ -1,5 +1,5 @@
 // Runs real kernels through the command line: every example, and every kind of argument and launch.
-#include "engine/Installation.h"
+#include "engine/client/files/Installation.h"
 #include "tests/support/Sandbox.h"
 
 #include <QFile>

@@ -1,7 +1,7 @@
 // The commands through a real sshd and a real Slurm.
-#include "engine/Machine.h"
-#include "engine/core/Text.h"
-#include "engine/protocol/Greeting.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/protocol/Greeting.h"
 #include "tests/support/Cluster.h"
 #include "tests/support/FakeDrivers.h"
 #include "tests/support/Rig.h"

@@ -1,6 +1,6 @@
 // The flags, files, exit codes and JSON of run, inspect, tune and compare.
-#include "engine/Installation.h"
-#include "engine/core/Text.h"
+#include "engine/client/files/Installation.h"
+#include "engine/common/base/Text.h"
 #include "tests/support/Sandbox.h"
 
 #include <QProcess>

@@ -1,6 +1,6 @@
 // The real program when it is killed, given files past a limit or of a newer format, or run abroad.
-#include "engine/core/TextDecoding.h"
-#include "engine/system/Process.h"
+#include "engine/common/base/TextDecoding.h"
+#include "engine/common/system/Process.h"
 #include "tests/support/Processes.h"
 #include "tests/support/Sandbox.h"
 

@@ -1,5 +1,5 @@
 // Times `kernelscope devices --json` and `clinfo --raw` in turns, on this machine's drivers and on slow ones.
-#include "engine/core/Text.h"
+#include "engine/common/base/Text.h"
 #include "tests/support/FakeDrivers.h"
 
 #include <QCoreApplication>

@@ -1,7 +1,7 @@
 // How soon Stop takes effect, and what a thousand mixed runs and faults leave behind.
 // bench_faults [opencl|cuda [RUNS]]
-#include "engine/Machine.h"
-#include "engine/core/timing/Statistics.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/timing/Statistics.h"
 #include "tests/support/FaultyKernels.h"
 #include "tests/support/Processes.h"
 #include "tests/support/Sandbox.h"

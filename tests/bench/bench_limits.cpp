@@ -1,15 +1,15 @@
 // Time and memory at a large usual size and at ten times that, and what a 1 GiB buffer costs the window.
 // bench_limits [DEVICE]
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
-#include "engine/core/data/DataFile.h"
-#include "engine/core/device/SurveyJson.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/core/source/Declarations.h"
-#include "engine/core/source/FlatSource.h"
-#include "engine/experiment/ExperimentFile.h"
-#include "engine/report/DeviceReport.h"
-#include "engine/survey/ReportFiles.h"
+#include "engine/client/catalog/SurveyJson.h"
+#include "engine/client/compile/Declarations.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/jobs/survey/ReportFiles.h"
+#include "engine/client/report/DeviceReport.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/formats/DataFile.h"
+#include "engine/common/plan/Configurations.h"
+#include "engine/common/source/FlatSource.h"
 #include "tests/support/Processes.h"
 #include "tests/support/Rig.h"
 #include "tests/support/Sandbox.h"
@@ -88,7 +88,7 @@ void scaleReaders()
                 concat("source = 'k.cl'\n[sweep]\nm = [1, 2]\nn = [", repeated("@, ", count / 2), "]"),
                 "k.toml");
         },
-        problemsOf);
+        problemSizesOf);
     scale(
         "CSV, rows", 50'000, [](int rows) { return repeated("@.5,-@,3e-2,4\n", rows); },
         [](const std::string& text) { decodeData(asBytes(text), "a.csv", scalarType(Scalar::Float)); });

@@ -2,9 +2,9 @@
 // side.
 //
 //     bench_peaks [SELECTOR [CLPEAK'S ARGUMENTS…]]        bench_peaks cpu -p 0 -d 0
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
-#include "engine/core/bench/BenchResult.h"
+#include "engine/client/catalog/BenchResult.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
 #include "tests/support/Sandbox.h"
 
 #include <QCoreApplication>
@@ -40,7 +40,8 @@ double clpeakFigure(const std::string& out, std::string_view heading, std::strin
     const std::size_t start = std::min(out.find(heading), out.size());
     for (const std::string& line : split(out.substr(start, out.find("\n\n", start) - start), '\n')) {
         if (trimmed(line).starts_with(label) && contains(line, ": "))
-            best = std::max(best, parseReal(splitWords(line.substr(line.find(": ") + 2)).at(0)).value_or(0));
+            best =
+                std::max(best, parseDouble(splitWords(line.substr(line.find(": ") + 2)).at(0)).value_or(0));
     }
     return best;
 }
@@ -63,22 +64,23 @@ double peerFigure(const std::string& out, std::string_view name)
     return found == lines.end() ? 0 : scale * clpeakFigure(out, found->second.first, found->second.second);
 }
 
-bool passesTheory(const Json& entry)
+bool exceedsTheoreticalPeak(const Json& entry)
 {
     return entry.contains("theory") && entry["value"] > entry["theory"];
 }
 
 /// Each run is held to its own theory, since the card's clock may change between them.
-void printRow(const Json& entry, const BenchResult& again, bool againPassesTheory, double peer)
+void printRow(const Json& entry, const BenchResult& again, bool againExceedsPeak, double peer)
 {
     const Benchmark& benchmark = *again.benchmark;
-    const double value = entry["value"], theory = entry.value("theory", 0.0);
+    const double value = entry["value"], theoreticalPeak = entry.value("theory", 0.0);
     const auto text = [&](double figure) { return figure > 0 ? figureText(benchmark, figure) : ""; };
     const double lead = benchmark.isTime() ? peer / value : value / peer;
     std::printf("%-24s %14s %14s %+6.1f%% %14s %6s %14s%s\n", std::string(benchmark.name).c_str(),
                 text(value).c_str(), text(again.value).c_str(), 100 * (again.value / value - 1),
-                text(peer).c_str(), peer > 0 ? (fixedText(lead, 3) + 'x').c_str() : "", text(theory).c_str(),
-                passesTheory(entry) || againPassesTheory ? "  ABOVE THEORY" : "");
+                text(peer).c_str(), peer > 0 ? (fixedText(lead, 3) + 'x').c_str() : "",
+                text(theoreticalPeak).c_str(),
+                exceedsTheoreticalPeak(entry) || againExceedsPeak ? "  ABOVE THEORY" : "");
 }
 
 } // namespace
@@ -110,9 +112,10 @@ int main(int argc, char** argv)
         if (const BenchResult* other = findResult(again, name);
             entry["status"] == "ok" && other && other->ok())
             printRow(entry, *other,
-                     std::ranges::any_of(
-                         secondEntries,
-                         [&](const Json& later) { return later["name"] == name && passesTheory(later); }),
+                     std::ranges::any_of(secondEntries,
+                                         [&](const Json& later) {
+                                             return later["name"] == name && exceedsTheoreticalPeak(later);
+                                         }),
                      peerFigure(peer.out, name));
         else
             std::printf("%-24s %s\n", name.c_str(),

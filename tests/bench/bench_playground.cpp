@@ -1,9 +1,9 @@
 // From an edit to the painted result, frames a second of a drag, and the longest that the window is held.
 // bench_playground [DEVICE]
-#include "engine/Installation.h"
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
-#include "engine/core/timing/Statistics.h"
+#include "engine/client/files/Installation.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/timing/Statistics.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 #include "ui/editor/CaretRest.h"

@@ -1,6 +1,6 @@
 // What 100 ms of round-trip delay cost: a warm edit-and-run, and a report of 32 workers.
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
 #include "tests/support/FakeDrivers.h"
 #include "tests/support/Rig.h"
 

@@ -1,7 +1,7 @@
 // From the start of the process to the first painted window, with the drivers as they are and with one that
 // hangs.
-#include "engine/core/Clock.h"
-#include "engine/core/timing/Statistics.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/timing/Statistics.h"
 #include "tests/support/FakeDrivers.h"
 #include "tests/support/Sandbox.h"
 #include "ui/MainWindow.h"

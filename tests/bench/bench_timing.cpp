@@ -1,14 +1,14 @@
 // Holds our timings against known times, against Nsight Compute and against themselves, and the tuner against
 // trying configurations one by one. Usage: bench_timing [cuda|opencl] [spin] [ncu] [compare] [tune] [data]
-#include "engine/Installation.h"
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
-#include "engine/core/Units.h"
-#include "engine/core/timing/Statistics.h"
-#include "engine/core/tune/Space.h"
-#include "engine/system/Paths.h"
-#include "engine/system/Process.h"
-#include "engine/tune/Tune.h"
+#include "engine/client/files/Installation.h"
+#include "engine/client/jobs/tune/Space.h"
+#include "engine/client/jobs/tune/Tune.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
+#include "engine/common/system/Paths.h"
+#include "engine/common/system/Process.h"
+#include "engine/common/timing/Statistics.h"
 #include "tests/support/Rig.h"
 #include "tests/support/Sandbox.h"
 
@@ -95,7 +95,7 @@ void againstProfiler(const Rig& rig)
             for (std::size_t launch = 0; const std::string& line : split(profiled.output, '\n')) {
                 const std::vector<std::string> cells = split(line, '"');
                 if (contains(line, "gpu__time_duration") && launch++ % ours.launches.size() == 0)
-                    times.push_back(parseReal(replaced(cells.at(cells.size() - 2), ",", "")).value_or(0));
+                    times.push_back(parseDouble(replaced(cells.at(cells.size() - 2), ",", "")).value_or(0));
             }
             say(name, ' ', size, cold ? " cold: " : " warm: ", fixedText(ours.launches.at(0).time.median, 0),
                 " ns; ncu ", fixedText(median(times), 0), " ns of ", times.size(), " launches");

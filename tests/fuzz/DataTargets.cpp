@@ -1,7 +1,7 @@
 // Expressions, text encodings and data files.
-#include "engine/core/TextDecoding.h"
-#include "engine/core/data/DataFile.h"
-#include "engine/core/expression/Evaluator.h"
+#include "engine/common/base/TextDecoding.h"
+#include "engine/common/expression/Evaluator.h"
+#include "engine/common/formats/DataFile.h"
 #include "tests/fuzz/Targets.h"
 
 #include <array>
@@ -37,7 +37,7 @@ void expression(std::string_view input)
         constexpr std::array<std::int64_t, 5> indices = {0, 1, 2, 3, 7};
         Evaluator together(parsed, sampleScope(), true), alone(parsed, sampleScope(), true);
         const Node& block = together.compute(indices);
-        for (std::size_t k = 0; k < indices.size() && !block.isReal(); ++k)
+        for (std::size_t k = 0; k < indices.size() && !block.isFloatingPoint(); ++k)
             require(alone.at(indices[k]) == Number(block.integers[block.uniform ? 0 : k]),
                     "a block agrees with single values");
     });

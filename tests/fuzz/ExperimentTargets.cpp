@@ -1,18 +1,18 @@
 // Experiment files, and the short texts of the command line.
-#include "engine/core/Text.h"
-#include "engine/core/TextDecoding.h"
-#include "engine/core/data/Fill.h"
-#include "engine/core/device/Requirement.h"
-#include "engine/core/device/Selector.h"
-#include "engine/core/experiment/Configurations.h"
-#include "engine/core/run/Names.h"
-#include "engine/core/run/Shape.h"
-#include "engine/core/run/StatedType.h"
-#include "engine/core/source/CompilerOptions.h"
-#include "engine/experiment/ExperimentFile.h"
-#include "engine/experiment/Overrides.h"
-#include "engine/experiment/TomlPatch.h"
-#include "engine/experiment/TomlReader.h"
+#include "engine/client/catalog/Requirement.h"
+#include "engine/client/catalog/Selector.h"
+#include "engine/client/compile/CompilerOptions.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/experiment/Overrides.h"
+#include "engine/client/experiment/TomlPatch.h"
+#include "engine/client/experiment/TomlReader.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/TextDecoding.h"
+#include "engine/common/buffers/Fill.h"
+#include "engine/common/plan/Configurations.h"
+#include "engine/common/plan/Names.h"
+#include "engine/common/plan/Shape.h"
+#include "engine/common/plan/StatedType.h"
 #include "tests/fuzz/Targets.h"
 
 namespace ks::fuzz {
@@ -21,7 +21,7 @@ namespace {
 void evaluateAll(const Experiment& experiment)
 {
     const DeviceLimits limits{.maxGroupSize = 1024, .maxGroupExtent = {1024, 1024, 64}};
-    Names names(experiment, completed(experiment, problemsOf(experiment).at(0)), limits);
+    Names names(experiment, completed(experiment, problemSizesOf(experiment).at(0)), limits);
     names.checkpoint = sampleScope().checkpoint;
     accepts([&] { macrosOf(experiment, names); });
     for (const Setting& argument : experiment.args)

@@ -1,18 +1,18 @@
 // Saved reports and results, lists of machines, and the frames that come from a worker.
-#include "engine/core/TextDecoding.h"
-#include "engine/core/device/SurveyJson.h"
-#include "engine/protocol/Channel.h"
-#include "engine/protocol/Pieces.h"
-#include "engine/protocol/RunRequests.h"
-#include "engine/remote/Launchers.h"
-#include "engine/remote/Vetting.h"
-#include "engine/report/DeviceReport.h"
-#include "engine/report/Fleet.h"
-#include "engine/report/ResultJson.h"
-#include "engine/report/ResultText.h"
-#include "engine/report/SavedResults.h"
-#include "engine/system/Descriptor.h"
-#include "engine/system/ScratchFolder.h"
+#include "engine/client/catalog/SurveyJson.h"
+#include "engine/client/machines/Launchers.h"
+#include "engine/client/machines/ReplyValidation.h"
+#include "engine/client/report/DeviceReport.h"
+#include "engine/client/report/Fleet.h"
+#include "engine/client/report/ResultJson.h"
+#include "engine/client/report/ResultText.h"
+#include "engine/client/report/SavedResults.h"
+#include "engine/common/base/TextDecoding.h"
+#include "engine/common/protocol/Channel.h"
+#include "engine/common/protocol/ChunkCache.h"
+#include "engine/common/protocol/RunRequests.h"
+#include "engine/common/system/Descriptor.h"
+#include "engine/common/system/ScratchFolder.h"
 #include "tests/fuzz/Targets.h"
 
 #include <cstdlib>
@@ -60,10 +60,10 @@ void protocol(std::string_view input)
     lseek(file.number(), 0, SEEK_SET);
     accepts([&] {
         for (Channel channel(file.number(), -1); const std::optional<Message> message = channel.read();) {
-            accepts([&] { vet(unpack<Build>(*message)); });
+            accepts([&] { validateReply(unpack<Build>(*message)); });
             accepts([&] {
                 for (const RunResult& result : unpack<Executed>(*message).results) {
-                    vet(result);
+                    validateReply(result);
                     resultJson(result, "/");
                     resultText(result);
                 }

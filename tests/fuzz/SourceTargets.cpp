@@ -1,13 +1,13 @@
 // Sources, CUDA binaries, and what compilers and checkers print.
-#include "engine/core/Text.h"
-#include "engine/core/check/Findings.h"
-#include "engine/core/run/Binding.h"
-#include "engine/core/run/Guess.h"
-#include "engine/core/source/BuildLog.h"
-#include "engine/core/source/CudaBinary.h"
-#include "engine/core/source/Declarations.h"
-#include "engine/core/source/Listings.h"
-#include "engine/signature/Dwarf.h"
+#include "engine/backends/cuda/facts/CudaBinary.h"
+#include "engine/backends/cuda/frontend/Dwarf.h"
+#include "engine/client/arguments/Binding.h"
+#include "engine/client/arguments/Guess.h"
+#include "engine/client/compile/Declarations.h"
+#include "engine/client/compile/Listings.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/source/BuildLog.h"
+#include "engine/common/source/Findings.h"
 #include "tests/fuzz/Targets.h"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 // Feeds arbitrary bytes to our parsers. Each may refuse them with a Failure; anything else is a bug.
 #pragma once
 
-#include "engine/core/Error.h"
-#include "engine/core/data/Type.h"
-#include "engine/core/expression/Scope.h"
+#include "engine/common/base/Error.h"
+#include "engine/common/expression/Scope.h"
+#include "engine/common/values/Type.h"
 
 #include <map>
 #include <string_view>

@@ -1,5 +1,5 @@
 // Replays the fuzzers' seeds, among them each input that once broke a parser.
-#include "engine/Files.h"
+#include "engine/client/files/Files.h"
 #include "tests/fuzz/Targets.h"
 #include "tests/support/Sandbox.h"
 

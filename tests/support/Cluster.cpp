@@ -1,8 +1,8 @@
 #include "tests/support/Cluster.h"
 
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
-#include "engine/system/Paths.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/system/Paths.h"
 #include "tests/support/Sandbox.h"
 
 #include <csignal>

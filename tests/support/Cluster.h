@@ -2,7 +2,7 @@
 // folder.
 #pragma once
 
-#include "engine/system/Process.h"
+#include "engine/common/system/Process.h"
 
 #include <QTemporaryDir>
 

@@ -1,6 +1,6 @@
 #include "tests/support/FakeDrivers.h"
 
-#include "engine/core/Text.h"
+#include "engine/common/base/Text.h"
 
 #include <filesystem>
 

@@ -1,8 +1,8 @@
 // Small kernels that go wrong in each way, for either back end.
 #pragma once
 
-#include "engine/core/Clock.h"
-#include "engine/core/Text.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
 #include "tests/support/Rig.h"
 
 #include <future>

@@ -1,7 +1,7 @@
 // What /proc tells of a process and of all that descend from it.
 #pragma once
 
-#include "engine/core/Text.h"
+#include "engine/common/base/Text.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,10 +1,10 @@
 #include "tests/support/Rig.h"
 
-#include "engine/Installation.h"
-#include "engine/core/Text.h"
-#include "engine/experiment/ExperimentFile.h"
-#include "engine/experiment/Overrides.h"
-#include "engine/survey/Selection.h"
+#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/experiment/Overrides.h"
+#include "engine/client/files/Installation.h"
+#include "engine/client/jobs/survey/Selection.h"
+#include "engine/common/base/Text.h"
 
 namespace ks::test {
 

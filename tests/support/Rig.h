@@ -1,8 +1,8 @@
 // An engine with a device, for tests and benchmarks that call the engine directly.
 #pragma once
 
-#include "engine/Engine.h"
-#include "engine/run/Run.h"
+#include "engine/client/Engine.h"
+#include "engine/client/jobs/run/Run.h"
 
 namespace ks::test {
 

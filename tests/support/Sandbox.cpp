@@ -1,6 +1,6 @@
 #include "tests/support/Sandbox.h"
 
-#include "engine/system/Paths.h"
+#include "engine/common/system/Paths.h"
 
 #include <QProcess>
 

@@ -1,8 +1,8 @@
 // A scratch folder for a test, and a way to run the real program in it.
 #pragma once
 
-#include "engine/core/Error.h"
-#include "engine/core/Json.h"
+#include "engine/common/base/Error.h"
+#include "engine/common/base/Json.h"
 
 #include <QFloat16> // QCOMPARE on JSON values needs the complete type
 #include <QStringList>

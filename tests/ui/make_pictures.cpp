@@ -1,5 +1,5 @@
 // Takes the manual's pictures: make_pictures FOLDER [DEVICE]
-#include "engine/Installation.h"
+#include "engine/client/files/Installation.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 #include "ui/bench/BenchView.h"

@@ -1,5 +1,5 @@
 // The Benchmarks page, driven with clicks on a real device.
-#include "engine/Engine.h"
+#include "engine/client/Engine.h"
 #include "model/bench/BenchModel.h"
 #include "tests/support/FakeDrivers.h"
 #include "tests/ui/WindowDriver.h"
@@ -126,7 +126,7 @@ private slots:
         shown.select("tensor-bf16");
         KS_CONTAINS(shown.text("benchOthers"), "H100");
         const BenchModel::Bar bar = shown.model.barsAt(shown.row("tensor-bf16")).at(0);
-        QVERIFY(bar.column == 1 && bar.length > 0.8 && bar.length < 1 && bar.theory == 1);
+        QVERIFY(bar.column == 1 && bar.length > 0.8 && bar.length < 1 && bar.theoreticalPeak == 1);
 
         QTest::keyClick(shown.page.findChild<QComboBox*>(), Qt::Key_Down);
         QVERIFY(!shown.button("benchRun")->isEnabled());

@@ -1,6 +1,6 @@
 // The Devices page and its models, driven with clicks and keys.
-#include "engine/Engine.h"
-#include "engine/core/Text.h"
+#include "engine/client/Engine.h"
+#include "engine/common/base/Text.h"
 #include "model/explorer/DeviceTreeModel.h"
 #include "model/explorer/SheetModel.h"
 #include "tests/support/FakeDrivers.h"

@@ -1,6 +1,6 @@
 // Other machines in the window: adding, logging in, working on them, and losing them.
-#include "engine/Machine.h"
-#include "engine/core/Text.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/common/base/Text.h"
 #include "model/explorer/DeviceTreeModel.h"
 #include "model/explorer/KnownMachines.h"
 #include "tests/support/Cluster.h"

@@ -1,5 +1,5 @@
-#include "engine/core/Text.h"
-#include "engine/data/ImageFile.h"
+#include "engine/client/files/ImageFile.h"
+#include "engine/common/base/Text.h"
 #include "model/CommandText.h"
 #include "model/results/LineDiff.h"
 #include "tests/support/Sandbox.h"
@@ -306,18 +306,19 @@ private slots:
         const std::string slow =
             "float s = 0; for (int k = 0; k < 400; ++k) s = sin(s + i); y[i] = (s > 9) + a";
         sandbox.write("slow.cl", replaced(kernel, "y[i] = a", slow));
-        const QString rival = qt(sandbox.write("slow.toml", replaced(settings, "k.cl", "slow.cl")));
+        const QString candidate = qt(sandbox.write("slow.toml", replaced(settings, "k.cl", "slow.cl")));
         WindowDriver user({writeExperiment(sandbox)});
         user.workspace.preferences.setValue(Preferences::Key::Budget, 1.5);
-        user.answerFileDialog("A/B with File…", rival);
+        user.answerFileDialog("A/B with File…", candidate);
         QCOMPARE(user.settle(), "Verified");
         QVERIFY(user.workspace.history.shownResult()->speedup.value().ratio > 2);
         QVERIFY(user.label("comparison").startsWith("Against slow.toml: "));
         KS_CONTAINS(user.find<CodeView>("Changes to the text")->text().toStdString(), "\n-    " + slow);
-        QVERIFY(playgroundCommand(user.workspace).command.endsWith("--sample-time 1.5 --baseline " + rival));
+        QVERIFY(
+            playgroundCommand(user.workspace).command.endsWith("--sample-time 1.5 --baseline " + candidate));
 
         sandbox.write("slow.cl", replaced(kernel, "y[i] =", "y[i + 1] ="));
-        user.answerFileDialog("A/B with File…", rival);
+        user.answerFileDialog("A/B with File…", candidate);
         QCOMPARE(user.settle(), "Fault");
         QVERIFY(user.label("detail").startsWith("In the baseline, "));
         QCOMPARE(user.workspace.history.rowCount(), 1);

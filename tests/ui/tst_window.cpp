@@ -1,6 +1,6 @@
 // What holds for the whole window: names, the keyboard, the manual, and the command for what is on screen.
-#include "engine/Installation.h"
-#include "engine/core/Text.h"
+#include "engine/client/files/Installation.h"
+#include "engine/common/base/Text.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 #include "ui/SettingsDialog.h"

@@ -1,7 +1,7 @@
 #include "ui/bench/BenchDetail.h"
 
-#include "engine/core/Text.h"
-#include "engine/core/Units.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
 #include "model/QtText.h"
 #include "ui/charts/Chart.h"
 #include "ui/theme/Parts.h"
@@ -18,8 +18,9 @@ constexpr int longestLegend = 130; // pixels; the list's own legend has the whol
 QString standingOf(const BenchResult& result, const BenchColumn& column)
 {
     QStringList lines;
-    if (const std::string theory = theoryText(result, column.device); !theory.empty())
-        lines << BenchDetail::tr("%1 in theory").arg(qt(theory));
+    if (const std::string theoreticalPeak = theoreticalPeakText(result, column.device);
+        !theoreticalPeak.empty())
+        lines << BenchDetail::tr("%1 in theory").arg(qt(theoreticalPeak));
     if (const std::string remark = remarkText(result, column.results); !remark.empty())
         lines << qt(remark).replace(", ", "\n");
     return lines.join('\n');

@@ -1,7 +1,7 @@
 // All that is known of one benchmark: its figure, how it was measured, and its curve.
 #pragma once
 
-#include "engine/report/BenchReport.h"
+#include "engine/client/report/BenchReport.h"
 
 #include <QWidget>
 

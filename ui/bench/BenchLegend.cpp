@@ -14,7 +14,7 @@ constexpr int margin = 10, swatch = 16;
 
 } // namespace
 
-QColor theoryColour()
+QColor theoreticalPeakColour()
 {
     return blend(theme().colours().surface, theme().colours().muted, 0.3);
 }
@@ -34,14 +34,15 @@ void BenchLegend::follow()
 std::vector<std::pair<QString, QRect>> BenchLegend::arranged() const
 {
     QStringList texts;
-    bool hasTheory = false;
+    bool hasTheoreticalPeak = false;
     for (const BenchColumn& column : m_model.columns()) {
         texts << qt(column.title);
-        hasTheory = hasTheory || std::ranges::any_of(column.results, [&](const BenchResult& result) {
-                        return theoryOf(*result.benchmark, column.device).has_value();
-                    });
+        hasTheoreticalPeak =
+            hasTheoreticalPeak || std::ranges::any_of(column.results, [&](const BenchResult& result) {
+                return theoreticalPeakOf(*result.benchmark, column.device).has_value();
+            });
     }
-    if (hasTheory)
+    if (hasTheoreticalPeak)
         texts << tr("Theory");
     std::vector<std::pair<QString, QRect>> entries;
     QRect place(margin, 5, 0, fontMetrics().height() + 4);
@@ -61,7 +62,7 @@ void BenchLegend::paintEvent(QPaintEvent*)
     painter.setRenderHint(QPainter::Antialiasing);
     for (std::size_t k = 0; const auto& [text, place] : arranged()) {
         painter.setPen(Qt::NoPen);
-        painter.setBrush(k < m_model.columns().size() ? theme().series(k) : theoryColour());
+        painter.setBrush(k < m_model.columns().size() ? theme().series(k) : theoreticalPeakColour());
         painter.drawRoundedRect(place.left(), place.center().y() - 4, 10, 10, 2, 2);
         painter.setPen(theme().colours().muted);
         painter.drawText(place.adjusted(swatch, 0, 0, 0), Qt::AlignVCenter, text);

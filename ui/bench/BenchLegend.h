@@ -25,6 +25,6 @@ private:
     const BenchModel& m_model;
 };
 
-QColor theoryColour();
+QColor theoreticalPeakColour();
 
 } // namespace ks

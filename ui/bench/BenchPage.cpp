@@ -1,6 +1,6 @@
 #include "ui/bench/BenchPage.h"
 
-#include "engine/bench/Bench.h"
+#include "engine/client/jobs/bench/Bench.h"
 #include "model/CommandText.h"
 #include "model/QtText.h"
 #include "model/bench/BenchModel.h"
@@ -183,7 +183,7 @@ void BenchPage::fillComparisons(QMenu& menu)
         const QString title = qt(subject.title).replace('&', "&&");
         QAction* action =
             menu.addAction(subject.results.empty() ? tr("%1 (not measured)").arg(title)
-                           : m_session->isCompared(subject) && ++columns > BenchSession::mostColumns
+                           : m_session->isCompared(subject) && ++columns > BenchSession::maxColumns
                                ? tr("%1 (no room; untick another)").arg(title)
                                : title);
         action->setCheckable(true);

@@ -25,28 +25,28 @@ public:
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
-        const int lanes = BenchModel::benchmarkAt(index) ? static_cast<int>(m_model.columns().size()) : 0;
-        return m_plain.sizeHint(option, index).expandedTo({0, 7 * lanes + 10});
+        const int bars = BenchModel::benchmarkAt(index) ? static_cast<int>(m_model.columns().size()) : 0;
+        return m_plain.sizeHint(option, index).expandedTo({0, 7 * bars + 10});
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
         m_plain.paint(painter, option, index);
-        const auto lanes = static_cast<double>(m_model.columns().size());
+        const auto bars = static_cast<double>(m_model.columns().size());
         const QRectF room = option.rect.adjusted(4, 0, -barMargin, 0);
-        const double pitch = std::min(11.0, (room.height() - 8) / lanes);
+        const double pitch = std::min(11.0, (room.height() - 8) / bars);
         painter->save();
         painter->setRenderHint(QPainter::Antialiasing);
         painter->setPen(Qt::NoPen);
         for (const BenchModel::Bar& bar : m_model.barsAt(index)) {
-            const double top = room.center().y() + pitch * (static_cast<double>(bar.column) - lanes / 2);
+            const double top = room.center().y() + pitch * (static_cast<double>(bar.column) - bars / 2);
             const auto draw = [&](double share, const QColor& colour) {
                 painter->setBrush(colour);
                 painter->drawRoundedRect(
                     QRectF(room.left(), top, std::max(2.0, share * room.width()), pitch - 1.5), 2, 2);
             };
-            if (bar.theory > 0)
-                draw(bar.theory, theoryColour());
+            if (bar.theoreticalPeak > 0)
+                draw(bar.theoreticalPeak, theoreticalPeakColour());
             draw(bar.length, theme().series(bar.column));
         }
         painter->restore();
@@ -71,7 +71,7 @@ BenchView::BenchView(BenchModel& model) : OutlineView(model, tr("Benchmarks"))
     header()->setSectionResizeMode(BenchModel::BarColumn, QHeaderView::Stretch);
     fit(BenchModel::NameColumn, qt(findBenchmark("host-to-device-pageable")->title), 2 * indentation() + 20);
     fit(BenchModel::FigureColumn, QStringLiteral("1.00 MFLOP/s"), 24);
-    fit(BenchModel::TheoryColumn, tr("Of theory"), 26);
+    fit(BenchModel::TheoreticalPeakColumn, tr("Of theory"), 26);
     fit(BenchModel::RatioColumn, tr("Of fp32"), 26);
 }
 

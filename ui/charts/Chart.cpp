@@ -1,8 +1,8 @@
 #include "ui/charts/Chart.h"
 
-#include "engine/Files.h"
-#include "engine/core/Error.h"
-#include "engine/core/Text.h"
+#include "engine/client/files/Files.h"
+#include "engine/common/base/Error.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "ui/FileDialogs.h"
 #include "ui/charts/Plotting.h"

@@ -1,7 +1,7 @@
 // Draws ChartData in the theme's colours, with a legend, values on hover, zoom and export.
 #pragma once
 
-#include "engine/report/ChartData.h"
+#include "engine/client/report/ChartData.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/charts/Plotting.h"
 
-#include "engine/core/data/HeatColour.h"
+#include "engine/common/buffers/HeatColour.h"
 #include "model/QtText.h"
 #include "ui/theme/Theme.h"
 

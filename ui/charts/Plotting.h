@@ -1,7 +1,7 @@
 // Turns ChartData into QCustomPlot's axes, graphs and legend, in the theme's colours.
 #pragma once
 
-#include "engine/report/ChartData.h"
+#include "engine/client/report/ChartData.h"
 
 class QCustomPlot;
 

@@ -11,7 +11,7 @@
 
 namespace ks {
 
-CodeView::CodeView(Language language, const QString& name)
+CodeView::CodeView(Language language, const QString& name, Backend backend)
 {
     setAccessibleName(name);
     setUtf8(true);
@@ -27,7 +27,7 @@ CodeView::CodeView(Language language, const QString& name)
     setAcceptDrops(false); // dropped files are the window's
     viewport()->setAcceptDrops(false);
     SendScintilla(SCI_SETMARGINLEFT, 0UL, 6L);
-    setLexer(newLexer(language, this));
+    setLexer(newLexer(language, this, backend));
     SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
     for (const int key : {Qt::Key_Slash, Qt::Key_T, Qt::Key_L, Qt::Key_Plus, Qt::Key_Minus}) {
         if (QsciCommand* command = standardCommands()->boundTo(key | static_cast<int>(Qt::CTRL)))

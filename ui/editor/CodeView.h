@@ -12,7 +12,7 @@ class CodeView : public QsciScintilla {
 public:
     enum Mark { Linked, Added, Removed, ErrorSign, WarningSign };
 
-    CodeView(Language language, const QString& name);
+    CodeView(Language language, const QString& name, Backend backend = defaultBackend);
 
     /// Keeps the place where it was scrolled to.
     void showText(const QString& text);

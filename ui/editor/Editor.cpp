@@ -1,6 +1,7 @@
 #include "ui/editor/Editor.h"
 
-#include "engine/Files.h"
+#include "engine/client/files/Files.h"
+#include "engine/common/device/BackendFacts.h"
 #include "model/QtText.h"
 #include "ui/theme/Theme.h"
 
@@ -16,11 +17,9 @@ constexpr int errorStyle = 200, warningStyle = 201;
 
 Language languageOf(const std::string& path)
 {
-    const std::string extension = extensionOf(path);
-    return extension == ".toml"                                  ? Language::Toml
-           : extension == ".ptx"                                 ? Language::Assembly
-           : extension.starts_with(".cu") || extension == ".hpp" ? Language::Cuda
-                                                                 : Language::OpenCl;
+    if (extensionOf(path) == ".toml")
+        return Language::Toml;
+    return isPrecompiledFile(path) ? Language::Assembly : Language::Kernel;
 }
 
 /// Scintilla wraps code, but cuts annotations off.
@@ -39,7 +38,9 @@ QString wrappedTo(const QString& message, const QFontMetrics& metrics, int width
 } // namespace
 
 Editor::Editor(Document& document)
-    : CodeView(languageOf(document.path()), fileNameOf(document.path())), m_document(document)
+    : CodeView(languageOf(document.path()), fileNameOf(document.path()),
+               backendOfFile(document.path()).value_or(defaultBackend)),
+      m_document(document)
 {
     setReadOnly(false);
     setText(qt(document.text()));

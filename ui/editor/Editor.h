@@ -1,7 +1,7 @@
 // Edits one document. Its undo stack also holds the changes that forms and other programs make.
 #pragma once
 
-#include "engine/core/run/Kernel.h"
+#include "engine/common/source/Kernel.h"
 #include "model/files/Document.h"
 #include "ui/editor/CodeView.h"
 

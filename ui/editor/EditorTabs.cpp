@@ -1,6 +1,6 @@
 #include "ui/editor/EditorTabs.h"
 
-#include "engine/Files.h"
+#include "engine/client/files/Files.h"
 #include "model/QtText.h"
 #include "ui/FileDialogs.h"
 #include "ui/editor/Editor.h"

@@ -1,5 +1,6 @@
 #include "ui/editor/Lexers.h"
 
+#include "engine/common/device/BackendFacts.h"
 #include "ui/theme/Theme.h"
 
 #include <QRegularExpression>
@@ -13,62 +14,36 @@ namespace {
 
 using Style = QsciLexerCPP;
 
-QByteArray keywordsOf(Language language)
+QByteArray keywordsOf(const Vocabulary& words)
 {
     return QByteArray("break case const continue default do else enum extern false for goto if inline return "
                       "sizeof static struct switch true typedef union volatile while ") +
-           (language == Language::Cuda
-                ? "__constant__ __device__ __forceinline__ __global__ __grid_constant__ __host__ "
-                  "__launch_bounds__ __restrict__ __shared__ alignas asm auto class "
-                  "const_cast constexpr decltype namespace nullptr operator private public reinterpret_cast "
-                  "static_assert static_cast template this typename using"
-                : "__attribute__ __constant __global __kernel __local __private __read_only __write_only "
-                  "constant global kernel local private read_only "
-                  "read_write reqd_work_group_size restrict write_only");
+           QByteArray(words.keywords.data());
 }
 
-QByteArray typesOf(Language language)
+QByteArray typesOf(const Vocabulary& words)
 {
     QByteArray types =
         "bool ptrdiff_t signed size_t unsigned void int32_t int64_t uint8_t uint32_t uint64_t ";
-    types += language == Language::Cuda ? "__half __half2 __nv_bfloat16 cudaTextureObject_t dim3"
-                                        : "event_t image1d_t image2d_t image3d_t sampler_t";
+    types += words.types.data();
     for (const char* scalar :
          {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"}) {
-        for (const char* lanes : {"", "2", "3", "4", "8", "16"})
-            types += QByteArray(" ") + scalar + lanes;
+        for (const char* components : {"", "2", "3", "4", "8", "16"})
+            types += QByteArray(" ") + scalar + components;
     }
     return types;
 }
 
-QByteArray builtinsOf(Language language)
+QByteArray builtinsOf(const Vocabulary& words)
 {
     QByteArray names = "abs max min printf ";
     for (const QByteArray& function :
          QByteArray("acos asin atan atan2 cbrt ceil copysign cos cosh erf exp exp2 fabs floor fma fmax fmin "
                     "fmod hypot log log10 log2 pow round rsqrt sin sincos sinh sqrt tan tanh trunc")
              .split(' '))
-        names += function + ' ' + (language == Language::Cuda ? function + "f " : "");
-    if (language == Language::Cuda)
-        return names +
-               "__all_sync __any_sync __ballot_sync __clz __cosf __expf __fdividef __ffs __float2half "
-               "__half2float __ldg __logf __popc __shfl_down_sync __shfl_sync __shfl_up_sync "
-               "__shfl_xor_sync __sinf __syncthreads __syncwarp __threadfence atomicAdd atomicAnd atomicCAS "
-               "atomicExch atomicInc atomicMax atomicMin atomicOr atomicSub blockDim blockIdx "
-               "clock64 gridDim make_float2 make_float3 make_float4 make_int2 make_uchar4 tex1D tex2D tex3D "
-               "threadIdx warpSize";
-    return names +
-           "CLK_ADDRESS_CLAMP_TO_EDGE CLK_FILTER_LINEAR CLK_FILTER_NEAREST CLK_GLOBAL_MEM_FENCE "
-           "CLK_LOCAL_MEM_FENCE CLK_NORMALIZED_COORDS_FALSE FLT_MAX INFINITY M_PI_F all any as_float as_int "
-           "as_uint async_work_group_copy atomic_add atomic_cmpxchg atomic_dec atomic_inc atomic_max "
-           "atomic_min atomic_or atomic_sub atomic_xchg barrier clamp clz convert_float convert_float4 "
-           "convert_int convert_uchar4 convert_uchar4_sat cross distance dot get_global_id get_global_offset "
-           "get_global_size get_group_id get_image_height get_image_width get_local_id "
-           "get_local_size get_num_groups get_sub_group_id get_work_dim isinf isnan length mad mad24 "
-           "mem_fence mix native_cos native_exp native_log native_sin native_sqrt normalize popcount "
-           "read_imagef read_imagei read_imageui select smoothstep step sub_group_reduce_add vload4 "
-           "vload_half vstore4 vstore_half wait_group_events work_group_reduce_add write_imagef "
-           "write_imageui";
+        names +=
+            function + ' ' + (words.floatSuffix.empty() ? "" : function + words.floatSuffix.data() + ' ');
+    return names + words.functions.data();
 }
 
 class Completions : public QsciAbstractAPIs {
@@ -94,8 +69,8 @@ private:
 
 class KernelLexer : public QsciLexerCPP {
 public:
-    KernelLexer(Language language, QObject* parent)
-        : QsciLexerCPP(parent), m_sets{keywordsOf(language), typesOf(language), {}, builtinsOf(language)}
+    KernelLexer(const Vocabulary& words, QObject* parent)
+        : QsciLexerCPP(parent), m_sets{keywordsOf(words), typesOf(words), {}, builtinsOf(words)}
     {
         new Completions(this, QString::fromLatin1(m_sets.join(' ')).split(' ', Qt::SkipEmptyParts));
     }
@@ -145,10 +120,10 @@ private:
 
 } // namespace
 
-QsciLexer* newLexer(Language language, QObject* parent)
+QsciLexer* newLexer(Language language, QObject* parent, Backend backend)
 {
-    if (language == Language::OpenCl || language == Language::Cuda)
-        return new KernelLexer(language, parent);
+    if (language == Language::Kernel)
+        return new KernelLexer(factsOf(backend).vocabulary, parent);
     if (language == Language::Toml)
         return new PatternLexer(
             R"((#.*)|("(?:[^"\\\n]|\\.)*+"?|'[^'\n]*'?)|(^ *\[+[a-z][\w.]*\]+)|([\w.-]++(?= *=))|(\b(?:true|false|\d[\w.]*)))",

@@ -1,15 +1,18 @@
 // Highlights and completes OpenCL C and CUDA C++; highlights TOML and generated code.
 #pragma once
 
+#include "engine/backends/Backends.h"
+
 class QObject;
 class QFont;
 class QsciLexer;
 
 namespace ks {
 
-enum class Language { Plain, OpenCl, Cuda, Toml, Assembly };
+enum class Language { Plain, Kernel, Toml, Assembly };
 
-QsciLexer* newLexer(Language language, QObject* parent);
+/// `backend` gives the words of Language::Kernel.
+QsciLexer* newLexer(Language language, QObject* parent, Backend backend = defaultBackend);
 /// In the theme's colours.
 void styleLexer(QsciLexer& lexer, const QFont& font);
 

@@ -1,7 +1,7 @@
 #include "ui/explorer/DetailPane.h"
 
-#include "engine/core/Text.h"
-#include "engine/survey/Surveying.h"
+#include "engine/client/jobs/survey/Surveying.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "ui/explorer/LivePane.h"
 #include "ui/explorer/PropertyPane.h"

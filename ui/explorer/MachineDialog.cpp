@@ -1,8 +1,8 @@
 #include "ui/explorer/MachineDialog.h"
 
-#include "engine/core/Error.h"
-#include "engine/remote/Bootstrap.h"
-#include "engine/remote/Launchers.h"
+#include "engine/client/machines/Bootstrap.h"
+#include "engine/client/machines/Launchers.h"
+#include "engine/common/base/Error.h"
 #include "model/QtText.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"

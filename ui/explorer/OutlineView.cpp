@@ -64,7 +64,7 @@ protected:
 private:
     int linesOf(QStyleOptionViewItem option, const QModelIndex& index) const
     {
-        constexpr int mostLines = 3, margins = 8;
+        constexpr int maxLines = 3, margins = 8;
         if (!m_view.wordWrap() || !index.parent().isValid())
             return 1;
         initStyleOption(&option, index);
@@ -72,7 +72,7 @@ private:
                          (index.column() == 0 ? 2 * m_view.indentation() : 0);
         const int height =
             option.fontMetrics.boundingRect(0, 0, room, 0, Qt::TextWordWrap, option.text).height();
-        return std::clamp((height + 2) / option.fontMetrics.lineSpacing(), 1, mostLines);
+        return std::clamp((height + 2) / option.fontMetrics.lineSpacing(), 1, maxLines);
     }
 
     const QTreeView& m_view;

@@ -1,7 +1,7 @@
 // A device's headline facts, as cards that wrap to the width.
 #pragma once
 
-#include "engine/core/device/Sheet.h"
+#include "engine/client/catalog/Sheet.h"
 
 #include <QWidget>
 

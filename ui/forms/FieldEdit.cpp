@@ -1,6 +1,6 @@
 #include "ui/forms/FieldEdit.h"
 
-#include "engine/core/Text.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "ui/forms/Scrubber.h"
 #include "ui/theme/Parts.h"

@@ -1,8 +1,8 @@
 #include "ui/forms/GroupRow.h"
 
-#include "engine/Files.h"
-#include "engine/core/Text.h"
-#include "engine/data/ImageFile.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/files/ImageFile.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "ui/forms/FieldEdit.h"
 #include "ui/forms/Scrubber.h"

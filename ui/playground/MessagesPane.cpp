@@ -1,7 +1,7 @@
 #include "ui/playground/MessagesPane.h"
 
-#include "engine/core/Units.h"
-#include "engine/core/timing/Statistics.h"
+#include "engine/common/base/Units.h"
+#include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"
@@ -14,7 +14,7 @@
 namespace ks {
 namespace {
 
-constexpr std::size_t mostProblemsListed = 500, mostOutputShown = 128 << 10;
+constexpr std::size_t maxProblemSizesListed = 500, maxOutputShown = 128 << 10;
 
 QPlainTextEdit* newTextView(const QString& name, const QString& advice)
 {
@@ -87,7 +87,7 @@ void MessagesPane::showProblems()
     setTabText(0, problems.empty() ? tr("Problems") : tr("Problems (%1)").arg(problems.size()));
     m_problems->clear();
     for (const Diagnostic& problem :
-         std::span(problems).first(std::min(problems.size(), mostProblemsListed))) {
+         std::span(problems).first(std::min(problems.size(), maxProblemSizesListed))) {
         Place brief = problem.place;
         brief.file = fileNameOf(brief.file).toStdString();
         auto* item = new QListWidgetItem(qt(describe(Error{Cause::Usage, problem.message, brief})).left(600),
@@ -123,9 +123,9 @@ void MessagesPane::showOutput()
     if (std::exchange(m_shownOutput, output) == output)
         return;
     setTabText(1, output.empty() ? tr("Output") : tr("Output (%1)").arg(qt(sizeText(output.size()))));
-    m_output->setPlainText(qt(output.substr(0, mostOutputShown)) +
-                           (output.size() > mostOutputShown
-                                ? tr("\n… only the first %1 are shown").arg(qt(sizeText(mostOutputShown)))
+    m_output->setPlainText(qt(output.substr(0, maxOutputShown)) +
+                           (output.size() > maxOutputShown
+                                ? tr("\n… only the first %1 are shown").arg(qt(sizeText(maxOutputShown)))
                                 : QString()));
 }
 

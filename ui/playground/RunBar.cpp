@@ -1,6 +1,7 @@
 #include "ui/playground/RunBar.h"
 
-#include "engine/core/device/DeviceFacts.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/device/DeviceFacts.h"
 #include "model/QtText.h"
 #include "model/playground/Checker.h"
 #include "ui/FileDialogs.h"
@@ -94,7 +95,7 @@ void RunBar::createActions()
         make(Icon::Compare, tr("A/B with &File…"), {},
              tr("Time another kernel or experiment and the current text in turns"), [this](bool) {
                  askOpenPath(window(), tr("A/B with File"),
-                             tr("Kernels and experiments (*.cl *.cu *.toml *.ptx *.cubin *.fatbin *.spv)"),
+                             tr("Kernels and experiments (%1)").arg(kernelPatterns()),
                              [this](const QString& path) { m_workspace.runner.compare(path.toStdString()); });
              });
     a.pin =
@@ -137,7 +138,7 @@ void RunBar::showDevices()
     m_devices->setPlaceholderText(!devices.isSettled() ? tr("Looking for devices…")
                                   : m_devices->count() > 0
                                       ? tr("Choose a device")
-                                      : tr("No %1 device").arg(qt(backendTitle(devices.backend()))));
+                                      : tr("No %1 device").arg(qt(factsOf(devices.backend()).title)));
     m_devices->setCurrentIndex(devices.isAll() ? m_devices->count() - 1 : current);
 }
 

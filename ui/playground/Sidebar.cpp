@@ -1,7 +1,8 @@
 #include "ui/playground/Sidebar.h"
 
-#include "engine/core/Units.h"
-#include "engine/core/timing/Statistics.h"
+#include "engine/common/base/Units.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 #include "ui/results/VerdictBar.h"
 #include "ui/theme/Parts.h"
@@ -153,16 +154,15 @@ QWidget* Sidebar::createExamples()
     }));
     auto* language = new QComboBox;
     language->setAccessibleName(tr("Language of the examples"));
-    language->addItems({tr("OpenCL"), tr("CUDA")});
+    for (const Backend backend : allBackends)
+        language->addItem(qt(factsOf(backend).title));
     const auto open = [this, all, list, language] {
         if (list->currentRow() < 0)
             return;
         const Example& example = all[static_cast<std::size_t>(list->currentRow())];
         OpenFiles& files = m_workspace.files;
         Document* before = files.experiment();
-        m_workspace.open((language->currentIndex() == 1 && !example.cuda.empty()) || example.openCl.empty()
-                             ? example.cuda
-                             : example.openCl);
+        m_workspace.open(example.pathFor(allBackends[language->currentIndex()]));
         // Browsing leaves no trail of tabs.
         const auto isUntouched = [&](const Document* document) {
             return files.needsName(document) && !document->isModified();
@@ -179,10 +179,10 @@ QWidget* Sidebar::createExamples()
     connect(&m_workspace.experiment, &CurrentExperiment::switched, this, [this, all, list, language] {
         const Document* document = m_workspace.experiment.document();
         const auto found = std::ranges::find_if(all, [&](const Example& example) {
-            return document && (example.openCl == document->path() || example.cuda == document->path());
+            return document && example.pathFor(m_workspace.devices.backend()) == document->path();
         });
         list->setCurrentRow(found == all.end() ? -1 : static_cast<int>(found - all.begin()));
-        language->setCurrentIndex(m_workspace.devices.backend() == Backend::Cuda);
+        language->setCurrentIndex(static_cast<int>(m_workspace.devices.backend()));
     });
     return newSection(tr("Examples"), list, {language});
 }

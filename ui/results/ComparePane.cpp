@@ -1,6 +1,6 @@
 #include "ui/results/ComparePane.h"
 
-#include "engine/core/timing/Statistics.h"
+#include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 #include "model/results/LineDiff.h"
 #include "ui/editor/CodeView.h"
@@ -30,7 +30,7 @@ QWidget* ComparePane::createContent()
 QString ComparePane::advice() const
 {
     const RecordPointer& shown = m_workspace.history.shown();
-    return shown && (!shown->rival.empty() || m_workspace.history.reference())
+    return shown && (!shown->candidate.empty() || m_workspace.history.reference())
                ? QString()
                : tr("Run, change something and run again to see what the change did. Pin a run as the "
                     "baseline (Ctrl+B) to compare all others with it, or choose Run → A/B with File.");
@@ -40,14 +40,14 @@ void ComparePane::refresh()
 {
     const History& history = m_workspace.history;
     const RunRecord& record = *history.shown();
-    const RecordPointer other = record.rival.empty() ? history.reference() : nullptr;
+    const RecordPointer other = record.candidate.empty() ? history.reference() : nullptr;
     const RunResult& result = *history.shownResult();
     const bool isInterleaved = record.kind == RunRecord::Kind::Comparison && result.speedup;
     const Timing& before =
         (isInterleaved || !other ? record.results.front() : counterpartIn(*other, result)).time;
     const bool areTimed = before.samples.size() > 1 && result.time.samples.size() > 1;
     const QString against =
-        !other ? tr("Against %1").arg(fileNameOf(record.rival))
+        !other ? tr("Against %1").arg(fileNameOf(record.candidate))
                : (other == history.baseline() ? tr("Against the baseline (run %1)") : tr("Against run %1"))
                      .arg(other->number);
     m_heading->setText(
@@ -57,7 +57,7 @@ void ComparePane::refresh()
     m_times->setText(areTimed ? (isInterleaved ? tr("%1 → %2, sampled in turns") : tr("%1 → %2"))
                                     .arg(qt(describe(before)), qt(describe(result.time)))
                               : QString());
-    const std::map<std::string, std::string>& earlier = other ? other->texts : record.rivalTexts;
+    const std::map<std::string, std::string>& earlier = other ? other->texts : record.candidateTexts;
     QString diff;
     for (const auto& [path, text] : record.texts) {
         if (!other && !earlier.contains(path))

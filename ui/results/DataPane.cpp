@@ -1,6 +1,6 @@
 #include "ui/results/DataPane.h"
 
-#include "engine/core/Text.h"
+#include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "model/results/BufferCharts.h"
 #include "ui/FileDialogs.h"
@@ -28,8 +28,8 @@ bool hasMismatches(const BufferResult& buffer)
 DataPane::DataPane(Workspace& workspace)
     : Pane(workspace, Icon::Table), m_summariser(workspace.engine), m_saver(workspace.engine)
 {
-    connect(&m_summariser, &Errand::failed, this, &DataPane::showFailure);
-    connect(&m_saver, &Errand::failed, &workspace, &Workspace::failed);
+    connect(&m_summariser, &BackgroundJob::failed, this, &DataPane::showFailure);
+    connect(&m_saver, &BackgroundJob::failed, &workspace, &Workspace::failed);
 }
 
 QString DataPane::advice() const

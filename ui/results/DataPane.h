@@ -50,7 +50,7 @@ private:
     QString m_summaryText;
     std::uint64_t m_lostData = 0;
     QString m_whyLost;
-    Errand m_summariser, m_saver;
+    BackgroundJob m_summariser, m_saver;
 };
 
 } // namespace ks

@@ -1,6 +1,6 @@
 #include "ui/results/PictureView.h"
 
-#include "engine/core/data/HeatColour.h"
+#include "engine/common/buffers/HeatColour.h"
 #include "model/QtText.h"
 #include "ui/theme/Theme.h"
 
@@ -11,25 +11,24 @@
 
 namespace ks {
 
-PictureView::PictureView(Engine& engine)
-    : m_wholeErrand(engine), m_detailErrand(engine), m_valuesErrand(engine)
+PictureView::PictureView(Engine& engine) : m_wholeJob(engine), m_detailJob(engine), m_valuesJob(engine)
 {
     setAccessibleName(tr("Picture of the buffer"));
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
     setCursor(Qt::CrossCursor);
-    connect(&m_wholeErrand, &Errand::failed, this, &PictureView::failed);
+    connect(&m_wholeJob, &BackgroundJob::failed, this, &PictureView::failed);
 }
 
 void PictureView::setSource(const BufferSource& source, const PictureQuery& query)
 {
     m_source = source;
     m_query = query;
-    fetch(m_wholeErrand, m_whole, query);
+    fetch(m_wholeJob, m_whole, query);
 }
 
-void PictureView::fetch(Errand& errand, Layer& layer, const PictureQuery& query)
+void PictureView::fetch(BackgroundJob& backgroundJob, Layer& layer, const PictureQuery& query)
 {
     const auto work = [this, &layer, query, source = m_source](const std::stop_token& stop) {
         const auto picture =
@@ -50,16 +49,16 @@ void PictureView::fetch(Errand& errand, Layer& layer, const PictureQuery& query)
             update();
         };
     };
-    errand.start(work, Engine::Running::Finish);
+    backgroundJob.start(work, Engine::Running::Finish);
 }
 
 void PictureView::fetchDetail()
 {
     if (m_whole.picture->step == 1 || m_scale == 0)
-        return m_detailErrand.stop();
+        return m_detailJob.stop();
     const QRectF sight = toWidget().inverted().mapRect(QRectF(rect()));
     const auto whole = [](double value) { return static_cast<std::uint64_t>(std::max(value, 0.0)); };
-    fetch(m_detailErrand, m_detail,
+    fetch(m_detailJob, m_detail,
           {m_query.moment, m_query.style, m_query.column, m_query.width, whole(sight.left()),
            whole(sight.top()), whole(sight.right() + 1), whole(sight.bottom() + 1)});
 }
@@ -163,7 +162,7 @@ void PictureView::tellValues(QPointF position)
             emit pointedAt(text);
         };
     };
-    m_valuesErrand.start(work, Engine::Running::Finish);
+    m_valuesJob.start(work, Engine::Running::Finish);
 }
 
 void PictureView::wheelEvent(QWheelEvent* event)
@@ -188,7 +187,7 @@ void PictureView::mouseMoveEvent(QMouseEvent* event)
 
 void PictureView::leaveEvent(QEvent*)
 {
-    m_valuesErrand.stop();
+    m_valuesJob.stop();
     emit pointedAt({});
 }
 

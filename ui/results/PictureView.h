@@ -41,7 +41,7 @@ private:
         std::uint64_t dataId = 0;
     };
 
-    void fetch(Errand& errand, Layer& layer, const PictureQuery& query);
+    void fetch(BackgroundJob& backgroundJob, Layer& layer, const PictureQuery& query);
     void fetchDetail();
     void look(double scale, QPointF centre);
     void zoomAt(QPointF position, double factor);
@@ -56,7 +56,7 @@ private:
     Layer m_whole, m_detail; ///< The whole is thinned out if it is large; the detail is what is in sight.
     double m_scale = 0;      ///< 0 fits the picture to the widget.
     QPointF m_centre, m_grabbed;
-    Errand m_wholeErrand, m_detailErrand, m_valuesErrand;
+    BackgroundJob m_wholeJob, m_detailJob, m_valuesJob;
 };
 
 } // namespace ks

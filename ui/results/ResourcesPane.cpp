@@ -1,7 +1,7 @@
 #include "ui/results/ResourcesPane.h"
 
-#include "engine/core/Text.h"
-#include "engine/core/Units.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
 #include "model/QtText.h"
 #include "ui/charts/Chart.h"
 

@@ -1,6 +1,6 @@
 #include "ui/results/TimingPane.h"
 
-#include "engine/report/RunCharts.h"
+#include "engine/client/report/RunCharts.h"
 #include "ui/charts/Chart.h"
 
 #include <QBoxLayout>

@@ -1,6 +1,6 @@
 #include "ui/results/TunePane.h"
 
-#include "engine/report/RunCharts.h"
+#include "engine/client/report/RunCharts.h"
 #include "model/QtText.h"
 #include "ui/charts/Chart.h"
 

@@ -1,7 +1,7 @@
 #include "ui/results/VerdictBar.h"
 
-#include "engine/core/timing/Statistics.h"
-#include "engine/report/RunFigures.h"
+#include "engine/client/report/RunFigures.h"
+#include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 #include "model/explorer/DeviceTreeModel.h"
 #include "ui/theme/Parts.h"

@@ -1,6 +1,6 @@
 #include "ui/theme/Theme.h"
 
-#include "engine/report/ChartData.h"
+#include "engine/client/report/ChartData.h"
 #include "ui/theme/FlatStyle.h"
 
 #include <QApplication>

@@ -1,6 +1,6 @@
 // A CUDA driver with one card, whose memory is the host's. It executes no code: a kernel does what its name
 // says to its first argument, a buffer of ints. As on a real card, a fault spoils the context for good.
-#include "engine/drivers/cuda/CudaApi.h"
+#include "engine/backends/cuda/runtime/CudaApi.h"
 
 #include <csignal>
 #include <cstdio>

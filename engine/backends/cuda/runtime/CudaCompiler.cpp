@@ -1,0 +1,177 @@
+#include "engine/backends/cuda/facts/CudaBinary.h"
+#include "engine/backends/cuda/runtime/CudaHeaders.h"
+#include "engine/backends/cuda/runtime/CudaServices.h"
+#include "engine/backends/cuda/runtime/NvrtcApi.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/protocol/DeviceRequests.h"
+#include "engine/common/source/BuildLog.h"
+#include "engine/common/system/Process.h"
+#include "engine/common/system/ScratchFolder.h"
+
+#include <algorithm>
+
+namespace ks {
+namespace {
+
+std::vector<const char*> pointersTo(const std::vector<std::string>& texts)
+{
+    std::vector<const char*> pointers;
+    for (const std::string& text : texts)
+        pointers.push_back(text.c_str());
+    return pointers;
+}
+
+bool isMacro(const std::string& option)
+{
+    return option.starts_with("-D");
+}
+
+/// Macros go in a header. As options they would reach NVRTC's built-in header, whose templates a macro `T`
+/// breaks; and nvcc hands its options to a shell.
+std::string macroLines(const Program& program)
+{
+    std::string lines;
+    for (const std::string& option : program.options) {
+        if (const std::size_t equals = option.find('='); isMacro(option))
+            lines += concat("#define ", option.substr(2, equals - 2), ' ', option.substr(equals + 1), '\n');
+    }
+    return lines;
+}
+
+/// A device that is newer than the compiler gets PTX, which its driver compiles on.
+std::string architectureFor(const std::string& wanted)
+{
+    const NvrtcApi& api = nvrtc();
+    if (api.supported.empty())
+        return wanted.empty() ? "sm_75" : wanted;
+    const auto [oldest, newest] = std::ranges::minmax(api.supported);
+    if (wanted.empty())
+        return concat("sm_", std::clamp(90, oldest, newest));
+    const std::string digits = wanted.substr(wanted.find('_') + 1);
+    const auto number = parseInteger(digits.substr(0, digits.find_first_not_of("0123456789"))).value_or(0);
+    if (std::ranges::count(api.supported, number))
+        return wanted;
+    if (number < oldest) {
+        fail(Cause::NoDevice, concat("NVRTC ", api.major, '.', api.minor, " compiles for sm_", oldest,
+                                     " to sm_", newest, ", not for ", wanted,
+                                     "; install an older one (conda-forge's cuda-nvrtc=12 goes back to "
+                                     "sm_50) and name it in KERNELSCOPE_NVRTC"));
+    }
+    int below = oldest;
+    for (const int supported : api.supported)
+        below = supported < number ? std::max(below, supported) : below;
+    return concat("compute_", below);
+}
+
+std::vector<std::string> nvrtcOptions(const Program& program)
+{
+    std::vector<std::string> options = {"-arch=" + architectureFor(program.architecture),
+                                        concat("--pre-include=", preludeName), "-default-device",
+                                        program.debug ? "-G" : "-lineinfo"};
+    if (!program.debug)
+        options.emplace_back("--ptxas-options=-v");
+    if (std::ranges::none_of(program.options,
+                             [](const std::string& option) { return contains(option, "-std="); }))
+        options.emplace_back("-std=c++17");
+    for (const std::string& folder : cudaIncludeDirs())
+        options.push_back("-I" + folder);
+    // nvcc's own, which users copy from their build files; NVRTC always does as they say, and refuses them.
+    std::ranges::copy_if(program.options, std::back_inserter(options), [](const std::string& option) {
+        return !option.starts_with("-O") && !contains(option, "-expt-") &&
+               (!isMacro(option) || option.starts_with("-DNDEBUG="));
+    });
+    return options;
+}
+
+Build compileWithNvrtc(const Program& program)
+{
+    const NvrtcApi& api = nvrtc();
+    std::vector<std::string> names, texts;
+    for (const auto& [name, text] : standInHeaders(program)) {
+        names.push_back(name);
+        texts.push_back(name == preludeName ? text + macroLines(program) : text);
+    }
+    NvrtcProgram handle;
+    if (api.createProgram(handle.receive(), std::string(asText(program.content)).c_str(), cudaSourceName,
+                          static_cast<int>(names.size()), pointersTo(texts).data(),
+                          pointersTo(names).data()) != 0)
+        fail(Cause::Driver, "NVRTC could not take the source");
+    for (const std::string& instance : program.instances)
+        api.addName(handle.get(), instance.c_str());
+    const std::vector<std::string> options = nvrtcOptions(program);
+    const auto read = [&](auto sizeCall, auto contentCall) {
+        std::size_t size = 0;
+        std::string text(sizeCall && sizeCall(handle.get(), &size) == 0 ? size : 0, '\0');
+        return !text.empty() && contentCall(handle.get(), text.data()) == 0 ? text : std::string();
+    };
+
+    Build build{api.compile(handle.get(), static_cast<int>(options.size()), pointersTo(options).data()) == 0};
+    build.log = read(api.logSize, api.log).c_str();
+    build.compiler = concat("NVRTC ", api.major, '.', api.minor);
+    if (contains(build.log, "libnvrtc-builtins"))
+        fail(Cause::Driver, concat("NVRTC lacks its library libnvrtc-builtins, which belongs beside ",
+                                   api.path, "; install the package again"));
+    if (!build.succeeded)
+        return build;
+    build.ptx = read(api.ptxSize, api.ptx).c_str();
+    build.binary = toBytes(read(api.cubinSize, api.cubin));
+    for (const std::string& instance : program.instances) {
+        const char* symbol = "";
+        api.loweredName(handle.get(), instance.c_str(), &symbol);
+        build.instanceSymbols.emplace_back(symbol);
+    }
+    return build;
+}
+
+Build compileWithNvcc(const Program& program, const std::stop_token& stop)
+{
+    const std::string nvcc = findCudaTool("nvcc");
+    if (nvcc.empty())
+        fail(Cause::Driver, "nvcc is not installed");
+    const ScratchFolder folder;
+    std::string source(asText(program.content));
+    const std::string architecture =
+        program.architecture.empty() ? "90" : program.architecture.substr(program.architecture.find('_') + 1);
+    std::vector<std::string> command = {
+        nvcc,
+        "-cubin",
+        concat("-gencode=arch=compute_", architecture, ",code=sm_", architecture),
+        program.debug ? "-G" : "-lineinfo",
+        "-Xptxas=-v",
+        "-keep",
+        "-keep-dir",
+        folder.path(""),
+        "-o",
+        folder.path("out.cubin")};
+    std::ranges::remove_copy_if(program.options, std::back_inserter(command), isMacro);
+    for (std::size_t k = 0; k < program.instances.size(); ++k)
+        source += concat("\nauto* kernelscopeInstance", k, " = &", program.instances[k], ";");
+    command.insert(command.end(), {"-include", folder.write("macros.h", macroLines(program)),
+                                   folder.write(cudaSourceName, source)});
+
+    const ProgramOutcome outcome = runProgram(command, 3600, stop);
+    Build build{outcome.exitCode == 0, outcome.output + outcome.errors, "nvcc"};
+    build.binary = toBytes(folder.read("out.cubin"));
+    build.ptx = folder.read(replaced(cudaSourceName, ".cu", ".ptx"));
+    if (const std::size_t at = build.ptx.find("release "); at != std::string::npos)
+        build.compiler += build.ptx.substr(at + 7, build.ptx.find(',', at) - at - 7);
+    return build;
+}
+
+} // namespace
+
+void serveCudaCompiler(Server& server)
+{
+    server.on<CompileSource>([](const CompileSource& request, Call& call) {
+        Build build = request.program.useNvcc ? compileWithNvcc(request.program, call.stop())
+                                              : compileWithNvrtc(request.program);
+        CudaModule module = readPtx(build.ptx);
+        build.kernels = std::move(module.kernels);
+        build.variables = std::move(module.variables);
+        for (Kernel& kernel : build.kernels)
+            readResources(build.log, kernel.symbol, kernel.resources);
+        return build;
+    });
+}
+
+} // namespace ks

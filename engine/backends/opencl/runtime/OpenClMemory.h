@@ -1,0 +1,36 @@
+// Buffers and images on an OpenCL device.
+#pragma once
+
+#include "engine/backends/opencl/runtime/OpenClApi.h"
+#include "engine/driver/Runtime.h"
+
+#include <array>
+
+namespace ks {
+
+class OpenClMemory : public DeviceBuffer {
+public:
+    /// The context and the queue must outlive it.
+    OpenClMemory(cl_context context, cl_command_queue queue, const BufferLayout& layout, bool guards);
+
+    const cl_mem& handle() const { return m_memory.get(); }
+
+    void upload(ByteSpan bytes) override;
+    void download(std::span<std::byte> bytes) override;
+    void keepCopy() override;
+    bool restoreCopy() override;
+    Bytes readGuards() override;
+
+private:
+    void createImage(const ImageLayout& image);
+    void createGuarded();
+    void check(cl_int code, std::string_view doing) const;
+
+    cl_context m_context;
+    cl_command_queue m_queue;
+    BufferLayout m_layout;
+    std::array<std::size_t, 3> m_region = {1, 1, 1};
+    ClMemory m_whole, m_memory, m_copy; ///< With guards, the memory is a sub-buffer of the whole.
+};
+
+} // namespace ks

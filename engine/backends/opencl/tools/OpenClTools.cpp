@@ -1,0 +1,169 @@
+// What the worker does for OpenCL: it finds the drivers, disassembles, and checks kernels in Oclgrind.
+#include "engine/backends/opencl/tools/RememberedMultiple.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
+#include "engine/common/system/Paths.h"
+#include "engine/worker/BackendTools.h"
+#include "engine/worker/HostFacts.h"
+#include "engine/worker/Surveyor.h"
+#include "engine/worker/execution/Disassembly.h"
+
+#include <cstring>
+#include <filesystem>
+
+namespace ks::backends::opencl {
+namespace {
+
+/// Oclgrind runs some tens of thousands of work-items a second, and tracks races in 50 times the buffers'
+/// memory.
+constexpr std::uint64_t maxItemsInFull = 20'000, maxTrackedBytes = 64 << 20;
+constexpr double secondsInFull = 3;
+
+/// PoCL packs a shared object for each kernel into its binary, each after its length in 32 bits.
+std::string hostAssembly(std::string_view binary, const std::stop_token& stop)
+{
+    std::string text;
+    for (std::size_t at = 4; (at = binary.find(elfMagic, at)) != std::string_view::npos;
+         at += elfMagic.size()) {
+        std::uint32_t size = 0;
+        std::memcpy(&size, binary.data() + at - sizeof size, sizeof size);
+        text += disassemble({findProgram("objdump"), "-d", "--no-show-raw-insn", "-j", ".text"},
+                            binary.substr(at, size), "Install binutils to see the assembly.", stop);
+    }
+    return text;
+}
+
+void runInOclgrind(CheckSession& session, bool quick, bool tracks)
+{
+    const DeviceLimits& limits = session.request.site.limits;
+    const auto flag = [](bool on) { return on ? std::optional<std::string>("1") : std::nullopt; };
+    // Optimised, it misses divergent barriers and accuses the padding of structs.
+    session.run({{},
+                 {{"OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable"},
+                  {"OCLGRIND_LOG", session.folder.path("log")},
+                  {"OCLGRIND_QUICK", flag(quick)},
+                  {"OCLGRIND_DATA_RACES", flag(tracks)},
+                  {"OCLGRIND_UNINITIALIZED", flag(tracks)},
+                  {"OCLGRIND_MAX_ERRORS", "5000"},
+                  {"OCLGRIND_GLOBAL_MEM_SIZE", "4000000000"},
+                  {"OCLGRIND_LOCAL_MEM_SIZE", concat(std::max<std::uint64_t>(limits.localMemory, 32768))},
+                  {"OCLGRIND_MAX_WGSIZE", concat(std::max<std::uint64_t>(limits.maxGroupSize, 1024))}}},
+                quick ? 6 * session.request.timeout : std::min(session.request.timeout, secondsInFull));
+    session.checked.log += session.folder.read("log");
+}
+
+class Tools final : public BackendTools {
+    std::vector<DriverId> drivers(Json& host) const override
+    {
+        std::vector<DriverId> found;
+        for (const IcdRegistration& registration : registeredIcds()) {
+            if (!registration.library.empty() &&
+                std::ranges::count(found, registration.library, &DriverId::library) == 0)
+                found.push_back({Backend::OpenCl, registration.library});
+        }
+        host["opencl_drivers"] = found.size();
+        if (found.empty())
+            found.push_back({Backend::OpenCl, noDriver});
+        return found;
+    }
+
+    void addDetails(DriverAnswer& answer, DriverProcess& process, const SurveyMachine& survey,
+                    const std::stop_token& stop) const override
+    {
+        const auto hung = [](const auto& error) { return contains(error.second, " hung"); };
+        std::string reason; // why nothing more is asked: one hang is all that a driver may cost
+        for (Platform& platform : answer.platforms) {
+            for (Device& device : platform.devices) {
+                if (reason.empty() &&
+                    (std::ranges::any_of(device.errors, hung) || std::ranges::any_of(platform.errors, hung)))
+                    reason = "not asked, since the driver hung before";
+                const auto has = [&](const char* key) {
+                    return numberIn(device.properties, key).value_or(0) != 0;
+                };
+                const Release version = openClVersion(device);
+                // One who watches the answers come need not wait for the compile, so the driver is asked
+                // afresh.
+                const RememberedMultiple remembered(answer.path, platform, device);
+                const auto multiple = survey.stream ? std::nullopt : remembered.read();
+                if (multiple)
+                    device.properties[multipleKey] = *multiple;
+                const DescribeDetails request{device.address, version, has("CL_DEVICE_IMAGE_SUPPORT"),
+                                              !multiple && has("CL_DEVICE_COMPILER_AVAILABLE") &&
+                                                  version >= Release{1, 1}};
+                if (!request.images && !request.compiler)
+                    continue;
+                try {
+                    if (!reason.empty())
+                        fail(Cause::Driver, reason);
+                    const Device details = process.call(request, {stop, {"loading", driverLimit(survey)}});
+                    device.properties.update(details.properties);
+                    device.errors.insert(details.errors.begin(), details.errors.end());
+                    if (const auto found = numberIn(details.properties, multipleKey))
+                        remembered.write(*found);
+                } catch (const std::exception&) {
+                    const std::string message = currentError().message;
+                    if (request.compiler)
+                        device.errors[multipleKey] = message;
+                    if (request.images)
+                        device.errors["CL_MEM_OBJECT_IMAGE2D"] = message;
+                    if (contains(message, " hung"))
+                        reason = "not asked, since the driver hung before";
+                }
+            }
+        }
+    }
+
+    std::vector<GeneratedCode> generatedCode(const StoredProgram& stored,
+                                             const std::stop_token& stop) const override
+    {
+        const std::string_view binary = asText(stored.build.binary);
+        if (binary.empty())
+            return {};
+        if (auto text = asAssembly(binary))
+            return {std::move(*text)};
+        if (std::string assembly = hostAssembly(binary, stop); !assembly.empty())
+            return {{"Assembly", std::move(assembly)}};
+        return {
+            {"Binary", concat("// The driver gives ", sizeText(binary.size()), " in a format of its own.")}};
+    }
+
+    std::optional<DriverId> findChecker() const override
+    {
+        const std::string prefix = std::filesystem::path(findProgram("oclgrind")).parent_path().parent_path();
+        for (const char* folder : {"/lib/oclgrind/", "/lib/", "/lib64/"}) {
+            if (const std::string library = concat(prefix, folder, "liboclgrind-rt-icd.so");
+                !prefix.empty() && std::filesystem::exists(library))
+                return DriverId{Backend::OpenCl, library};
+        }
+        fail(Cause::NoDevice,
+             "checking OpenCL needs Oclgrind; install it, on Debian with 'sudo apt-get install oclgrind'");
+    }
+
+    void check(CheckSession& session) const override
+    {
+        const auto [items, bytes] = session.size();
+        const bool tracks = bytes <= maxTrackedBytes;
+
+        bool quick = items > maxItemsInFull;
+        if (!quick)
+            runInOclgrind(session, false, tracks);
+        if ((quick = quick || session.checked.result.status == RunStatus::Timeout))
+            runInOclgrind(session, true, tracks);
+        session.checked.coverage =
+            concat("Oclgrind looked for bad accesses", tracks ? ", races, uninitialised values" : "",
+                   " and divergent barriers in ",
+                   quick ? "the first and the last group of each launch"
+                         : concat("all ", groupedText(items), " work-items"),
+                   tracks ? "" : "; with buffers of up to 64 MiB it looks for races too");
+    }
+};
+
+} // namespace
+
+const BackendTools& tools()
+{
+    static const Tools row;
+    return row;
+}
+
+} // namespace ks::backends::opencl

@@ -1,0 +1,42 @@
+// What the client does differently for each back end.
+#pragma once
+
+#include "engine/client/compile/Building.h"
+#include "engine/client/compile/CompilerOptions.h"
+
+namespace ks {
+
+class Diagnoser;
+
+struct BuildContext {
+    const Experiment& experiment;
+    const BuildOrder& order;
+    const CompilerOptions& options;
+    const Compiler& compiler;
+};
+
+struct FrontEnd {
+    /// Compiles the program, and finds the names and types of its kernels' parameters.
+    void (*build)(const BuildContext& context, Program program, BuiltProgram& built);
+    /// For the doctor: adds the findings about one of its platforms.
+    void (*diagnosePlatform)(Diagnoser& diagnoser, const Platform& platform);
+    /// The command that replaces or disables a platform's driver.
+    std::string (*fixForBrokenDriver)(const Diagnoser& diagnoser, const Platform& platform);
+};
+
+#define KS_ROW(name, space)                                                                                  \
+    namespace backends::space {                                                                              \
+    const FrontEnd& frontEnd();                                                                              \
+    }
+KS_BACKENDS(KS_ROW)
+#undef KS_ROW
+
+inline const FrontEnd& frontEndOf(Backend backend)
+{
+#define KS_ROW(name, space) backends::space::frontEnd,
+    constexpr std::array rows = {KS_BACKENDS(KS_ROW)};
+#undef KS_ROW
+    return rows.at(static_cast<std::size_t>(backend))();
+}
+
+} // namespace ks

@@ -1,0 +1,248 @@
+#include "engine/client/experiment/TomlPatch.h"
+
+#include "engine/client/experiment/TomlReader.h"
+#include "engine/client/files/Files.h"
+#include "engine/common/base/Text.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <span>
+
+namespace ks {
+namespace {
+
+using Kind = TomlItem::Kind;
+
+std::size_t sharedKeys(const KeyPath& a, const KeyPath& b)
+{
+    return static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+}
+
+bool isUnder(const KeyPath& path, const KeyPath& ancestor)
+{
+    return sharedKeys(path, ancestor) == ancestor.size();
+}
+std::size_t lineStart(const std::string& text, std::size_t at)
+{
+    return at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
+}
+std::size_t nextLine(const std::string& text, std::size_t at)
+{
+    return std::min(text.find('\n', at), text.size() - 1) + 1;
+}
+
+/// The value inside one table for each key of the path from `depth` on.
+Value nested(const KeyPath& path, std::size_t depth, Value value)
+{
+    for (std::size_t k = path.size(); k-- > depth;)
+        value = {Value::Table{{path[k], value}}};
+    return value;
+}
+
+/// `key = value` for a table at `depth`. Keys that the text has opened with dots must go on with dots.
+std::string pairText(const KeyPath& path, std::size_t depth, std::size_t dotted, const Value& value)
+{
+    std::string text;
+    for (; depth < dotted; ++depth)
+        text += path[depth] + '.';
+    const std::string table = tomlText(nested(path, depth, value));
+    return text + table.substr(2, table.size() - 4);
+}
+
+/// How many of the path's keys its siblings in the table at `depth` spell with dots.
+std::size_t dottedDepth(const std::vector<TomlItem>& items, const KeyPath& path, std::size_t depth)
+{
+    std::size_t dotted = depth;
+    for (const TomlItem& item : items) {
+        if (item.kind != Kind::Section && item.path.size() - item.ownKeys == depth)
+            dotted = std::max(dotted, sharedKeys(item.path, path));
+    }
+    return dotted;
+}
+
+std::string addedInline(std::string toml, const std::vector<TomlItem>& items, const TomlItem& holder,
+                        const KeyPath& path, const Value& value)
+{
+    const std::size_t depth = holder.path.size();
+    const bool isList = toml[holder.valueBegin] == '[' && parseInteger(path[depth]);
+    std::size_t last = 0;
+    for (const TomlItem& item : items) {
+        if (item.path.size() > depth && isUnder(item.path, holder.path))
+            last = std::max(last, item.end);
+    }
+    const Value inner = nested(path, depth + isList, value);
+    if (last == 0 || (!isList && toml[holder.valueBegin] != '{'))
+        return toml.replace(holder.valueBegin, holder.end - holder.valueBegin,
+                            tomlText(isList ? Value{Value::List{inner}} : inner));
+    return toml.insert(last, ", " + (isList ? tomlText(inner)
+                                            : pairText(path, depth, dottedDepth(items, path, depth), value)));
+}
+
+/// Sections go in the order in which the manual lists them, above the comments of the one that follows.
+std::string addedSection(std::string toml, const std::vector<TomlItem>& items, const KeyPath& path,
+                         const Value& value)
+{
+    const auto rank = [](const std::string& name) {
+        return std::string_view("defines tune sweep args launch reference loop").find(name);
+    };
+    const bool repeated = parseInteger(path[1]).has_value();
+    std::string section = repeated ? concat("[[", path[0], "]]\n") : concat('[', path[0], "]\n");
+    if (const std::size_t depth = repeated ? 2 : 1; path.size() > depth)
+        section += pairText(path, depth, depth, value) + '\n';
+    std::size_t previousEnd = 0;
+    for (const TomlItem& item : items) {
+        if (item.kind == Kind::Section && rank(item.path[0]) > rank(path[0]) && !repeated)
+            return toml.insert(previousEnd, '\n' + section);
+        if (item.kind != Kind::Member)
+            previousEnd = nextLine(toml, item.end);
+    }
+    return concat(toml, toml.ends_with("\n\n") ? "" : "\n", section);
+}
+
+std::string addedLine(std::string toml, const std::vector<TomlItem>& items, const TomlItem* section,
+                      const KeyPath& path, const Value& value)
+{
+    const std::size_t depth = section ? section->path.size() : 0;
+    const std::size_t dotted = dottedDepth(items, path, depth);
+    // A table that so far exists only through a deeper header, as p in [args.p.pos], needs its own.
+    std::size_t implied = 0;
+    for (const TomlItem& item : items)
+        implied = std::max(implied, item.kind == Kind::Section ? sharedKeys(item.path, path) : 0);
+    if (implied > std::max<std::size_t>(dotted, 1) && path[0] == "args")
+        return concat(toml, "\n[", join(std::span(path).first(implied), "."), "]\n",
+                      pairText(path, implied, implied, value), '\n');
+    if (!section && dotted == 0 && path.size() > 1)
+        return addedSection(std::move(toml), items, path, value);
+    std::size_t at = section ? nextLine(toml, section->end) : 0;
+    for (const TomlItem* item = section ? section + 1 : items.data();
+         item != items.data() + items.size() && item->kind != Kind::Section; ++item) {
+        if (item->kind == Kind::Line)
+            at = nextLine(toml, item->end);
+    }
+    return toml.insert(at, pairText(path, depth, dotted, value) + '\n');
+}
+
+bool isToml(const std::string& text)
+{
+    try {
+        readToml(text, "");
+        return true;
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
+void eraseItem(std::string& toml, const TomlItem& item)
+{
+    std::size_t begin = item.begin;
+    std::size_t end = item.end;
+    if (item.kind != Kind::Member) {
+        begin = lineStart(toml, begin);
+        end = nextLine(toml, end);
+        begin -= item.kind == Kind::Section && begin >= 2 && toml[begin - 2] == '\n';
+    } else if (const std::size_t after = toml.find_first_not_of(" \t", end); toml[after] == ',') {
+        end = toml.find_first_not_of(" \t", after + 1);
+    } else {
+        const std::size_t before = toml.find_last_not_of(" \t", begin - 1);
+        begin = toml[before] == ',' ? before : before + 1;
+    }
+    toml.erase(begin, end - begin);
+}
+
+} // namespace
+
+std::string withSetting(const std::string& toml, const KeyPath& path, const Value& value)
+{
+    if (!toml.ends_with('\n'))
+        return withSetting(toml + '\n', path, value);
+    const std::vector<TomlItem> items = outlineToml(toml, "");
+    const TomlItem* holder = nullptr;
+    for (const TomlItem& item : items) {
+        if (item.kind != Kind::Section && item.path == path)
+            return std::string(toml).replace(item.valueBegin, item.end - item.valueBegin, tomlText(value));
+        if (isUnder(item.path, path))
+            return withSetting(withoutSetting(toml, path), path, value);
+        if (isUnder(path, item.path) && (!holder || item.path.size() > holder->path.size()))
+            holder = &item;
+    }
+    const std::string added = holder && holder->kind != Kind::Section
+                                  ? addedInline(toml, items, *holder, path, value)
+                                  : addedLine(toml, items, holder, path, value);
+    return isToml(added) || !isToml(toml) ? added : toml;
+}
+
+std::string withoutSetting(std::string toml, const KeyPath& path)
+{
+    std::vector<TomlItem> doomed;
+    for (const TomlItem& item : outlineToml(toml, "")) {
+        if (isUnder(item.path, path) && (doomed.empty() || item.begin >= doomed.back().end))
+            doomed.push_back(item);
+    }
+    for (auto item = doomed.rbegin(); item != doomed.rend(); ++item)
+        eraseItem(toml, *item);
+    return toml;
+}
+
+std::string withWinner(std::string toml, const Value::Table& winner)
+{
+    const Value root = readToml(toml, "");
+    for (const char* section : {"defines", "tune"}) {
+        for (const Setting& setting : winner) {
+            const Value* choices = findValue(root, {section, setting.name});
+            if (!choices || !choices->list())
+                continue;
+            Value::List items = *choices->list();
+            std::erase_if(items,
+                          [&](const Value& item) { return tomlText(item) == tomlText(setting.value); });
+            items.insert(items.begin(), setting.value);
+            toml = withSetting(toml, {section, setting.name}, {items});
+        }
+    }
+    return toml;
+}
+
+std::string relocatedExperiment(const std::string& toml, const std::string& from, const std::string& to,
+                                const std::map<std::string, std::string>& moved)
+{
+    using Path = std::filesystem::path;
+    Value root;
+    try {
+        root = readToml(toml, from);
+    } catch (const Failure&) {
+        return toml;
+    }
+    std::string result = toml;
+    for (const TomlItem& item : outlineToml(toml, from)) {
+        const KeyPath& path = item.path;
+        const bool isData =
+            path[0] == "args" && path.size() > 2 && (path.back() == "file" || path.back() == "expect_file");
+        const bool isSource =
+            path[0] == "source" || (path[0] == "reference" && std::ranges::count(path, "source") > 0);
+        const Value* value = isData || isSource ? findValue(root, path) : nullptr;
+        if (!value || !value->text())
+            continue;
+        const std::string file = absolutePath(*value->text(), Path(from).parent_path());
+        const Path now = moved.contains(file) ? moved.at(file) : file;
+        const std::string relative = now.lexically_relative(Path(to).parent_path());
+        if (now != absolutePath(*value->text(), Path(to).parent_path()))
+            result = withSetting(result, path, {relative.starts_with("../../") ? now.string() : relative});
+    }
+    return result;
+}
+
+const Value* findValue(const Value& root, const KeyPath& path)
+{
+    const Value* value = &root;
+    for (const std::string& key : path) {
+        const auto index = static_cast<std::size_t>(parseInteger(key).value_or(-1));
+        if (value->list() && index < value->list()->size())
+            value = &(*value->list())[index];
+        else
+            value = value->table() ? findSetting(*value->table(), key) : nullptr;
+        if (!value)
+            return nullptr;
+    }
+    return value;
+}
+
+} // namespace ks

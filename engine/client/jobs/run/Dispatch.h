@@ -1,0 +1,18 @@
+// Sends prepared runs to their worker, and joins what comes back with what the app knew.
+#pragma once
+
+#include "engine/client/jobs/run/Preparation.h"
+#include "engine/client/jobs/run/Run.h"
+
+namespace ks {
+
+/// The request's settings, with no runs yet.
+Execute executeRequest(const RunOptions& options);
+
+/// One result for each run; those whose preparation failed are not sent. `again` prepares a run anew, for a
+/// worker that has lost its programs. Never throws.
+std::vector<RunResult> dispatch(std::vector<Preparation> runs, Execute request, const Compiler& compiler,
+                                const std::function<Preparation(std::size_t)>& again,
+                                const RunObserver& observer = {});
+
+} // namespace ks

@@ -1,0 +1,269 @@
+#include "engine/client/jobs/run/Preparation.h"
+
+#include "engine/client/arguments/Binding.h"
+#include "engine/client/arguments/Guess.h"
+#include "engine/client/catalog/BenchResult.h"
+#include "engine/client/catalog/Requirement.h"
+#include "engine/client/files/Files.h"
+#include "engine/client/files/ImageFile.h"
+#include "engine/client/machines/LargeFile.h"
+#include "engine/client/machines/Machine.h"
+#include "engine/client/machines/ReplyValidation.h"
+#include "engine/common/base/Clock.h"
+#include "engine/common/base/Hash.h"
+#include "engine/common/base/Memo.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/common/device/DeviceFacts.h"
+#include "engine/common/device/TheoreticalPeaks.h"
+#include "engine/common/plan/BufferSpec.h"
+#include "engine/common/plan/Configurations.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace ks {
+namespace {
+
+struct DataFile {
+    std::string hash;
+    Bytes content;
+};
+
+/// A file is read again only when it has changed, so that dragging a value stays quick.
+std::shared_ptr<const DataFile> readDataFile(const std::string& path, const Type& element)
+{
+    static Memo<DataFile> known(64 << 20);
+    std::error_code unreadable;
+    const std::string stamp =
+        concat(path, '\n', element.name, ' ', std::filesystem::file_size(path, unreadable), ' ',
+               std::filesystem::last_write_time(path, unreadable).time_since_epoch().count());
+    if (auto found = known.find(stamp))
+        return found;
+    Bytes content =
+        isImageFile(path) ? pictureAsNpy(readPicture(path), element) : toBytes(readFile(path, maxDataBytes));
+    const std::uint64_t weight = content.size();
+    DataFile file{contentHash(asText(content)), std::move(content)};
+    return weight > 64 << 20 ? std::make_shared<const DataFile>(std::move(file))
+                             : known.put(stamp, std::move(file), weight);
+}
+
+std::string kernelName(const LaunchSpec& launch, Names& names)
+{
+    return expandBraces(launch.kernel, names, launch.place);
+}
+
+bool usesTensorCores(std::string_view source)
+{
+    return contains(source, "mma_sync") || contains(source, "mma.sync") || contains(source, "mma_async");
+}
+
+class Preparer {
+public:
+    Preparer(const Draft& draft, const PreparationOptions& options, const Compiler& compiler,
+             Preparation& prepared)
+        : m_draft(draft),
+          m_options(options),
+          m_compiler(compiler),
+          m_prepared(prepared),
+          m_result(prepared.result),
+          m_spec(prepared.spec)
+    {
+    }
+
+    void prepare()
+    {
+        describeDevice();
+        m_spec.experiment = m_draft.experiment;
+        Experiment& experiment = m_spec.experiment;
+        m_result.config = m_spec.config = completed(experiment, m_options.config);
+        if (experiment.launches.empty())
+            experiment.launches.emplace_back();
+        const bool compilesOnly = m_compiler.site().address.onlyCompiles();
+        if (const std::string unmet =
+                compilesOnly ? "" : unmetRequirement(m_compiler.device(), experiment.requirement);
+            !unmet.empty())
+            fail(Cause::NoDevice, concat("the device '", m_compiler.device().name, "' is unfit: ", unmet),
+                 {experiment.path, 0, 0, "requires"});
+
+        const Stopwatch compiling;
+        Names names(m_draft.experiment, m_spec.config, m_compiler.site().limits);
+        build(m_prepared.program, ownBuildOrder(experiment, names), names);
+        for (const LaunchSpec& launch : experiment.launches)
+            m_spec.launches.push_back(bind(m_prepared.program, launch, names));
+        std::string sources = m_prepared.program.source.text;
+        for (const LaunchSpec& reference : experiment.references) {
+            BuiltProgram own;
+            if (!reference.sources.empty())
+                build(own, {reference.sources, {kernelName(reference, names)}, {}, true}, names);
+            m_spec.references.push_back(
+                bind(reference.sources.empty() ? m_prepared.program : own, reference, names));
+            sources += own.source.text;
+        }
+        m_result.overheads.compile = compiling.nanoseconds();
+
+        if (factsOf(m_compiler.device()).hasTensorCores && usesTensorCores(m_prepared.program.source.text) &&
+            peakOf("tensor-fp16") > 0)
+            m_result.peakFlops = peakOf("tensor-fp16");
+
+        liftBuffers(m_spec);
+        const std::vector<Setting> unused = unusedEntries(m_spec);
+        m_result.guessed = guessMissing(m_spec, sources);
+        chooseImageFormats(m_spec, sources);
+        for (const Setting& entry : unused)
+            objectTo(entry);
+        if (m_options.readsFiles)
+            readFiles();
+    }
+
+private:
+    /// What that benchmark measured, or else its theory; 0 if neither is known.
+    double peakOf(std::string_view benchmark) const
+    {
+        const Device& device = m_compiler.device();
+        return measuredPeak(device, {benchmark})
+            .value_or(theoreticalPeakOf(*findBenchmark(benchmark), device).value_or(0));
+    }
+
+    void describeDevice()
+    {
+        const Device& device = m_compiler.device();
+        m_result.deviceId = device.id;
+        m_result.deviceName = device.name;
+        m_result.machine = m_compiler.machine().launcher();
+        m_result.backend = factsOf(device).key;
+        m_result.driver = driverVersion(device);
+        m_result.peakBytes = measuredPeak(device, {"memory-read", "memory-write", "memory-copy"})
+                                 .value_or(theoreticalBandwidth(device).value_or(0));
+        m_result.peakFlops = peakOf("fp32");
+        if (device.type == DeviceType::Simulator)
+            m_result.warnings.emplace_back(
+                "the device is a simulator, whose times say nothing of real hardware");
+    }
+
+    void build(BuiltProgram& built, BuildOrder order, Names& names)
+    {
+        order.architecture = m_options.architecture;
+        built = buildProgram(m_draft, order, names, m_compiler);
+        m_result.compiler = m_result.compiler.empty() ? built.compiler : m_result.compiler;
+        m_result.diagnostics.insert(m_result.diagnostics.end(), built.diagnostics.begin(),
+                                    built.diagnostics.end());
+        if (!built.succeeded) {
+            const Diagnostic& first =
+                *std::ranges::find(built.diagnostics, Severity::Error, &Diagnostic::severity);
+            fail(Cause::Build, first.message, first.place);
+        }
+        std::ranges::copy_if(built.variables, std::back_inserter(m_spec.variables),
+                             [&](const Variable& variable) { return names.stated(variable.parameter.name); });
+    }
+
+    BuiltKernel bind(const BuiltProgram& built, const LaunchSpec& launch, Names& names) const
+    {
+        Kernel kernel =
+            chooseKernel(built.kernels, kernelName(launch, names),
+                         launch.place.file.empty() ? Place{built.source.files.at(0)} : launch.place);
+        kernel.occupancy.clear();
+        if (!built.named)
+            nameByPosition(kernel, launch, m_spec.experiment);
+        return {built.key, std::move(kernel)};
+    }
+
+    /// A name that nothing uses is an error where it is plainly a misspelt parameter, and else a warning.
+    void objectTo(const Setting& entry)
+    {
+        std::vector<std::string> guessed;
+        for (const Setting& guess : m_result.guessed) {
+            if (!findSetting(m_draft.experiment.args, guess.name) && guess.name != "global")
+                guessed.push_back(guess.name);
+        }
+        const auto takes = [&](const Kernel& kernel) {
+            return std::ranges::count(kernel.parameters, entry.name, &Parameter::name) > 0;
+        };
+        if (std::ranges::any_of(m_prepared.program.kernels, takes))
+            return;
+        const std::string hint = didYouMean(entry.name, guessed);
+        const Error error{Cause::Usage,
+                          concat("no kernel takes '", entry.name, "' and no expression uses it", hint),
+                          entry.value.place};
+        if (!hint.empty() || entry.value.place.line == 0)
+            throw Failure(error);
+        m_result.warnings.push_back(describe(error));
+    }
+
+    /// Gives the name by which the worker will know it.
+    std::string takeFile(const std::string& name, const Type& element)
+    {
+        const std::string path = absolutePath(replaced(name, "\\", "/"), m_spec.experiment.folder);
+        if (!isImageFile(path) && isLargeFile(path))
+            return sendLargeFile(m_compiler.machine(), path, m_compiler.stop());
+        const auto file = readDataFile(path, element);
+        m_prepared.files[file->hash] = {file, &file->content};
+        return file->hash;
+    }
+
+    void readFiles()
+    {
+        for (const BufferSpec& buffer : findBuffers(m_spec, m_compiler.site().limits.backend)) {
+            for (const char* key : {"file", "expect_file"}) {
+                const Value* name = buffer.key(key);
+                if (name && !name->text())
+                    fail(Cause::Usage, "expected the name of a file", name->place);
+                if (!name)
+                    continue;
+                // Guesses follow the worker's word on the kernel, and must not lead to a file.
+                if (!namesDataFile(m_draft.experiment, *name->text()))
+                    fail(Cause::Driver,
+                         concat("the experiment does not name the file '", *name->text(), "'"));
+                m_spec.files[concat(buffer.name, '.', key)] = takeFile(*name->text(), buffer.type);
+            }
+            if (buffer.writable && buffer.type.scalar == Scalar::Double)
+                m_result.peakFlops = peakOf("fp64");
+        }
+    }
+
+    const Draft& m_draft;
+    const PreparationOptions& m_options;
+    const Compiler& m_compiler;
+    Preparation& m_prepared;
+    RunResult& m_result;
+    RunSpec& m_spec;
+};
+
+} // namespace
+
+Preparation prepareRun(const Draft& draft, const PreparationOptions& options, const Compiler& compiler)
+{
+    Preparation prepared;
+    try {
+        Preparer(draft, options, compiler, prepared).prepare();
+    } catch (const std::exception&) {
+        setError(prepared.result, currentError());
+    }
+    // Of the errors, only a build's has a place that the worker chose.
+    if (const std::optional<Error> error = prepared.result.error; compiler.machine().isRemote()) {
+        confinePlaces(prepared.result, draft.experiment, prepared.program.source.files);
+        if (error && error->cause != Cause::Build)
+            prepared.result.error = error;
+    }
+    return prepared;
+}
+
+BuildOrder ownBuildOrder(const Experiment& experiment, Names& names)
+{
+    BuildOrder order{experiment.sources};
+    for (const std::vector<LaunchSpec>* launches : {&experiment.launches, &experiment.references}) {
+        for (const LaunchSpec& launch : *launches) {
+            if (launch.sources.empty())
+                order.kernels.push_back(kernelName(launch, names));
+        }
+    }
+    return order;
+}
+
+void setError(RunResult& result, const Error& error)
+{
+    result.error = error;
+    result.status = statusOf(error.cause);
+}
+
+} // namespace ks

@@ -1,0 +1,30 @@
+// All that the app does before a worker can run an experiment: build, bind, guess, and read the data files.
+#pragma once
+
+#include "engine/client/compile/Building.h"
+#include "engine/common/plan/RunResult.h"
+
+namespace ks {
+
+struct Preparation {
+    RunSpec spec;
+    RunResult result;     ///< What is known so far. If it has an error, there is nothing to run.
+    BuiltProgram program; ///< Of the experiment's own sources.
+    std::map<std::string, std::shared_ptr<const Bytes>> files; ///< By hash.
+};
+
+struct PreparationOptions {
+    Configuration config;
+    std::string architecture;
+    bool readsFiles = true;
+};
+
+/// Never throws.
+Preparation prepareRun(const Draft& draft, const PreparationOptions& options, const Compiler& compiler);
+
+/// The order for the experiment's own sources.
+BuildOrder ownBuildOrder(const Experiment& experiment, Names& names);
+
+void setError(RunResult& result, const Error& error);
+
+} // namespace ks

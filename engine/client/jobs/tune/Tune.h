@@ -1,0 +1,38 @@
+// Searches for the fastest correct configuration of each problem. Blocks: call it inside an Engine job.
+#pragma once
+
+#include "engine/client/jobs/run/Run.h"
+
+namespace ks {
+
+struct TuneOptions {
+    RunOptions run;
+    double budget = 0;      ///< Seconds for the whole search; 0 tries every configuration.
+    std::string journalDir; ///< Where a search keeps its results until it ends, to resume from; may be empty.
+    bool restart = false;   ///< Forgets what an interrupted search has left there.
+};
+
+struct TuneProgress {
+    std::uint64_t done = 0, total = 0;
+    double secondsLeft = 0;
+    std::string phase; ///< "searching" or "confirming"
+};
+
+/// Called one at a time, on any thread. Each may be empty.
+struct TuneObserver {
+    std::function<void(const RunResult&)> result;
+    std::function<void(const TuneProgress&)> progress;
+    std::function<void(const std::string&)> warning; ///< A device has dropped out.
+};
+
+/// Sorts targets into groups of identical devices. A card that two launchers reach is taken once.
+std::vector<std::vector<Target>> identicalDevices(const std::vector<Target>& targets);
+
+/// One result for each configuration that was tried. Winners are marked `best`; several for one problem are a
+/// tie, and the fastest of them comes first. `targets` are identical devices that share the work.
+/// After a stop, or once every link is lost, it returns what it has. Fails only if the search cannot start.
+std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const Draft& draft,
+                                      const TuneOptions& options, const std::stop_token& stop,
+                                      const TuneObserver& observer = {});
+
+} // namespace ks

@@ -1,0 +1,141 @@
+// Turns any struct that has KS_FIELDS into JSON and back. Members that the JSON lacks keep their defaults.
+#pragma once
+
+#include "engine/common/base/Bytes.h"
+#include "engine/common/base/Json.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+namespace ks {
+namespace codec {
+
+template <class T, template <class...> class Template>
+inline constexpr bool isA = false;
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool isA<Template<Arguments...>, Template> = true;
+
+/// Removes the first name from a comma-separated list and gives it.
+std::string takeName(std::string_view& names);
+Json encodeBytes(const Bytes& bytes, Bytes& payload);
+Bytes decodeBytes(const Json& json, ByteSpan payload);
+/// Fails unless `holds`.
+void expectShape(bool holds);
+
+} // namespace codec
+
+/// Members of type Bytes are appended to `payload`, and the JSON says where they are.
+template <class T>
+Json encode(const T& value, Bytes& payload)
+{
+    using namespace codec;
+    if constexpr (std::is_same_v<T, Bytes>) {
+        return encodeBytes(value, payload);
+    } else if constexpr (std::is_floating_point_v<T>) {
+        return doubleToJson(value);
+    } else if constexpr (std::is_enum_v<T>) {
+        return static_cast<int>(value);
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string> ||
+                         std::is_same_v<T, Json>) {
+        return value;
+    } else if constexpr (isA<T, std::optional>) {
+        return value ? encode(*value, payload) : Json();
+    } else if constexpr (isA<T, std::variant>) {
+        Json pair(Json::value_t::array);
+        pair.push_back(value.index());
+        pair.push_back(std::visit([&](const auto& held) { return encode(held, payload); }, value));
+        return pair;
+    } else if constexpr (isA<T, std::vector>) {
+        Json items(Json::value_t::array);
+        for (const auto& item : value)
+            items.push_back(encode(item, payload));
+        return items;
+    } else {
+        Json object(Json::value_t::object);
+        if constexpr (isA<T, std::map>) {
+            for (const auto& [key, item] : value)
+                object[key] = encode(item, payload);
+        } else if constexpr (!std::is_empty_v<T>) {
+            std::string_view names = T::fieldNames;
+            std::apply(
+                [&](const auto&... field) { ((object[takeName(names)] = encode(field, payload)), ...); },
+                value.tied());
+        }
+        return object;
+    }
+}
+
+template <class T>
+void decode(const Json& json, ByteSpan payload, T& value);
+
+namespace codec {
+
+template <std::size_t Index = 0, class Variant>
+void decodeAlternative(std::size_t index, const Json& json, ByteSpan payload, Variant& value)
+{
+    if constexpr (Index == std::variant_size_v<Variant>)
+        expectShape(false);
+    else if (index == Index)
+        decode(json, payload, value.template emplace<Index>());
+    else
+        decodeAlternative<Index + 1>(index, json, payload, value);
+}
+
+template <class T>
+void decodeField(const Json& object, const std::string& name, ByteSpan payload, T& field)
+{
+    if (const auto found = object.find(name); found != object.end())
+        decode(*found, payload, field);
+}
+
+} // namespace codec
+
+/// Fails if the JSON has another shape than T.
+template <class T>
+void decode(const Json& json, ByteSpan payload, T& value)
+{
+    using namespace codec;
+    if constexpr (std::is_same_v<T, Bytes>) {
+        value = decodeBytes(json, payload);
+    } else if constexpr (std::is_same_v<T, Json>) {
+        value = json;
+    } else if constexpr (std::is_floating_point_v<T>) {
+        value = static_cast<T>(doubleFromJson(json));
+    } else if constexpr (std::is_same_v<T, bool>) {
+        expectShape(json.is_boolean());
+        value = json.get<bool>();
+    } else if constexpr (std::is_enum_v<T> || std::is_integral_v<T>) {
+        expectShape(json.is_number_integer());
+        value = static_cast<T>(json.get<std::int64_t>());
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        expectShape(json.is_string());
+        value = json.get_ref<const std::string&>();
+    } else if constexpr (isA<T, std::optional>) {
+        value.reset();
+        if (!json.is_null())
+            decode(json, payload, value.emplace());
+    } else if constexpr (isA<T, std::variant>) {
+        expectShape(json.is_array() && json.size() == 2 && json[0].is_number_integer());
+        decodeAlternative(json[0].get<std::size_t>(), json[1], payload, value);
+    } else if constexpr (isA<T, std::vector>) {
+        expectShape(json.is_array());
+        value.clear();
+        for (const Json& item : json)
+            decode(item, payload, value.emplace_back());
+    } else if constexpr (isA<T, std::map>) {
+        expectShape(json.is_object());
+        for (auto item = json.begin(); item != json.end(); ++item)
+            decode(item.value(), payload, value[item.key()]);
+    } else if constexpr (!std::is_empty_v<T>) {
+        expectShape(json.is_object());
+        std::string_view names = T::fieldNames;
+        std::apply([&](auto&... field) { (decodeField(json, takeName(names), payload, field), ...); },
+                   value.tied());
+    }
+}
+
+} // namespace ks

@@ -1,0 +1,35 @@
+// Reads text in the encodings and line ends that editors save, and writes it back the same way.
+#pragma once
+
+#include "engine/common/base/Fields.h"
+
+#include <string>
+#include <string_view>
+
+namespace ks {
+
+struct TextFormat {
+    enum class Encoding { Utf8, Utf16Little, Utf16Big, Latin1 }; ///< Latin-1 as Windows extends it (1252).
+    enum class LineEnd { Lf, CrLf, Cr };
+
+    Encoding encoding = Encoding::Utf8;
+    bool byteOrderMark = false;
+    LineEnd lineEnd = LineEnd::Lf; ///< The commonest, where they are mixed.
+
+    bool operator==(const TextFormat&) const = default;
+    KS_FIELDS(encoding, byteOrderMark, lineEnd)
+};
+
+struct DecodedText {
+    std::string text; ///< UTF-8, with LF.
+    TextFormat format;
+};
+
+/// Never fails: bytes that are neither UTF-8 nor UTF-16 are Latin-1.
+DecodedText decodeText(std::string_view bytes);
+/// Text that Latin-1 cannot hold is written as UTF-8, so that nothing is lost.
+std::string encodeText(std::string_view text, const TextFormat& format);
+
+std::string describe(const TextFormat& format); ///< "UTF-16, CRLF"
+
+} // namespace ks

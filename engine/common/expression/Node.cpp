@@ -1,0 +1,350 @@
+#include "engine/common/expression/Node.h"
+
+#include "engine/common/base/Text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace ks {
+namespace {
+
+using Int = std::int64_t;
+using Bits = std::uint64_t;
+
+/// Fails at the first active position where `isBad`. With `uniform`, position 0 stands for all `count`.
+template <class IsBad, class Describe>
+void refuseWhere(const Evaluation& evaluation, std::size_t count, Node::Mask mask, bool uniform, IsBad isBad,
+                 Describe describe)
+{
+    for (std::size_t k = 0; k < count; ++k) {
+        if ((!mask || mask[k]) && isBad(uniform ? 0 : k)) {
+            const Evaluation::Variable& i = evaluation.variables[0];
+            const std::string where =
+                evaluation.indexed ? concat(" at i = ", i.values[i.uniform ? 0 : k]) : "";
+            fail(Cause::Usage, describe(uniform ? 0 : k) + where, evaluation.place);
+        }
+    }
+}
+
+class Constant : public Node {
+public:
+    explicit Constant(Number value) : Node(std::holds_alternative<double>(value))
+    {
+        if (isFloatingPoint())
+            doubles[0] = std::get<double>(value);
+        else
+            integers[0] = std::get<Int>(value);
+        uniform = true;
+    }
+    void compute(Evaluation&, std::size_t, Mask) override {}
+};
+
+class VariableValue : public Node {
+public:
+    explicit VariableValue(std::size_t variable) : Node(false), m_variable(variable) {}
+    void compute(Evaluation& evaluation, std::size_t count, Mask) override
+    {
+        const Evaluation::Variable& variable = evaluation.variables[m_variable];
+        uniform = variable.uniform;
+        std::copy_n(variable.values, uniform ? 1 : count, integers.begin());
+    }
+
+private:
+    std::size_t m_variable;
+};
+
+class Cast : public Node {
+public:
+    Cast(NodePointer operand, Scalar scalar)
+        : Node(ks::isFloatingPoint(scalar)), m_operand(std::move(operand)), m_scalar(scalar)
+    {
+    }
+    void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
+    {
+        m_operand->compute(evaluation, count, mask);
+        uniform = m_operand->uniform;
+        count = uniform ? 1 : count;
+        std::array<std::byte, 8 * blockSize> stored;
+        if (m_operand->isFloatingPoint())
+            storeDoubles(m_scalar, m_operand->doubles.data(), count, stored.data(), 8);
+        else
+            storeIntegers(m_scalar, m_operand->integers.data(), count, stored.data(), 8);
+        if (isFloatingPoint())
+            loadDoubles(m_scalar, stored.data(), 8, count, doubles.data());
+        else
+            loadIntegers(m_scalar, stored.data(), 8, count, integers.data());
+    }
+
+private:
+    NodePointer m_operand;
+    Scalar m_scalar;
+};
+
+/// A node that computes all its operands, and then one value if they are all uniform.
+class Eager : public Node {
+public:
+    Eager(bool real, std::vector<NodePointer> operands) : Node(real), m_operands(std::move(operands)) {}
+
+protected:
+    /// Gives the number of values to compute.
+    std::size_t computeOperands(Evaluation& evaluation, std::size_t count, Mask mask,
+                                bool mayBeUniform = true)
+    {
+        uniform = mayBeUniform;
+        for (const NodePointer& operand : m_operands) {
+            operand->compute(evaluation, count, mask);
+            uniform = uniform && operand->uniform;
+        }
+        if (uniform)
+            return 1;
+        for (const NodePointer& operand : m_operands)
+            operand->spread(count);
+        return count;
+    }
+
+    std::vector<NodePointer> m_operands;
+};
+
+class Apply : public Eager {
+public:
+    Apply(const Operation& operation, bool real, std::vector<NodePointer> operands)
+        : Eager(real, std::move(operands)), m_operation(operation)
+    {
+        for (std::size_t k = 0; k < 3; ++k) {
+            const Node& operand = *m_operands[std::min(k, m_operands.size() - 1)];
+            m_integers[k] = operand.integers.data();
+            m_doubles[k] = operand.doubles.data();
+        }
+    }
+    void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
+    {
+        const std::size_t values = computeOperands(evaluation, count, mask);
+        if (isFloatingPoint())
+            return m_operation.doubles(m_doubles.data(), doubles.data(), values);
+        const Int* divisors = m_integers[1];
+        if (m_operation.divides &&
+            std::count(divisors, divisors + (m_operands[1]->uniform ? 1 : values), 0)) {
+            refuseWhere(
+                evaluation, count, mask, uniform, [&](std::size_t k) { return divisors[k] == 0; },
+                [](std::size_t) { return std::string("division by zero"); });
+        }
+        m_operation.integers(m_integers.data(), integers.data(), values);
+    }
+
+private:
+    const Operation& m_operation;
+    std::array<const Int*, 3> m_integers{};
+    std::array<const double*, 3> m_doubles{};
+};
+
+class Conditional : public Node {
+public:
+    Conditional(NodePointer condition, NodePointer yes, NodePointer no)
+        : Node(yes->isFloatingPoint()),
+          m_condition(std::move(condition)),
+          m_branches{std::move(no), std::move(yes)}
+    {
+    }
+    void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
+    {
+        m_condition->compute(evaluation, count, mask);
+        m_condition->spread(count);
+        for (const bool wanted : {false, true}) {
+            std::array<std::uint8_t, blockSize> taken;
+            std::uint8_t any = 0;
+            for (std::size_t k = 0; k < count; ++k)
+                any |= taken[k] = (!mask || mask[k]) && (m_condition->integers[k] != 0) == wanted;
+            if (!any)
+                continue;
+            Node& branch = *m_branches[wanted];
+            branch.compute(evaluation, count, taken.data());
+            branch.spread(count);
+            for (std::size_t k = 0; isFloatingPoint() && k < count; ++k)
+                doubles[k] = taken[k] ? branch.doubles[k] : doubles[k];
+            for (std::size_t k = 0; !isFloatingPoint() && k < count; ++k)
+                integers[k] = taken[k] ? branch.integers[k] : integers[k];
+        }
+    }
+
+private:
+    NodePointer m_condition;
+    std::array<NodePointer, 2> m_branches;
+};
+
+/// A hash of the seed and the variables, so that a value does not depend on the order of evaluation.
+/// Stored experiments rely on these numbers: they must never change.
+class Random : public Eager {
+public:
+    Random(Bits seed, bool real, std::vector<NodePointer> bounds)
+        : Eager(real, std::move(bounds)), m_seed(seed)
+    {
+    }
+    void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
+    {
+        computeOperands(evaluation, count, mask, false);
+        std::array<Bits, blockSize> bits;
+        std::fill_n(bits.begin(), count, m_seed);
+        for (const Evaluation::Variable& variable : evaluation.variables) {
+            for (std::size_t k = 0; k < count; ++k)
+                bits[k] = mixed(bits[k] +
+                                (Bits(variable.values[variable.uniform ? 0 : k]) + 1) * 0x9e3779b97f4a7c15);
+        }
+        const Node &low = *m_operands[0], &high = *m_operands[1];
+        if (isFloatingPoint()) {
+            // Short of 1 by a float's last step, so that random(0, 1) stays below 1 in a buffer of floats.
+            for (std::size_t k = 0; k < count; ++k)
+                doubles[k] = low.doubles[k] + (high.doubles[k] - low.doubles[k]) *
+                                                  std::min(double(Int(bits[k] >> 11)) * 0x1p-53, 1 - 0x1p-24);
+            return;
+        }
+        refuseWhere(
+            evaluation, count, mask, false,
+            [&](std::size_t k) { return high.integers[k] <= low.integers[k]; },
+            [](std::size_t) {
+                return std::string("randint(low, high) excludes high, so it needs low < high");
+            });
+        for (std::size_t k = 0; k < count; ++k) {
+            const Bits range = Bits(high.integers[k]) - Bits(low.integers[k]);
+            integers[k] =
+                Int(Bits(low.integers[k]) + Bits((static_cast<__uint128_t>(bits[k]) * range) >> 64));
+        }
+    }
+
+private:
+    /// SplitMix64's finaliser.
+    static Bits mixed(Bits x)
+    {
+        x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+        x = (x ^ x >> 27) * 0x94d049bb133111eb;
+        return x ^ x >> 31;
+    }
+
+    Bits m_seed;
+};
+
+class Element : public Node {
+public:
+    Element(std::string name, const std::byte* data, Scalar scalar, std::vector<Subscript> subscripts)
+        : Node(ks::isFloatingPoint(scalar)),
+          m_name(std::move(name)),
+          m_data(data),
+          m_scalar(scalar),
+          m_subscripts(std::move(subscripts))
+    {
+    }
+    void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
+    {
+        uniform = true;
+        for (const Subscript& subscript : m_subscripts) {
+            subscript.index->compute(evaluation, count, mask);
+            uniform = uniform && subscript.index->uniform;
+        }
+        const std::size_t values = uniform ? 1 : count;
+        std::array<Int, blockSize> offsets;
+        std::fill_n(offsets.begin(), values, 0);
+        for (const Subscript& subscript : m_subscripts) {
+            subscript.index->spread(values);
+            const Int* indices = subscript.index->integers.data();
+            if (addOffsets(subscript, values, offsets.data()))
+                continue;
+            refuseWhere(
+                evaluation, count, mask, uniform,
+                [&](std::size_t k) { return Bits(indices[k]) >= subscript.limit; },
+                [&](std::size_t k) {
+                    return concat("index ", indices[k], " is outside '", m_name, "', which has ",
+                                  counted(subscript.limit, "value"), ",");
+                });
+        }
+        if (isFloatingPoint())
+            gatherDoubles(m_scalar, m_data, 1, offsets.data(), values, doubles.data());
+        else
+            gatherIntegers(m_scalar, m_data, 1, offsets.data(), values, integers.data());
+    }
+
+private:
+    /// An index out of range counts as 0, and makes the result false.
+    static bool addOffsets(const Subscript& subscript, std::size_t count, Int* offsets)
+    {
+        const Int* indices = subscript.index->integers.data();
+        const Bits limit = subscript.limit, stride = subscript.stride, components = subscript.components;
+        bool inside = true;
+        for (std::size_t k = 0; k < count; ++k) {
+            const Bits index = Bits(indices[k]);
+            if (index >= limit)
+                inside = false;
+            else
+                offsets[k] += Int(components == 1 ? index * stride
+                                                  : index / components * stride +
+                                                        index % components * subscript.componentStride);
+        }
+        return inside;
+    }
+
+    std::string m_name;
+    const std::byte* m_data;
+    Scalar m_scalar;
+    std::vector<Subscript> m_subscripts;
+};
+
+} // namespace
+
+Node::Node(bool real) : integers(real ? 0 : blockSize), doubles(real ? blockSize : 0) {}
+
+void Node::spread(std::size_t count)
+{
+    if (uniform && isFloatingPoint())
+        std::fill_n(doubles.begin(), count, double(doubles[0]));
+    else if (uniform)
+        std::fill_n(integers.begin(), count, Int(integers[0]));
+}
+
+NodePointer constantNode(Number value)
+{
+    return std::make_unique<Constant>(value);
+}
+NodePointer variableNode(std::size_t variable)
+{
+    return std::make_unique<VariableValue>(variable);
+}
+NodePointer castNode(NodePointer operand, Scalar scalar)
+{
+    return std::make_unique<Cast>(std::move(operand), scalar);
+}
+
+NodePointer widenedNode(NodePointer operand, bool real)
+{
+    return operand->isFloatingPoint() == real
+               ? std::move(operand)
+               : castNode(std::move(operand), real ? Scalar::Double : Scalar::Int64);
+}
+
+NodePointer operationNode(const Operation& operation, std::vector<NodePointer> operands)
+{
+    const bool real = !operation.integers || std::ranges::any_of(operands, &Node::isFloatingPoint);
+    for (NodePointer& operand : operands)
+        operand = widenedNode(std::move(operand), real);
+    return widenedNode(std::make_unique<Apply>(operation, real, std::move(operands)),
+                       real && !operation.givesInteger);
+}
+
+NodePointer choiceNode(NodePointer condition, NodePointer yes, NodePointer no)
+{
+    return std::make_unique<Conditional>(std::move(condition), std::move(yes), std::move(no));
+}
+
+NodePointer randomNode(std::uint64_t seed, NodePointer low, NodePointer high)
+{
+    const bool real = low->isFloatingPoint();
+    std::vector<NodePointer> bounds;
+    bounds.push_back(std::move(low));
+    bounds.push_back(std::move(high));
+    return std::make_unique<Random>(seed, real, std::move(bounds));
+}
+
+NodePointer elementNode(std::string name, const std::byte* data, Scalar scalar,
+                        std::vector<Subscript> subscripts)
+{
+    return std::make_unique<Element>(std::move(name), data, scalar, std::move(subscripts));
+}
+
+} // namespace ks

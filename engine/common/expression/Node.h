@@ -1,0 +1,72 @@
+// One step of a bound expression. It computes a block of values at a time, which spreads the cost of
+// interpreting over many.
+#pragma once
+
+#include "engine/common/expression/Operations.h"
+#include "engine/common/expression/Scope.h"
+
+#include <memory>
+
+namespace ks {
+
+inline constexpr std::size_t blockSize = 512;
+
+/// What all nodes of one expression share.
+struct Evaluation {
+    /// The values of `i` or of a reduction's variable: one for each position of the block, or one for all.
+    struct Variable {
+        const std::int64_t* values = nullptr;
+        bool uniform = true;
+    };
+
+    std::vector<Variable> variables; ///< `i` first, then from the outermost reduction inwards.
+    std::uint64_t work = 0;          ///< Terms that reductions have computed.
+    Scope scope;
+    Place place;
+    bool indexed = false; ///< `i` has a meaning, so that errors may name it.
+};
+
+class Node {
+public:
+    /// One flag for each position, or null for all. What is not active may hold anything and never fails:
+    /// that is how `i > 0 ? x[i - 1] : 0` works.
+    using Mask = const std::uint8_t*;
+
+    explicit Node(bool real);
+    virtual ~Node() = default;
+
+    virtual void compute(Evaluation& evaluation, std::size_t count, Mask mask) = 0;
+    /// Afterwards all `count` values are valid, even if they are uniform.
+    void spread(std::size_t count);
+
+    bool isFloatingPoint() const { return !doubles.empty(); }
+
+    std::vector<std::int64_t> integers;
+    std::vector<double> doubles;
+    bool uniform = false; ///< Only the first value is valid, and stands for all.
+};
+
+using NodePointer = std::unique_ptr<Node>;
+
+/// One index of an element: `x[k]` has one, `p[k].taps[j]` two.
+struct Subscript {
+    NodePointer index;
+    std::uint64_t limit = 0, stride = 0;
+    std::uint64_t components = 1, componentStride = 0; ///< With several components, the index counts them.
+};
+
+NodePointer constantNode(Number value);
+NodePointer variableNode(std::size_t variable);
+/// Leaves the operand as it is if it has that type already.
+NodePointer widenedNode(NodePointer operand, bool real);
+NodePointer castNode(NodePointer operand, Scalar scalar);
+NodePointer operationNode(const Operation& operation, std::vector<NodePointer> operands);
+/// The condition is an integer, and both branches have one type.
+NodePointer choiceNode(NodePointer condition, NodePointer yes, NodePointer no);
+/// Uniform in [low, high): real if the bounds are.
+NodePointer randomNode(std::uint64_t seed, NodePointer low, NodePointer high);
+NodePointer elementNode(std::string name, const std::byte* data, Scalar scalar,
+                        std::vector<Subscript> subscripts);
+NodePointer reductionNode(const std::string& name, NodePointer from, NodePointer to, NodePointer term);
+
+} // namespace ks

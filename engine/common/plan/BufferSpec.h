@@ -1,0 +1,40 @@
+// Finds which entries of [args] are buffers, and reads their keys.
+#pragma once
+
+#include "engine/common/device/DeviceAddress.h"
+#include "engine/common/plan/RunSpec.h"
+#include "engine/common/plan/Step.h"
+
+namespace ks {
+
+struct BufferSpec {
+    std::string name;
+    Place place;
+    Type type;             ///< Of one element.
+    bool taken = false;    ///< Some launch or reference takes it, so it goes to the device.
+    bool writable = false; ///< By the experiment's own launches.
+    bool writableByReference = false;
+    std::uint64_t fixedCount = 0; ///< Of a variable's array.
+    bool scratch = false;         ///< It lives on the device alone: never filled, restored or read back.
+    bool isImage = false, unitRange = false;
+    int dimensions = 0;
+    Value::Table keys;
+
+    const Value* key(std::string_view wanted) const { return findSetting(keys, wanted); }
+};
+
+/// In the order of [args]. Fails on an unknown key, or a type that cannot be known.
+std::vector<BufferSpec> findBuffers(const RunSpec& run, Backend backend);
+
+/// What a launch passes for a parameter: its own `args` entry, or else the parameter's name.
+Value boundValue(const LaunchSpec& launch, const Parameter& parameter);
+/// Follows names to the entry of [args] that they end at; null if the value names none.
+const Setting* namedEntry(const Experiment& experiment, const Value& value);
+bool isNull(const Experiment& experiment, const Value& value);
+
+/// Reads `filter`, `address` and `normalized`; other keys are the caller's.
+Sampler samplerOf(const Value::Table& keys);
+void refuseUnknownKeys(const Value::Table& keys, const std::vector<std::string>& allowed,
+                       std::string_view what);
+
+} // namespace ks

@@ -1,0 +1,53 @@
+#include "engine/common/plan/RunResult.h"
+
+#include "engine/common/base/Text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace ks {
+
+std::string_view nameOf(RunStatus status)
+{
+    static constexpr std::array names = {"ok",      "build-error", "mismatch",  "fault",
+                                         "timeout", "refused",     "cancelled", "driver-error"};
+    return names[std::min(static_cast<std::size_t>(status), names.size() - 1)];
+}
+
+RunStatus statusOf(Cause cause)
+{
+    switch (cause) {
+    case Cause::Usage:
+    case Cause::NoDevice: return RunStatus::Refused;
+    case Cause::Build: return RunStatus::BuildError;
+    case Cause::Fault: return RunStatus::Fault;
+    case Cause::Timeout: return RunStatus::Timeout;
+    case Cause::Cancelled: return RunStatus::Cancelled;
+    default: return RunStatus::DriverError;
+    }
+}
+
+int exitCode(const RunResult& result)
+{
+    if (result.status == RunStatus::Ok)
+        return 0;
+    return result.error ? exitCode(result.error->cause) : 1;
+}
+
+bool isVerified(const RunResult& result)
+{
+    const auto hasVerdict = [](const BufferResult& buffer) { return buffer.verdict.has_value(); };
+    return result.status == RunStatus::Ok &&
+           (!result.checks.empty() || std::ranges::any_of(result.buffers, hasVerdict));
+}
+
+std::string describe(const Configuration& config)
+{
+    std::vector<std::string> parts;
+    for (const Setting& setting : config)
+        parts.push_back(concat(setting.name, '=',
+                               setting.value.text() ? *setting.value.text() : tomlText(setting.value)));
+    return join(parts, " ");
+}
+
+} // namespace ks

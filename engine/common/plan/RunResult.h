@@ -1,0 +1,90 @@
+// All that one run of one configuration on one device found out.
+#pragma once
+
+#include "engine/common/buffers/Verdict.h"
+#include "engine/common/plan/Experiment.h"
+#include "engine/common/source/Kernel.h"
+#include "engine/common/timing/Timing.h"
+
+namespace ks {
+
+enum class RunStatus { Ok, BuildError, Mismatch, Fault, Timeout, Refused, Cancelled, DriverError };
+
+struct BufferResult {
+    std::string name;
+    Type type; ///< Of one element; an image's channels are the components of a vector.
+    std::uint64_t count = 0;
+    std::vector<std::uint64_t> shape; ///< Slowest first, as in NumPy: rows, columns. Never empty.
+    bool writable = false;            ///< Some launch takes it through a pointer that is not const.
+    bool changed = false;
+    std::uint64_t nans = 0;
+    std::optional<Verdict> verdict; ///< Empty if nothing was expected of it.
+
+    KS_FIELDS(name, type, count, shape, writable, changed, nans, verdict)
+};
+
+struct LaunchResult {
+    std::string kernel;
+    std::vector<std::uint64_t> global, local;
+    std::uint64_t passes = 1; ///< In a loop, how often it ran; time, bytes and flops are those of all passes.
+    Timing time;
+    double bytes = 0, flops = 0; ///< 0 if unknown.
+    bool bytesEstimated = false; ///< From the sizes of its buffers, for want of a `bytes` expression.
+    KernelResources resources;
+
+    KS_FIELDS(kernel, global, local, passes, time, bytes, flops, bytesEstimated, resources)
+};
+
+struct CheckResult {
+    std::string condition;
+    bool holds = false;
+
+    KS_FIELDS(condition, holds)
+};
+
+/// What a run cost besides device time, in nanoseconds by the host's clock.
+struct Overheads {
+    double compile = 0, fill = 0, upload = 0, download = 0, verify = 0;
+    double launch = 0;                ///< From the host's call to its return, less the device time.
+    std::optional<double> backToBack; ///< For each execution, when many are queued with no wait between.
+
+    KS_FIELDS(compile, fill, upload, download, verify, launch, backToBack)
+};
+
+struct RunResult {
+    RunStatus status = RunStatus::Ok;
+    std::optional<Error> error; ///< Why, unless the status is Ok or Mismatch.
+    std::string deviceId, deviceName;
+    std::string machine; ///< The launcher; empty for this machine.
+    std::string backend; ///< "opencl" or "cuda"
+    std::string compiler, driver;
+    Configuration config;
+    Value::Table guessed; ///< The entries of [args], or their keys, that were made up.
+    std::string output;   ///< printf, of the first execution.
+    std::vector<Diagnostic> diagnostics;
+    std::vector<std::string> warnings;
+    std::vector<LaunchResult> launches;
+    std::vector<BufferResult> buffers;
+    std::vector<CheckResult> checks;
+    Timing time;        ///< Of all launches together.
+    std::string method; ///< How the time was taken.
+    bool cold = false;  ///< The cache was flushed before each sample.
+    Overheads overheads;
+    double peakBytes = 0, peakFlops = 0; ///< The device's, for each second; 0 if unknown.
+    std::optional<Speedup> speedup;      ///< Over the baseline of an A/B run, or a tuning's default.
+    bool best = false;                   ///< A winner of tuning.
+    std::uint64_t dataId = 0;            ///< Names the buffers that the worker keeps; 0 if there are none.
+
+    KS_FIELDS(status, error, deviceId, deviceName, machine, backend, compiler, driver, config, guessed,
+              output, diagnostics, warnings, launches, buffers, checks, time, method, cold, overheads,
+              peakBytes, peakFlops, speedup, best, dataId)
+};
+
+std::string_view nameOf(RunStatus status); ///< As in JSON: "ok", "build-error".
+RunStatus statusOf(Cause cause);
+int exitCode(const RunResult& result);
+/// Something was expected of the outcome, and all of it held.
+bool isVerified(const RunResult& result);
+std::string describe(const Configuration& config); ///< "UNROLL=2 group=256"
+
+} // namespace ks

@@ -1,0 +1,34 @@
+// Memory that a worker holds and its children map by path, for as long as they copy to or from it.
+#pragma once
+
+#include "engine/common/base/Bytes.h"
+#include "engine/common/system/Descriptor.h"
+
+#include <cstdint>
+#include <string>
+
+namespace ks {
+
+class SharedMemory {
+public:
+    /// New and zeroed.
+    explicit SharedMemory(std::uint64_t size);
+    /// Another process's.
+    SharedMemory(const std::string& path, std::uint64_t size, bool writable);
+    SharedMemory(const SharedMemory&) = delete;
+    ~SharedMemory();
+
+    std::span<std::byte> bytes() const { return m_bytes; }
+    std::string path() const;
+
+private:
+    void map(std::uint64_t size, bool writable);
+
+    Descriptor m_file;
+    std::span<std::byte> m_bytes;
+};
+
+/// What this machine can still give without swapping.
+std::uint64_t availableHostMemory();
+
+} // namespace ks

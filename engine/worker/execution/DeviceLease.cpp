@@ -1,0 +1,70 @@
+#include "engine/worker/execution/DeviceLease.h"
+
+#include <algorithm>
+
+namespace ks {
+namespace {
+
+/// After a stop, a kernel gets this long to end before its process is killed.
+constexpr double kernelGrace = 0.1;
+constexpr double transferLimit = 120;
+
+} // namespace
+
+DeviceLease::DeviceLease(std::shared_ptr<DriverProcess> process, const Execute& request, Programs& programs,
+                         Call& call)
+    : m_process(std::move(process)),
+      m_request(request),
+      m_programs(programs),
+      m_call(call),
+      m_stage{request.site.address}
+{
+}
+
+Kernel DeviceLease::describe(const BuiltKernel& built)
+{
+    auto stored = m_programs.find(built.program);
+    if (!stored || !stored->described)
+        stored = m_programs.load(built.program, site(), *m_process, m_call);
+    if (std::ranges::count(m_stage.programs, built.program) == 0)
+        m_stage.programs.push_back(built.program);
+    Kernel kernel = built.kernel;
+    if (const auto found = std::ranges::find(stored->build.kernels, kernel.symbol, &Kernel::symbol);
+        found != stored->build.kernels.end())
+        kernel.resources = found->resources;
+    return kernel;
+}
+
+void DeviceLease::add(const BufferLayout& buffer)
+{
+    if (std::ranges::count(m_stage.buffers, buffer.key, &BufferLayout::key) == 0)
+        m_stage.buffers.push_back(buffer);
+}
+
+double DeviceLease::stage()
+{
+    const Staged staged = m_process->call(m_stage, {m_call.stop(), {"uploading", transferLimit}, 1});
+    for (const std::string& program : staged.missingPrograms)
+        m_programs.load(program, site(), *m_process, m_call);
+    return staged.uploadTime;
+}
+
+Performed DeviceLease::perform(Perform request)
+{
+    request.address = site().address;
+    request.limit = m_request.timeout;
+    return m_process->call(request, {m_call.stop(), {"restoring the buffers", transferLimit}, kernelGrace});
+}
+
+Samples DeviceLease::takeSamples(TakeSamples request)
+{
+    request.address = site().address;
+    const double executions =
+        static_cast<double>(request.sequences.size()) * (1 + (request.warmUp > 0) + 2 * request.backToBack);
+    // The margin is for restoring buffers, and for loading the kernels that time and flush.
+    return m_process->call(request, {m_call.stop(),
+                                     {"timing the kernel", executions * m_request.timeout + 10, Cause::Fault},
+                                     kernelGrace});
+}
+
+} // namespace ks

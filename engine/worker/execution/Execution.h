@@ -1,0 +1,62 @@
+// One run in the worker, up to its verdict: it fills the buffers, executes once, and judges the outcome.
+#pragma once
+
+#include "engine/worker/RunStore.h"
+#include "engine/worker/execution/DeviceLease.h"
+#include "engine/worker/execution/SequenceBuilder.h"
+
+namespace ks {
+
+class Execution {
+public:
+    /// All references must outlive it.
+    Execution(RunSpec spec, const Execute& request, DeviceLease& device, DataStores& stores,
+              const DataFiles& files, Call& call);
+
+    /// Runs an action; if that fails, the result says so and later actions are skipped.
+    void attempt(const std::function<void()>& action);
+
+    void prepare();
+    void execute();
+    /// Warns if the device's buffers now differ from the first execution's.
+    void compareWithFirst();
+
+    RunResult& result() { return m_result; }
+    /// Empty until it is prepared.
+    std::span<const RunData::Buffer> buffers()
+    {
+        return m_data ? std::span(m_data->buffers()) : std::span<RunData::Buffer>();
+    }
+    const Sequence& sequence() const { return m_sequence; }
+    RunStore::Buffers contents() const { return m_contents; }
+
+private:
+    /// By the name of the buffer that holds them, whatever was swapped.
+    using Outputs = std::map<std::string, std::shared_ptr<const SharedMemory>>;
+
+    /// The builder has its first pass. Gives the time of each launch.
+    std::vector<double> runLoop(SequenceBuilder& builder);
+    Performed perform(Sequence steps, bool restore, const std::vector<RunData::Buffer*>& wanted,
+                      Outputs& outputs);
+    bool goesOn(const Value& condition, SequenceBuilder& builder);
+    Outputs download(bool BufferSpec::* writable);
+    void runReference();
+    void judge(RunData::Buffer& buffer);
+    void warnOfData();
+
+    RunSpec m_spec;
+    const Execute& m_request;
+    DeviceLease& m_device;
+    DataStores& m_stores;
+    const DataFiles& m_files;
+    Call& m_call;
+    std::optional<RunData> m_data;
+    std::optional<SequenceBuilder> m_builder;
+    Outputs m_outputs;
+    std::map<std::string, std::shared_ptr<const HostArray>> m_referenceOutputs;
+    Sequence m_sequence;
+    RunStore::Buffers m_contents;
+    RunResult m_result;
+};
+
+} // namespace ks

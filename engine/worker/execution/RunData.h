@@ -1,0 +1,88 @@
+// One run's numbers and buffers, each made when it is first needed and reused while nothing it depends on
+// changes.
+#pragma once
+
+#include "engine/common/base/Memo.h"
+#include "engine/common/buffers/Verify.h"
+#include "engine/common/plan/BufferSpec.h"
+#include "engine/common/plan/Names.h"
+#include "engine/common/system/SharedMemory.h"
+
+#include <set>
+
+namespace ks {
+
+struct HostArray {
+    std::shared_ptr<const SharedMemory> memory;
+    std::vector<std::uint64_t> shape;
+    Coverage coverage; ///< Of expected values.
+    std::string doubt; ///< As in DataArray.
+};
+
+/// What outlasts a run. Weights are bytes, with a least weight that bounds the descriptors too.
+struct DataStores {
+    Memo<Bytes> files{2ULL << 30};
+    Memo<HostArray> arrays{1ULL << 30};
+
+    std::shared_ptr<const HostArray> keep(const std::string& key, HostArray array);
+};
+
+/// By the hash of their content.
+using DataFiles = std::map<std::string, std::shared_ptr<const Bytes>>;
+
+class RunData {
+public:
+    struct Buffer {
+        BufferSpec spec;
+        std::vector<std::uint64_t> shape; ///< Empty until it is sized.
+        std::uint64_t count = 0;
+        std::string key; ///< Of its first contents; empty until it is filled.
+        std::shared_ptr<const SharedMemory> before, after;
+        bool pending = false;
+
+        std::uint64_t bytes() const { return count * spec.type.size; }
+        BufferView view(const SharedMemory& memory) const
+        {
+            return {&spec.type, memory.bytes().data(), count};
+        }
+    };
+
+    /// The spec, the stores and the files must outlive it.
+    RunData(const RunSpec& spec, const DeviceLimits& limits, DataStores& stores, const DataFiles& files,
+            std::function<void()> checkpoint);
+
+    Names& names() { return m_names; }
+    std::vector<Buffer>& buffers() { return m_buffers; }
+    /// Fails if there is no buffer of that name.
+    Buffer& buffer(const std::string& name, const Place& place = {});
+
+    /// Refuses what the device or the host has no room for, and then fills every buffer.
+    void fill();
+    /// By `expect` or `expect_file`; null if there is neither.
+    std::shared_ptr<const HostArray> expectation(Buffer& buffer);
+    Tolerance tolerance(const Buffer& buffer);
+    /// About the files that were read so far.
+    const std::set<std::string>& doubts() const { return m_doubts; }
+
+private:
+    Buffer* find(const std::string& name);
+    Buffer& sized(Buffer& buffer);
+    Buffer& filled(Buffer& buffer);
+    std::vector<std::uint64_t> statedShape(Buffer& buffer);
+    std::shared_ptr<const HostArray> fromFile(const Buffer& buffer, const std::string& key);
+    std::shared_ptr<const HostArray> fromValue(const Buffer& buffer, const std::string& key,
+                                               std::string* contentKey);
+    std::optional<Number> measure(const std::string& name, const std::string& what);
+    /// False if the value depends on the run's outcome.
+    bool describeInputs(const Value& value, std::string& description);
+
+    const RunSpec& m_spec;
+    DeviceLimits m_limits;
+    DataStores& m_stores;
+    const DataFiles& m_files;
+    Names m_names;
+    std::vector<Buffer> m_buffers;
+    std::set<std::string> m_doubts;
+};
+
+} // namespace ks

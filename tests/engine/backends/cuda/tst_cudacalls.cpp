@@ -1,0 +1,83 @@
+// Our use of the CUDA driver, and its faults, on a machine with no GPU: tests/fakes/cuda stands in for the
+// driver, and NVRTC is real.
+#include "engine/common/base/Text.h"
+#include "tests/support/Rig.h"
+#include "tests/support/Sandbox.h"
+
+using namespace ks;
+using namespace ks::test;
+
+class CudaCallsTest : public QObject {
+    Q_OBJECT
+
+    std::optional<Rig> m_rig;
+
+    Draft draft(const std::string& kernel, const std::string& out = "{ count = 8, expect = 'i' }") const
+    {
+        return m_rig->draft(
+            concat("__global__ void ", kernel, "(int* out) { out[threadIdx.x] = threadIdx.x; }"),
+            concat("args.out = ", out, "\n[[launch]]\nglobal = 8"));
+    }
+
+private slots:
+    void initTestCase()
+    {
+        qputenv("KERNELSCOPE_CUDA", buildPath("tests/libfake_cuda.so").c_str());
+        m_rig.emplace(Backend::Cuda);
+        if (contains(messageOf(runExperiment(m_rig->target, draft("counts"), {.once = true}, {})),
+                     "no NVRTC"))
+            QSKIP("needs NVRTC");
+    }
+
+    void theEventsOverheadIsCalibratedAway()
+    {
+        const RunResult result = runExperiment(m_rig->target, draft("counts"), {.budget = 0.05}, {});
+        QVERIFY2(isVerified(result), messageOf(result).c_str());
+        KS_CONTAINS(result.method, "behind a gate kernel");
+        QVERIFY2(std::abs(result.time.median - 10'000) < 50, concat(result.time.median).c_str());
+    }
+
+    void aFaultIsNamedAndTheNextRunWorks_data()
+    {
+        QTest::addColumn<QString>("kernel");
+        QTest::addColumn<QString>("out");
+        QTest::addColumn<QString>("message");
+        const char* eight = "{ count = 8 }";
+        QTest::newRow("null") << "counts" << "'null'" << "null or wild pointer";
+        QTest::newRow("guard") << "overruns" << eight << "1 element past the end of 'out'";
+        QTest::newRow("assert") << "asserts" << eight << "thread: [7,0,0] Assertion `i < 7` failed";
+        QTest::newRow("endless") << "spins" << eight << "s passed while running 'spins'";
+        QTest::newRow("printf") << "floods" << eight << "s passed while running 'floods'";
+        QTest::newRow("crash") << "crashes" << eight << "aborted while running 'crashes'";
+        QTest::newRow("memory") << "counts" << "{ count = 4000000 }"
+                                << "out of device memory: there is no room for 'out'";
+    }
+
+    void aFaultIsNamedAndTheNextRunWorks()
+    {
+        QFETCH(QString, kernel);
+        QFETCH(QString, out);
+        QFETCH(QString, message);
+        const RunResult result =
+            runExperiment(m_rig->target, draft(kernel.toStdString(), out.toStdString()),
+                          {.once = true, .timeout = message.contains("passed") ? 0.3 : 30}, {});
+        KS_CONTAINS(messageOf(result), message.toStdString());
+        QVERIFY(result.output.size() < (1 << 20) + 100);
+        QVERIFY(isVerified(runExperiment(m_rig->target, draft("counts"), {.once = true}, {})));
+    }
+
+    void typesMayDependOnDeviceFunctions()
+    {
+        for (const char* mark : {"constexpr", "FIXED"}) {
+            const RunResult result = m_rig->runOnce(
+                concat("#define FIXED constexpr\n__device__ ", mark, " int taps() { return 3; }\n",
+                       "__device__ int helper() { return 1; }\nstruct P { int a[taps()]; };\n"
+                       "__global__ void counts(int* out, P p) { *out = helper() + p.a[2]; }"),
+                "[args]\nout = { count = 8, expect = 'i' }\np = { a = [1, 2, 3] }\n[[launch]]\nglobal = 8");
+            QVERIFY2(isVerified(result), messageOf(result).c_str());
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(CudaCallsTest)
+#include "tst_cudacalls.moc"

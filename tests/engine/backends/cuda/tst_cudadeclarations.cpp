@@ -1,0 +1,60 @@
+// Holds our own declarations of the CUDA driver API and of NVRTC against the toolkit's headers.
+#include "engine/backends/cuda/runtime/CudaApi.h"
+#include "engine/backends/cuda/runtime/NvrtcApi.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/system/Process.h"
+#include "tests/support/Sandbox.h"
+
+#include <filesystem>
+
+using namespace ks;
+using namespace ks::test;
+
+namespace {
+
+/// Two functions agree if their parameters have the same sizes, and the structs that they point to as well.
+constexpr const char* checks = R"(
+#include "engine/backends/cuda/runtime/CudaApi.h"
+#include "engine/backends/cuda/runtime/NvrtcApi.h"
+#include <cuda.h>
+#include <nvrtc.h>
+#include <type_traits>
+using namespace ks;
+template <class T> constexpr std::size_t pointee = 0;
+template <class T> requires (std::is_object_v<T> && requires { sizeof(T); }) constexpr std::size_t pointee<T*> = sizeof(T);
+template <class A, class B> constexpr bool alike = sizeof(A) == sizeof(B) && (!pointee<A> || !pointee<B> || pointee<A> == pointee<B>);
+template <class R, class... A, class S, class... B> constexpr bool agree(R (*)(A...), S (*)(B...)) { return (alike<A, B> && ...); }
+#define CALL(name, symbol, parameters) static_assert(agree((int(*) parameters) nullptr, (decltype(&symbol)) nullptr), #symbol);
+#define CONSTANT(name, original, value) static_assert(cu::name == original, #original);
+KS_CUDA_CALLS(CALL) KS_NVRTC_CALLS(CALL) KS_CUDA_CONSTANTS(CONSTANT)
+static_assert(offsetof(cu::Copy3D, to.array) == offsetof(CUDA_MEMCPY3D, dstArray));
+static_assert(offsetof(cu::LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));
+static_assert(offsetof(cu::TextureDescriptor, flags) == offsetof(CUDA_TEXTURE_DESC, flags));
+static_assert(offsetof(cu::ResourceDescriptor, array) == offsetof(CUDA_RESOURCE_DESC, res));
+)";
+
+} // namespace
+
+class CudaDeclarationsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void matchTheHeaders()
+    {
+        const std::vector<std::string> roots = cudaToolkitRoots();
+        const auto root = std::ranges::find_if(roots, [](const std::string& folder) {
+            return std::filesystem::exists(folder + "/include/nvrtc.h");
+        });
+        if (root == roots.end())
+            QSKIP("needs the CUDA toolkit's headers");
+        const Sandbox box;
+        const ProgramOutcome outcome =
+            runProgram({"g++", "-std=c++20", "-fsyntax-only", "-w", "-I" + sourcePath(""),
+                        concat("-I", *root, "/include"), box.write("checks.cpp", checks)},
+                       120);
+        QVERIFY2(outcome.exitCode == 0, outcome.errors.substr(0, 3000).c_str());
+    }
+};
+
+QTEST_GUILESS_MAIN(CudaDeclarationsTest)
+#include "tst_cudadeclarations.moc"
