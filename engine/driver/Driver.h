@@ -6,6 +6,18 @@
 
 namespace ks {
 
+/// A driver's library is missing, or does not start.
+class LoadFailure : public Failure {
+public:
+    LoadFailure(const std::string& what, const std::string& why, int errorCode = 0)
+        : Failure({Cause::Driver, what + ": " + why}), reason(why), code(errorCode)
+    {
+    }
+
+    std::string reason;
+    int code; ///< The API's own; 0 if the library is missing.
+};
+
 #define KS_ROW(name, space)                                                                                  \
     namespace backends::space {                                                                              \
     void serve(Server& server, DriverId::Role role);                                                         \

@@ -29,6 +29,17 @@ std::unique_lock<std::timed_mutex> takeTurn(std::timed_mutex& mutex, const std::
     fail(Cause::Cancelled, "stopped");
 }
 
+bool currentErrorIsHang()
+{
+    try {
+        throw;
+    } catch (const Unanswered& unanswered) {
+        return unanswered.reason == Unanswered::Reason::TimedOut;
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
 DriverProcess::DriverProcess(DriverId driver, Wrapping wrapping)
     : m_driver(std::move(driver)), m_wrapping(std::move(wrapping))
 {
@@ -55,7 +66,7 @@ Message DriverProcess::exchange(Message request, const CallOptions& options, con
     } catch (const Unanswered& unanswered) {
         const Error error = explain(unanswered);
         end(0);
-        throw Failure(error);
+        throw Unanswered(unanswered.reason, unanswered.phase, error);
     } catch (const Failure& failure) {
         collectOutput();
         // A fault poisons a CUDA context for good, and may have overwritten anything in a CPU driver.

@@ -48,6 +48,9 @@ private:
     std::string m_output, m_errors;
 };
 
+/// Whether the exception being handled says that a driver passed its time limit.
+bool currentErrorIsHang();
+
 /// Waits for the mutex, but fails with Cause::Cancelled after a stop.
 std::unique_lock<std::timed_mutex> takeTurn(std::timed_mutex& mutex, const std::stop_token& stop);
 

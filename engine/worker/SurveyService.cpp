@@ -20,14 +20,18 @@ Survey surveyMachine(const SurveyMachine& request, Call& call)
     return surveyor.survey();
 }
 
-/// Empty if the kernel ran.
-std::string trialFailure(DriverProcess& process, const DeviceAddress& address, double limit, const Call& call)
+struct Trial {
+    std::string error; ///< Empty if the kernel ran.
+    bool hung = false;
+};
+
+Trial tryKernel(DriverProcess& process, const DeviceAddress& address, double limit, const Call& call)
 {
     try {
         process.call(TryDevice{address}, {call.stop(), {"loading", limit}});
         return {};
     } catch (const std::exception&) {
-        return currentError().message;
+        return {currentError().message, currentErrorIsHang()};
     }
 }
 
@@ -38,10 +42,10 @@ std::vector<FailedTrial> tryPlatform(const Platform& platform, double limit, con
     for (const Device& device : platform.devices) {
         if (numberIn(device.properties, "CL_DEVICE_COMPILER_AVAILABLE") == 0U)
             continue;
-        const std::string error = trialFailure(process, device.address, limit, call);
+        const auto [error, hung] = tryKernel(process, device.address, limit, call);
         if (!error.empty())
             failed.push_back({device.address, error});
-        if (error.find(" hung") != std::string::npos)
+        if (hung)
             break;
     }
     return failed;
@@ -63,7 +67,7 @@ MachineFacts examineMachine(const ExamineMachine& request, Call& call)
             threads.emplace_back([&, k] { failures[k] = tryPlatform(platforms[k], limit, call); });
         if (numberIn(facts.survey.host, "nvrtc_loaded") == 1U) {
             DriverProcess compiler(driversWith(DriverId::Role::Compiler).at(0));
-            facts.nvrtcFailure = trialFailure(compiler, {}, limit, call);
+            facts.nvrtcFailure = tryKernel(compiler, {}, limit, call).error;
         }
     }
     call.checkStop();

@@ -1,5 +1,6 @@
 #include "engine/worker/Surveyor.h"
 
+#include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/device/Property.h"
@@ -36,17 +37,34 @@ DriverAnswer failedAnswer(const DriverId& driver, const std::string& message)
     return answer;
 }
 
-/// False if asking again cannot help. A query that hung, or was fatal twice, is put to no other device.
-bool avoidNextTime(DescribeDriver& request, const std::string& phase, const std::string& message)
+/// False if asking again cannot help. A query that hung, or was fatal twice, is not tried on other devices.
+bool avoidNextTime(DescribeDriver& request, std::set<std::string>& fatalQueries, const Phase& phase,
+                   const std::string& message, bool hung)
 {
-    if (!phase.starts_with("reading ") && !phase.starts_with("listing "))
+    if (phase.query.empty())
         return false;
-    const std::string key = split(phase, ' ').at(1);
-    const bool repeated = std::ranges::any_of(
-        request.avoid, [&](const auto& entry) { return contains(entry.first, key + " of"); });
-    if (findProperty(key) && (repeated || contains(message, " hung")))
-        request.avoid[key] = "not asked, since " + message;
-    return request.avoid.emplace(phase, message).second;
+    if ((!fatalQueries.insert(phase.query).second || hung) && findProperty(phase.query))
+        request.avoid[phase.query] = "not asked, since " + message;
+    return request.avoid.emplace(phase.name, message).second;
+}
+
+/// Marks the errors that are among the messages of failed attempts.
+void markFailures(DriverAnswer& answer, const std::map<std::string, bool>& hangsByMessage)
+{
+    const auto mark = [&](auto& subject) {
+        for (const auto& [key, message] : subject.errors) {
+            if (hangsByMessage.contains(message))
+                subject.fatalErrors.push_back(message);
+        }
+    };
+    for (Platform& platform : answer.platforms) {
+        mark(platform);
+        std::ranges::for_each(platform.devices, mark);
+        if (const auto found = hangsByMessage.find(platform.error.value_or(""));
+            found != hangsByMessage.end() && found->second)
+            platform.failure.kind = DriverFailure::Kind::Hung;
+    }
+    answer.hung = std::ranges::any_of(hangsByMessage, [](const auto& entry) { return entry.second; });
 }
 
 } // namespace
@@ -133,27 +151,33 @@ void Surveyor::ask(Source& source)
 
 DriverAnswer Surveyor::describe(const DriverId& driver, std::optional<DriverProcess>& process) const
 {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     DescribeDriver request;
+    std::optional<DriverAnswer> answer;
     std::string firstFailure;
+    std::set<std::string> fatalQueries;
+    std::map<std::string, bool> hangsByMessage;
     double seconds = patience * m_request.limit;
-    for (int attempt = 0; attempt < maxAttempts && seconds > 0; ++attempt) {
-        std::string phase = "loading";
+    for (int attempt = 0; !answer && attempt < maxAttempts && seconds > 0; ++attempt) {
+        Phase phase{"loading", roundedSeconds(seconds)};
         try {
-            return process.emplace(driver).call(
-                request,
-                {m_stop, {phase, roundedSeconds(seconds)}, 0, [&](const Phase& next) { phase = next.name; }});
+            answer = process.emplace(driver).call(
+                request, {m_stop, phase, 0, [&](const Phase& next) { phase = next; }});
         } catch (const std::exception&) {
             const Error error = currentError();
+            const bool hung = hangsByMessage[error.message] = currentErrorIsHang();
             if (firstFailure.empty())
                 firstFailure = error.message;
-            if (error.cause == Cause::Cancelled || !avoidNextTime(request, phase, error.message))
+            if (error.cause == Cause::Cancelled ||
+                !avoidNextTime(request, fatalQueries, phase, error.message, hung))
                 break;
         }
-        seconds = 0.98 * m_request.limit -
-                  std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        seconds = 0.98 * m_request.limit - watch.seconds();
     }
-    return failedAnswer(driver, firstFailure);
+    if (!answer)
+        answer = failedAnswer(driver, firstFailure);
+    markFailures(*answer, hangsByMessage);
+    return std::move(*answer);
 }
 
 void Surveyor::publish(Source& source, const DriverAnswer& answer)

@@ -91,9 +91,8 @@ std::string inventoryLine(std::span<const Survey> surveys, const Choice& choice)
             if (platform.error)
                 message += concat("\n", platform.name, ": ", *platform.error);
         }
-        for (const std::string& note : missingBackends(survey)) {
-            if (all.empty() ||
-                (need.backend && note.starts_with(concat("No ", factsOf(*need.backend).title))))
+        for (const std::string& note : missingBackends(survey, all.empty() ? std::nullopt : need.backend)) {
+            if (all.empty() || need.backend)
                 message += "\n" + note;
         }
     }

@@ -216,28 +216,18 @@ void Diagnoser::checkCudaLibraries()
                    whyNotLoaded("nvml_loaded"), ")."),
             install(Software::NvidiaDriver));
     if (!facts.nvrtcFailure.empty())
-        add(Finding::Severity::Error, "nvrtc-broken",
-            concat("NVRTC loads but cannot compile",
-                   contains(facts.nvrtcFailure, "builtins") ? ", because its builtins library is missing: "
-                                                            : ": ",
-                   facts.nvrtcFailure),
+        add(Finding::Severity::Error, "nvrtc-broken", "NVRTC loads but cannot compile: " + facts.nvrtcFailure,
             "conda install -c conda-forge --force-reinstall cuda-nvrtc  # or put libnvrtc-builtins beside "
             "libnvrtc");
 }
 
 void Diagnoser::checkDevices(const Platform& platform)
 {
-    std::set<std::string> faults;
-    const auto noteFaults = [&](const std::map<std::string, std::string>& errors) {
-        for (const auto& [key, message] : errors) {
-            if (message.starts_with("the driver") && contains(message, " while reading "))
-                faults.insert(message);
-        }
-    };
-    noteFaults(platform.errors);
+    std::set<std::string> faults(platform.fatalErrors.begin(), platform.fatalErrors.end());
     std::vector<std::string> working;
     for (const Device& device : platform.devices) {
-        noteFaults(device.errors);
+        if (std::ranges::count(facts.failedTrials, device.address, &FailedTrial::address) == 0)
+            faults.insert(device.fatalErrors.begin(), device.fatalErrors.end());
         const auto failed = std::ranges::find(facts.failedTrials, device.address, &FailedTrial::address);
         if (failed != facts.failedTrials.end())
             add(Finding::Severity::Error, "trivial-kernel",

@@ -209,10 +209,8 @@ std::string deviceLines(const Device& device, bool isDefault)
         facts.push_back("same card as " + valueText(nullptr, *twins).human);
     std::string text = concat("  ", device.id, "  ", device.name, isDefault ? "  [default]" : "", '\n',
                               std::string(device.id.size() + 4, ' '), join(facts, ", "), '\n');
-    for (const auto& [key, error] : device.errors) {
-        if (contains(error, " while ") && !error.starts_with("not asked"))
-            text += concat(std::string(device.id.size() + 4, ' '), "Warning: ", cleanText(error), '\n');
-    }
+    for (const std::string& error : device.fatalErrors)
+        text += concat(std::string(device.id.size() + 4, ' '), "Warning: ", cleanText(error), '\n');
     return text;
 }
 

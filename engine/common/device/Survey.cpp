@@ -162,15 +162,20 @@ std::string whyEmpty(const Platform& platform)
     return "No devices: the driver found no hardware that it supports.";
 }
 
-std::vector<std::string> missingBackends(const Survey& survey)
+std::vector<std::string> missingBackends(const Survey& survey, std::optional<Backend> only)
 {
     std::vector<std::string> notes;
-    if (const auto why = survey.hostErrors.find("opencl_loaded"); why != survey.hostErrors.end())
-        notes.push_back("No OpenCL: " + why->second);
-    else if (numberIn(survey.host, "opencl_drivers") == 0U)
-        notes.emplace_back("No OpenCL: the loader is installed, but no driver is registered with it.");
-    if (const auto why = survey.hostErrors.find("cuda_loaded"); why != survey.hostErrors.end())
-        notes.push_back("No CUDA: " + why->second);
+    for (const Backend backend : allBackends) {
+        const BackendFacts& facts = factsOf(backend);
+        if (only.value_or(backend) != backend)
+            continue;
+        if (const auto why = survey.hostErrors.find(concat(facts.key, "_loaded"));
+            why != survey.hostErrors.end())
+            notes.push_back(concat("No ", facts.title, ": ", why->second));
+        else if (numberIn(survey.host, concat(facts.key, "_drivers")) == 0U)
+            notes.push_back(concat("No ", facts.title,
+                                   ": the loader is installed, but no driver is registered with it."));
+    }
     return notes;
 }
 

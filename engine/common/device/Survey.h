@@ -32,6 +32,6 @@ void anonymise(Survey& survey, const std::string& newName);
 /// Why a platform lists no devices; empty if it lists some.
 std::string whyEmpty(const Platform& platform);
 /// One sentence for each back end that the machine lacks altogether.
-std::vector<std::string> missingBackends(const Survey& survey);
+std::vector<std::string> missingBackends(const Survey& survey, std::optional<Backend> only = {});
 
 } // namespace ks

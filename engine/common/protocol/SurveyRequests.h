@@ -59,11 +59,12 @@ struct DriverAnswer {
     std::map<std::string, std::string> hostErrors;
     std::vector<Json> cards; ///< NVML's properties for each.
     std::string path;        ///< Of an ICD's library.
+    bool hung = false;       ///< An earlier attempt hung, so nothing more should be asked.
 
-    KS_FIELDS(platforms, host, hostErrors, cards, path)
+    KS_FIELDS(platforms, host, hostErrors, cards, path, hung)
 };
 
-/// Each OpenCL query is a phase, "reading KEY of …", so that one that proves fatal can be left out next time.
+/// Each OpenCL query is a phase of its own, so that one that proves fatal can be left out next time.
 struct DescribeDriver {
     static constexpr auto name = "describe-driver";
     using Reply = DriverAnswer;

@@ -69,8 +69,8 @@ private slots:
                     }),
                     R"(sudo mv '/v/it'\''s $(bad).icd')");
         KS_CONTAINS(after([](auto& facts) {
-                        facts.survey.platforms[1].error =
-                            "the driver cannot be loaded: libLLVM.so.9: cannot open shared object file";
+                        facts.survey.platforms[1].failure = {DriverFailure::Kind::Unloadable, 0,
+                                                             "libLLVM.so.9: cannot open shared object file"};
                     }),
                     "dependency libLLVM.so.9 is missing. -> apt-file search libLLVM.so.9");
         KS_CONTAINS(after([](auto& facts) { facts.survey.host["CL_ICDL_OCL_VERSION"] = "OpenCL 2.1"; }),
@@ -110,6 +110,7 @@ private slots:
         KS_CONTAINS(after([](auto& facts) {
                         facts.survey.platforms[0].error =
                             "starting CUDA failed with error 999: unknown error";
+                        facts.survey.platforms[0].failure.code = 999;
                     }),
                     "modprobe nvidia_uvm");
         KS_CONTAINS(
@@ -123,7 +124,7 @@ private slots:
                     "too old for it. -> conda install -c conda-forge 'cuda-nvrtc=12'");
         KS_CONTAINS(
             after([](auto& facts) { facts.nvrtcFailure = "failed to open libnvrtc-builtins.so.13.0"; }),
-            "builtins library is missing");
+            "cannot compile: failed to open libnvrtc-builtins");
         KS_CONTAINS(after([](auto& facts) { facts.survey.host["cuda_loaded"] = false; }),
                     "though there is an NVIDIA GPU");
     }

@@ -46,7 +46,7 @@ void checkNvrtcFits(Diagnoser& doctor, const Platform& platform)
 void diagnosePlatform(Diagnoser& doctor, const Platform& platform)
 {
     const std::string problem = platform.error.value_or("");
-    const auto hasCode = [&](int code) { return contains(problem, concat("error ", code, ':')); };
+    const auto hasCode = [&](int code) { return platform.failure.code == code; };
     if (problem.empty())
         checkNvrtcFits(doctor, platform);
     else if (hasCode(999))
@@ -72,7 +72,7 @@ void diagnosePlatform(Diagnoser& doctor, const Platform& platform)
     else if (hasCode(100))
         doctor.add(doctor.hasCard(nvidiaId) ? Finding::Severity::Error : Finding::Severity::Info,
                    "cuda-no-device", "CUDA sees no device: " + problem, "sudo modprobe nvidia && nvidia-smi");
-    else if (contains(problem, " hung"))
+    else if (platform.failure.kind == DriverFailure::Kind::Hung)
         doctor.add(
             Finding::Severity::Error, "driver-hung", "CUDA: " + problem,
             "export KERNELSCOPE_DRIVER_TIMEOUT=60  # nvidia-persistenced makes cold cards start sooner");

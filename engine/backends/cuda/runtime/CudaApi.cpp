@@ -2,6 +2,7 @@
 
 #include "engine/common/base/Text.h"
 #include "engine/common/system/SharedLibrary.h"
+#include "engine/driver/Driver.h"
 
 #include <cstdlib>
 
@@ -22,7 +23,7 @@ CudaApi loadCuda()
     const char* chosen = std::getenv("KERNELSCOPE_CUDA");
     const SharedLibrary library({chosen ? chosen : "libcuda.so.1"});
     if (!library)
-        fail(Cause::Driver, concat("no CUDA driver: ", library.error()));
+        throw LoadFailure("no CUDA driver", library.error());
     CudaApi api;
 #define KS_RESOLVE(name, symbol, parameters) library.resolve(api.name, #symbol);
     KS_CUDA_CALLS(KS_RESOLVE)
@@ -31,9 +32,9 @@ CudaApi loadCuda()
         library.resolve(api.deviceUuid, "cuDeviceGetUuid");
     api.path = library.path();
     if (!api.init)
-        fail(Cause::Driver, concat("no CUDA driver: ", api.path, " lacks cuInit"));
+        throw LoadFailure("no CUDA driver", api.path + " lacks cuInit");
     if (const int code = api.init(0))
-        fail(Cause::Driver, concat("starting CUDA failed with error ", code, ": ", describeWith(api, code)));
+        throw LoadFailure(concat("starting CUDA failed with error ", code), describeWith(api, code), code);
     return api;
 }
 

@@ -102,13 +102,15 @@ DriverAnswer describeDriver(const DescribeDriver&, Call& call)
             platform.devices.push_back(describeDevice(ordinal, count));
             platform.devices.back().properties["CUDA_DRIVER_VERSION"] = version;
         }
-    } catch (const Failure& failure) {
-        constexpr std::string_view absent = "no CUDA driver: ";
-        if (failure.error().message.starts_with(absent)) {
+    } catch (const LoadFailure& failure) {
+        if (failure.code == 0) {
             answer.host["cuda_loaded"] = false;
-            answer.hostErrors["cuda_loaded"] = failure.error().message.substr(absent.size());
+            answer.hostErrors["cuda_loaded"] = failure.reason;
             return answer;
         }
+        platform.error = failure.error().message;
+        platform.failure.code = failure.code;
+    } catch (const Failure& failure) {
         platform.error = failure.error().message;
     }
     answer.platforms.push_back(std::move(platform));

@@ -28,25 +28,25 @@ void checkUnloadable(Diagnoser& doctor, const Platform& platform, const std::str
 
 void diagnosePlatform(Diagnoser& doctor, const Platform& platform)
 {
-    constexpr std::string_view unloadable = "the driver cannot be loaded: ";
+    using Kind = DriverFailure::Kind;
     const std::string problem = platform.error.value_or("");
     const std::string origin = doctor.registrationOf(platform).origin;
     const bool isPocl = contains(platform.driver.library, "pocl");
-    if (problem.starts_with(unloadable)) {
-        checkUnloadable(doctor, platform, problem.substr(unloadable.size()));
+    if (platform.failure.kind == Kind::Unloadable) {
+        checkUnloadable(doctor, platform, platform.failure.detail);
     } else if (isPocl && platform.devices.empty() && !doctor.facts.unwritableCache.empty()) {
         doctor.add(Finding::Severity::Error, "pocl-cache",
                    concat("PoCL has no devices, because it cannot create its cache folder ",
                           doctor.facts.unwritableCache, '.'),
                    "export POCL_CACHE_DIR=\"$(mktemp -d)\"");
-    } else if (contains(problem, "offers no platform")) {
+    } else if (platform.failure.kind == Kind::NoPlatform) {
         doctor.add(
             Finding::Severity::Warning, "no-platform",
             concat(origin, " names ", platform.name,
                    ", which loads but offers no platform: its hardware or kernel driver is absent, or it is "
                    "no OpenCL driver."),
             unregister(doctor.registrationOf(platform)));
-    } else if (contains(problem, " hung")) {
+    } else if (platform.failure.kind == Kind::Hung) {
         doctor.add(Finding::Severity::Error, "driver-hung",
                    concat(platform.name, " (", origin, "): ", problem, '.'),
                    concat("export KERNELSCOPE_DRIVER_TIMEOUT=60  # if it is only slow; else: ",

@@ -2,6 +2,7 @@
 
 #include "engine/common/base/Text.h"
 #include "engine/common/system/SharedLibrary.h"
+#include "engine/driver/Driver.h"
 
 #include <cstdlib>
 #include <map>
@@ -15,14 +16,14 @@ OpenClApi loadOpenCl()
     const char* chosen = std::getenv("KERNELSCOPE_OPENCL");
     const SharedLibrary library(chosen ? Names{chosen} : Names{"libOpenCL.so.1", "libOpenCL.so"});
     if (!library)
-        fail(Cause::Driver, concat("no OpenCL loader: ", library.error()));
+        throw LoadFailure("no OpenCL loader", library.error());
     OpenClApi api;
 #define KS_RESOLVE(call) library.resolve(api.call, #call);
     KS_OPENCL_CALLS(KS_RESOLVE)
 #undef KS_RESOLVE
     api.path = library.path();
     if (!api.clGetPlatformIDs)
-        fail(Cause::Driver, concat("no OpenCL loader: ", api.path, " lacks clGetPlatformIDs"));
+        throw LoadFailure("no OpenCL loader", api.path + " lacks clGetPlatformIDs");
     return api;
 }
 

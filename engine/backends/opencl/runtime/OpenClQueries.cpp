@@ -46,7 +46,7 @@ public:
         platform.name = nameIn(platform.properties, "CL_PLATFORM_NAME", "Unnamed platform");
         std::vector<cl_device_id> devices;
         try {
-            enter(concat("listing the devices of platform ", index));
+            enter(concat("listing the devices of platform ", index), "devices");
             devices = openClDevices(handle);
         } catch (const Failure& failure) {
             platform.error = failure.error().message;
@@ -70,13 +70,13 @@ private:
         return name.empty() ? fallback : name;
     }
 
-    void enter(const std::string& phase, std::string_view key = {}) const
+    void enter(const std::string& phase, std::string_view key) const
     {
         for (const std::string& avoided : {phase, std::string(key)}) {
             if (const auto why = m_avoid.find(avoided); why != m_avoid.end())
                 fail(Cause::Driver, why->second);
         }
-        m_call.enter({phase});
+        m_call.enter({.name = phase, .query = std::string(key)});
     }
 
     template <class Subject>
@@ -122,9 +122,9 @@ DriverAnswer describeDriver(const DescribeDriver& request, Call& call)
     DriverAnswer answer;
     try {
         openCl();
-    } catch (const Failure& failure) {
+    } catch (const LoadFailure& failure) {
         answer.host["opencl_loaded"] = false;
-        answer.hostErrors["opencl_loaded"] = replaced(failure.error().message, "no OpenCL loader: ", "");
+        answer.hostErrors["opencl_loaded"] = failure.reason;
         return answer;
     }
     const std::vector<cl_platform_id> handles = openClPlatforms();
@@ -134,9 +134,12 @@ DriverAnswer describeDriver(const DescribeDriver& request, Call& call)
     const SharedLibrary library({name ? name : ""});
     std::error_code ignored;
     answer.path = std::filesystem::canonical(library.path(), ignored).string();
-    if (handles.empty())
-        answer.platforms.emplace_back().error = library ? "the driver loads, but offers no platform"
-                                                        : "the driver cannot be loaded: " + library.error();
+    if (handles.empty() && library)
+        answer.platforms.push_back({.error = "the driver loads, but offers no platform",
+                                    .failure = {DriverFailure::Kind::NoPlatform}});
+    else if (handles.empty())
+        answer.platforms.push_back({.error = "the driver cannot be loaded: " + library.error(),
+                                    .failure = {DriverFailure::Kind::Unloadable, 0, library.error()}});
     const Reader reader(request, call);
     for (cl_platform_id handle : handles)
         answer.platforms.push_back(reader.platform(handle, static_cast<int>(answer.platforms.size())));

@@ -70,13 +70,9 @@ class Tools final : public BackendTools {
     void addDetails(DriverAnswer& answer, DriverProcess& process, const SurveyMachine& survey,
                     const std::stop_token& stop) const override
     {
-        const auto hung = [](const auto& error) { return contains(error.second, " hung"); };
-        std::string reason; // why nothing more is asked: one hang is all that a driver may cost
+        bool hung = answer.hung; // A driver may cost one hang, and no more.
         for (Platform& platform : answer.platforms) {
             for (Device& device : platform.devices) {
-                if (reason.empty() &&
-                    (std::ranges::any_of(device.errors, hung) || std::ranges::any_of(platform.errors, hung)))
-                    reason = "not asked, since the driver hung before";
                 const auto has = [&](const char* key) {
                     return numberIn(device.properties, key).value_or(0) != 0;
                 };
@@ -93,8 +89,8 @@ class Tools final : public BackendTools {
                 if (!request.images && !request.compiler)
                     continue;
                 try {
-                    if (!reason.empty())
-                        fail(Cause::Driver, reason);
+                    if (hung)
+                        fail(Cause::Driver, "not asked, since the driver hung before");
                     const Device details = process.call(request, {stop, {"loading", driverLimit(survey)}});
                     device.properties.update(details.properties);
                     device.errors.insert(details.errors.begin(), details.errors.end());
@@ -106,8 +102,9 @@ class Tools final : public BackendTools {
                         device.errors[multipleKey] = message;
                     if (request.images)
                         device.errors["CL_MEM_OBJECT_IMAGE2D"] = message;
-                    if (contains(message, " hung"))
-                        reason = "not asked, since the driver hung before";
+                    if (!hung)
+                        device.fatalErrors.push_back(message);
+                    hung = hung || currentErrorIsHang();
                 }
             }
         }
