@@ -4,14 +4,10 @@
 #include "engine/client/arguments/Guess.h"
 #include "engine/client/catalog/BenchResult.h"
 #include "engine/client/catalog/Requirement.h"
-#include "engine/client/files/Files.h"
-#include "engine/client/files/ImageFile.h"
-#include "engine/client/machines/LargeFile.h"
+#include "engine/client/jobs/run/DataFiles.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/client/machines/ReplyValidation.h"
 #include "engine/common/base/Clock.h"
-#include "engine/common/base/Hash.h"
-#include "engine/common/base/Memo.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/device/DeviceFacts.h"
@@ -20,33 +16,9 @@
 #include "engine/common/plan/Configurations.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace ks {
 namespace {
-
-struct DataFile {
-    std::string hash;
-    Bytes content;
-};
-
-/// A file is read again only when it has changed, so that dragging a value stays quick.
-std::shared_ptr<const DataFile> readDataFile(const std::string& path, const Type& element)
-{
-    static Memo<DataFile> known(64 << 20);
-    std::error_code unreadable;
-    const std::string stamp =
-        concat(path, '\n', element.name, ' ', std::filesystem::file_size(path, unreadable), ' ',
-               std::filesystem::last_write_time(path, unreadable).time_since_epoch().count());
-    if (auto found = known.find(stamp))
-        return found;
-    Bytes content =
-        isImageFile(path) ? pictureAsNpy(readPicture(path), element) : toBytes(readFile(path, maxDataBytes));
-    const std::uint64_t weight = content.size();
-    DataFile file{contentHash(asText(content)), std::move(content)};
-    return weight > 64 << 20 ? std::make_shared<const DataFile>(std::move(file))
-                             : known.put(stamp, std::move(file), weight);
-}
 
 std::string kernelName(const LaunchSpec& launch, Names& names)
 {
@@ -190,32 +162,10 @@ private:
         m_result.warnings.push_back(describe(error));
     }
 
-    /// Gives the name by which the worker will know it.
-    std::string takeFile(const std::string& name, const Type& element)
-    {
-        const std::string path = absolutePath(replaced(name, "\\", "/"), m_spec.experiment.folder);
-        if (!isImageFile(path) && isLargeFile(path))
-            return sendLargeFile(m_compiler.machine(), path, m_compiler.stop());
-        const auto file = readDataFile(path, element);
-        m_prepared.files[file->hash] = {file, &file->content};
-        return file->hash;
-    }
-
     void readFiles()
     {
         for (const BufferSpec& buffer : findBuffers(m_spec, m_compiler.site().limits.backend)) {
-            for (const char* key : {"file", "expect_file"}) {
-                const Value* name = buffer.key(key);
-                if (name && !name->text())
-                    fail(Cause::Usage, "expected the name of a file", name->place);
-                if (!name)
-                    continue;
-                // Guesses follow the worker's word on the kernel, and must not lead to a file.
-                if (!namesDataFile(m_draft.experiment, *name->text()))
-                    fail(Cause::Driver,
-                         concat("the experiment does not name the file '", *name->text(), "'"));
-                m_spec.files[concat(buffer.name, '.', key)] = takeFile(*name->text(), buffer.type);
-            }
+            attachDataFiles(m_prepared, buffer, m_draft.experiment, m_compiler);
             if (buffer.writable && buffer.type.scalar == Scalar::Double)
                 m_result.peakFlops = peakOf("fp64");
         }
