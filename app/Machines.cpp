@@ -7,7 +7,7 @@
 namespace ks {
 namespace {
 
-/// Empty for a state that is not worth a line. A lone machine's failure is the command's error anyway.
+/// Empty for a state that need not be printed. A lone machine's failure is the command's error anyway.
 std::string noteOn(const LinkState& state, const std::string& launcher, bool inFleet)
 {
     using Kind = LinkState::Kind;

@@ -1,4 +1,4 @@
-// The machines that a command works on, whose links tell their state on stderr.
+// The machines that a command works on. The states of their links are printed on stderr.
 #pragma once
 
 #include "app/CommandLine.h"

@@ -16,7 +16,8 @@ int runWindow(char* program, const std::vector<std::string>& files, const std::s
         fail(Cause::Usage, "the window needs a display; the commands in --help need none");
     int count = 1;
     const QApplication application(count, &program);
-    std::setlocale(LC_NUMERIC, "C"); // Qt has just taken the user's, and libraries read numbers by it
+    std::setlocale(LC_NUMERIC,
+                   "C"); // Qt has just set the user's locale, which would change how libraries parse numbers
     QApplication::setApplicationName("kernelscope");
     QApplication::setDesktopFileName("kernelscope");
 

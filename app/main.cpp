@@ -63,7 +63,7 @@ int main(int argc, char** argv)
 {
     const bool json = std::any_of(argv, argv + argc, [](std::string_view word) { return word == "--json"; });
     try {
-        // The system's plug-ins may be those of another Qt.
+        // The system's plug-ins may belong to another version of Qt.
         if (std::filesystem::is_directory(bundledPluginDir()))
             QCoreApplication::setLibraryPaths({QString::fromStdString(bundledPluginDir())});
         const CommandLine line = parseCommandLine(argc, argv);

@@ -1,4 +1,4 @@
-// Does work as an Engine job, and brings what comes of it back to the window's thread.
+// Runs work as an Engine job, and delivers its result on the window's thread.
 #pragma once
 
 #include "engine/client/Engine.h"

@@ -48,7 +48,7 @@ public:
     }
 
 private:
-    /// Commands of the editor give way to those of other pages that have the same keys.
+    /// The editor's shortcuts yield to other pages' commands that use the same keys.
     void enable()
     {
         for (QAction* action : m_needEditor)

@@ -87,7 +87,7 @@ private:
         return target.machine->isRemote() ? target.machine->launcher() + ": " : "";
     }
 
-    /// Hosts go side by side, and the devices of one host in turns.
+    /// Hosts are measured in parallel, and the devices of one host one after another.
     static std::vector<std::future<Measured>> measureAll(const std::vector<const Benchmark*>& chosen,
                                                          const Invocation& invocation,
                                                          std::vector<std::jthread>& threads)

@@ -26,7 +26,8 @@ std::optional<double> allowance(const std::string& text)
     return percent ? std::optional(*percent / 100) : std::nullopt;
 }
 
-/// The same configuration, on the same device if there is a choice; two lone results are partners anyway.
+/// The same configuration, on the same device if there is a choice; two files with one result each are always
+/// compared.
 const RunResult* partnerOf(const RunResult& result, const std::vector<RunResult>& others, bool alone)
 {
     const RunResult* partner = alone && others.size() == 1 ? others.data() : nullptr;

@@ -5,7 +5,7 @@
 
 namespace ks {
 
-/// Prints how each launch of B stands to its partner in A, and gives the exit code.
+/// Prints how each launch of B compares with the same launch in A, and gives the exit code.
 int compareResultFiles(const std::string& a, const std::string& b, const std::string& failSlower, bool json);
 
 } // namespace ks

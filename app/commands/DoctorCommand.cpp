@@ -1,4 +1,4 @@
-// kernelscope doctor: says why a device is missing or broken, and what mends it.
+// kernelscope doctor: says why a device is missing or broken, and what fixes it.
 #include "app/Command.h"
 #include "engine/client/jobs/survey/Doctor.h"
 #include "engine/common/base/Text.h"
@@ -31,7 +31,7 @@ private:
 };
 
 const Registration<DoctorCommand>
-    doctorRegistration(30, "doctor", "Say why a device is missing or broken, and what mends it");
+    doctorRegistration(30, "doctor", "Say why a device is missing or broken, and what fixes it");
 
 } // namespace
 } // namespace ks

@@ -150,7 +150,7 @@ void KernelCommand::checkOutputs(std::size_t results) const
     std::ranges::for_each(m_saves, savedPair);
     if (!m_saves.empty() && results > 1)
         fail(Cause::Usage, concat("--save needs a single result, but there would be ", results,
-                                  "; choose one device, and one problem with --set"));
+                                  "; choose one device, and one problem size with --set"));
     const std::string extension = extensionOf(m_output);
     if (!m_output.empty() && extension != ".json" && extension != ".html" && extension != ".htm" &&
         extension != ".txt")

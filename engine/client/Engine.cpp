@@ -52,7 +52,7 @@ void Engine::forget(const std::string& launcher)
     if (!entry)
         return;
     entry.mapped()->disconnect();
-    // Destroying a machine waits for its process, which the caller must not.
+    // Destroying a machine waits for its process to end, which must not block the caller.
     submit("close " + launcher, [machine = std::move(entry.mapped())](const std::stop_token&) {});
 }
 

@@ -34,13 +34,13 @@ public:
     std::shared_ptr<Machine> machine(const std::string& launcher = {}, int copy = 0);
     /// Closes the link.
     void forget(const std::string& launcher);
-    /// Closes the links to all other machines side by side, and does not wait.
+    /// Closes the links to all other machines in parallel, and does not wait.
     void disconnect();
 
     /// The job must not throw.
     void submit(const std::string& view, Job job, Running running = Running::Stop);
     void stop(const std::string& view);
-    /// Blocks until the view has no job. After stop() that takes moments.
+    /// Blocks until the view has no job. After stop() this returns quickly.
     void wait(const std::string& view);
 
 private:

@@ -17,7 +17,7 @@ public:
     Staged stage(const Stage& request);
 
     DeviceBuffer& buffer(const std::string& key) { return *held(key).buffer; }
-    /// With `often`, it keeps a copy on the device, from which the next restoring is quick.
+    /// With `often`, it keeps a copy on the device, which makes later restores quick.
     void restore(const std::string& key, bool often);
     /// Restores all that the sequence uses, and takes note of what it is about to change.
     void begin(const Sequence& sequence, bool often);

@@ -115,7 +115,7 @@ Performed perform(DeviceBuffers& device, const Perform& request, Call& call)
     performed.times = pass.run();
     std::fflush(stdout);
 
-    // A CPU kernel's stray write may bring the process down only now.
+    // A CPU kernel's out-of-bounds write may crash the process only at this point.
     call.enter({concat("reading back after ", running), transferLimit, Cause::Fault});
     performed.damage = device.findDamage();
     const Stopwatch downloading;
@@ -153,7 +153,7 @@ Samples takeSamples(DeviceBuffers& device, const TakeSamples& request, Call& cal
         call.checkStop();
         std::vector<std::vector<double>> times(count);
         std::vector<double> waits(count);
-        // Each takes its turn at going first, so that none always follows the same neighbour.
+        // The order rotates, so that no sequence always follows the same one.
         for (std::size_t turn = 0; turn < count; ++turn) {
             const std::size_t k = (turn + round) % count;
             device.begin(request.sequences[k], true);
@@ -180,7 +180,7 @@ Samples takeSamples(DeviceBuffers& device, const TakeSamples& request, Call& cal
 
 void serveRuntimes(Server& server, std::function<std::unique_ptr<Runtime>(const DeviceAddress&)> open)
 {
-    // The worker gives each device a process of its own, so one residence serves.
+    // The worker gives each device a process of its own, so one set of buffers is enough.
     const auto held = std::make_shared<std::optional<DeviceBuffers>>();
     const auto device = [held, open = std::move(open)](const DeviceAddress& address,
                                                        Call& call) -> DeviceBuffers& {

@@ -42,8 +42,8 @@ Timing sample(const std::function<void()>& copy, const StoppingRule& rule, Call&
     return timing;
 }
 
-/// Other users of the host's memory and of the bus only ever slow a copy, so the fastest batch is the
-/// truest.
+/// Other users of the host's memory and of the bus only ever slow a copy, so the fastest batch is the most
+/// accurate.
 Timing sampleUntilSteady(const std::function<void()>& copy, Call& call)
 {
     const Stopwatch spent;

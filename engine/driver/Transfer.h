@@ -43,7 +43,8 @@ public:
     virtual ~Transfer() = default;
     /// The bus must outlive it.
     virtual std::unique_ptr<Route> open(const TimeTransfers& request) = 0;
-    /// Launches a kernel that only notes its ticket, and waits for it. `start` is NaN if the timer failed.
+    /// Launches a kernel that only stores its sequence number, and waits for it. `start` is NaN if the timer
+    /// failed.
     virtual LaunchSample launch(std::uint32_t ticket) = 0;
     virtual std::uint32_t lastTicket() = 0;
     virtual std::string launchMethod() const = 0;

@@ -1,4 +1,4 @@
-// Shows a distant app that the link still holds.
+// Shows a remote client that the link is still up.
 #include "engine/common/base/Clock.h"
 #include "engine/common/protocol/Heartbeat.h"
 #include "engine/worker/Services.h"

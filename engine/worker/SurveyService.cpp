@@ -1,4 +1,4 @@
-// Answers what the machine has, what ails it, and what its cards are doing.
+// Answers the requests for a machine's devices, for the doctor's facts, and for its cards' sensors.
 #include "engine/common/device/BackendFacts.h"
 #include "engine/worker/HostFacts.h"
 #include "engine/worker/Services.h"
@@ -88,7 +88,7 @@ void serveSurveys(Server& server, DriverPool& drivers)
             .cards;
     });
     server.on<SampleCard>([&drivers](const SampleCard& request, Call& call) {
-        // The grace lets a sample end after a stop, so that the process is kept.
+        // The grace period lets a sample end after a stop, so that the process is kept.
         return drivers.monitor()->call(request, {call.stop(), {"reading NVML", 10}, 1});
     });
 }

@@ -47,7 +47,7 @@ void BenchModel::follow()
             groups.push_back({qt(benchmark.group), OutlineKind::Group, {{qt(benchmark.group)}}});
         groups.back().children.push_back(rowOf(benchmark));
     }
-    setOutline({tr("Benchmark"), tr("Measured"), QString(), tr("Of theory"), tr("Of fp32")}, groups);
+    setOutline({tr("Benchmark"), tr("Measured"), QString(), tr("Of peak"), tr("Of fp32")}, groups);
 }
 
 Outline BenchModel::rowOf(const Benchmark& benchmark) const

@@ -118,7 +118,7 @@ void CardMonitor::accept(int round, const CardSample& sample, const QString& err
         return;
     m_error = error;
     const double now = static_cast<double>(m_clock.elapsed()) / 1000;
-    // A line across the time when nobody looked would claim readings that were never taken.
+    // A line across a gap in polling would suggest readings that were never taken.
     if (!m_history.empty() && now - m_history.back().seconds > 10)
         m_history.clear();
     if (error.isEmpty())

@@ -28,7 +28,7 @@ public:
     /// A column for each of the places. If any of them is a device, only the devices are taken.
     Sheet sheetOf(const std::vector<TreePlace>& places) const;
     static QString titleOf(const DeviceCatalog::Entry& entry);
-    /// A few words on a link that is not simply connected; else empty.
+    /// A few words on a link that is not simply connected; otherwise empty.
     static QString linkTitle(const LinkState& link);
 
 signals:

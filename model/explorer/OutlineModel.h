@@ -1,4 +1,5 @@
-// A read-only tree of texts that changes by the least steps, so that views keep their selection and folds.
+// A read-only tree of texts that is updated with minimal changes, so that views keep their selection and
+// folds.
 #pragma once
 
 #include <QAbstractItemModel>

@@ -26,7 +26,7 @@ public:
 
     /// The text of every experiment that has a tab, by path.
     std::map<std::string, std::string> openExperiments() const;
-    /// What the compiler found: the files that are included, and the arguments that a run makes up.
+    /// What the compiler found: the files that are included, and the arguments that a run guesses.
     void learn(const std::vector<std::string>& files, Value::Table guessed);
     const Value::Table& guessed() const { return m_guessed; }
 

@@ -21,7 +21,7 @@ struct FormField {
     KeyPath path;
     QString label;
     Kind kind = Kind::Expression;
-    bool primary = true; ///< Else it shows only when it is set, or asked for.
+    bool primary = true; ///< Otherwise it shows only when it is set, or asked for.
     QString hint;        ///< What holds while it is empty.
     QStringList choices;
     bool real = false;

@@ -1,4 +1,4 @@
-// The generated code of the current text, and of an earlier run to hold it against.
+// The generated code of the current text, and of an earlier run to compare it with.
 #pragma once
 
 #include "model/playground/Inspector.h"

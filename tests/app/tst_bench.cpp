@@ -46,7 +46,7 @@ Json entryOf(const Json& document, const std::string& name)
     fail(Cause::Usage, "no result " + name);
 }
 
-/// The results that failed, or passed theory.
+/// The results that failed, or passed the theoretical peak.
 std::string complaints(const Json& document)
 {
     std::string text;

@@ -144,7 +144,7 @@ private slots:
     void cuda_data()
     {
         addColumns();
-        row("16-bit reals and 3-vectors",
+        row("16-bit floats and 3-vectors",
             "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n__global__ void k(const __half* h, "
             "__nv_bfloat16 b, const __half2* p, float3 v, float3* out) {"
             " int i=threadIdx.x; out[i]={v.x*(float)h[i], v.y*(float)b, v.z*(float)p->y}; }",

@@ -82,7 +82,7 @@ void scaleReaders()
         [](int count) { return concat("source = 'k.cl'\nargs.x.fill = [", repeated("@.5, ", count), "]"); },
         [](const std::string& toml) { parseExperiment(toml, "k.toml"); });
     scale(
-        "sweep, problems", 1'000,
+        "sweep, problem sizes", 1'000,
         [](int count) {
             return parseExperiment(
                 concat("source = 'k.cl'\n[sweep]\nm = [1, 2]\nn = [", repeated("@, ", count / 2), "]"),

@@ -69,7 +69,7 @@ bool exceedsTheoreticalPeak(const Json& entry)
     return entry.contains("theory") && entry["value"] > entry["theory"];
 }
 
-/// Each run is held to its own theory, since the card's clock may change between them.
+/// Each run is held to its own theoretical peak, since the card's clock may change between them.
 void printRow(const Json& entry, const BenchResult& again, bool againExceedsPeak, double peer)
 {
     const Benchmark& benchmark = *again.benchmark;
@@ -80,7 +80,7 @@ void printRow(const Json& entry, const BenchResult& again, bool againExceedsPeak
                 text(value).c_str(), text(again.value).c_str(), 100 * (again.value / value - 1),
                 text(peer).c_str(), peer > 0 ? (fixedText(lead, 3) + 'x').c_str() : "",
                 text(theoreticalPeak).c_str(),
-                exceedsTheoreticalPeak(entry) || againExceedsPeak ? "  ABOVE THEORY" : "");
+                exceedsTheoreticalPeak(entry) || againExceedsPeak ? "  ABOVE PEAK" : "");
 }
 
 } // namespace

@@ -113,8 +113,8 @@ void comparisons(const Rig& rig)
         const Timing first = runExperiment(rig.target, same, options, {}).time;
         apart += compareTimings(first, runExperiment(rig.target, same, options, {}).time).measurable;
     }
-    say("of 100 comparisons of saxpy with itself, ", inTurns, " in turns and ", apart,
-        " apart claim a difference");
+    say("of 100 comparisons of saxpy with itself, ", inTurns, " interleaved and ", apart,
+        " from separate runs claim a difference");
     for (int trial = 0; isCuda(rig) && trial < 30; ++trial)
         found += runInterleaved(rig.target, {spin(rig, 100'000), spin(rig, 102'000)}, options, {})
                      .at(1)

@@ -20,7 +20,7 @@ QString standingOf(const BenchResult& result, const BenchColumn& column)
     QStringList lines;
     if (const std::string theoreticalPeak = theoreticalPeakText(result, column.device);
         !theoreticalPeak.empty())
-        lines << BenchDetail::tr("%1 in theory").arg(qt(theoreticalPeak));
+        lines << BenchDetail::tr("theoretical peak %1").arg(qt(theoreticalPeak));
     if (const std::string remark = remarkText(result, column.results); !remark.empty())
         lines << qt(remark).replace(", ", "\n");
     return lines.join('\n');

@@ -43,7 +43,7 @@ std::vector<std::pair<QString, QRect>> BenchLegend::arranged() const
             });
     }
     if (hasTheoreticalPeak)
-        texts << tr("Theory");
+        texts << tr("Theoretical peak");
     std::vector<std::pair<QString, QRect>> entries;
     QRect place(margin, 5, 0, fontMetrics().height() + 4);
     for (const QString& text : texts) {

@@ -19,7 +19,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    /// Each entry's text and its place; the last is theory, if any device has one.
+    /// Each entry's text and its place; the last is the theoretical peak, if any device has one.
     std::vector<std::pair<QString, QRect>> arranged() const;
 
     const BenchModel& m_model;

@@ -1,4 +1,5 @@
-// The Benchmarks page: measures a device, and shows it beside theory, other devices and saved reports.
+// The Benchmarks page: measures a device, and shows it beside the theoretical peak, other devices and saved
+// reports.
 #pragma once
 
 #include "model/explorer/DeviceCatalog.h"

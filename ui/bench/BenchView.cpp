@@ -71,7 +71,7 @@ BenchView::BenchView(BenchModel& model) : OutlineView(model, tr("Benchmarks"))
     header()->setSectionResizeMode(BenchModel::BarColumn, QHeaderView::Stretch);
     fit(BenchModel::NameColumn, qt(findBenchmark("host-to-device-pageable")->title), 2 * indentation() + 20);
     fit(BenchModel::FigureColumn, QStringLiteral("1.00 MFLOP/s"), 24);
-    fit(BenchModel::TheoreticalPeakColumn, tr("Of theory"), 26);
+    fit(BenchModel::TheoreticalPeakColumn, tr("Of peak"), 26);
     fit(BenchModel::RatioColumn, tr("Of fp32"), 26);
 }
 

@@ -1,4 +1,4 @@
-// The list of benchmarks, with each result as a bar beside theory and other devices.
+// The list of benchmarks, with each result as a bar beside the theoretical peak and other devices.
 #pragma once
 
 #include "ui/explorer/OutlineView.h"

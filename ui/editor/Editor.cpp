@@ -148,7 +148,7 @@ void Editor::goTo(int line, int column)
     ensureLineVisible(row);
     setFocus();
     emit cursorPositionChanged(row,
-                               std::max(column - 1, 0)); // Scintilla tells only of moves that the user makes
+                               std::max(column - 1, 0)); // Scintilla reports only moves that the user makes
 }
 
 void Editor::toggleComment()

@@ -37,7 +37,7 @@ QWidget* findingCard(const Finding& finding)
     if (finding.fix.empty())
         return card;
     auto* command = new QLineEdit(qt(finding.fix));
-    command->setAccessibleName(DoctorPane::tr("The command that mends it"));
+    command->setAccessibleName(DoctorPane::tr("The command that fixes it"));
     command->setReadOnly(true);
     command->setFont(theme().codeFont());
     command->setCursorPosition(0);

@@ -43,7 +43,8 @@ ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
       m_stack(new QStackedWidget),
       m_notice(new Label)
 {
-    // Before the model hears of it: rows that vanish change the selection, which is no choice of the user's.
+    // This is connected before the model, because rows that vanish change the selection without the user's
+    // choice.
     connect(&catalog, &DeviceCatalog::changed, this, [this] { m_updating = true; });
     m_model = new DeviceTreeModel(catalog, this);
     m_tree = new OutlineView(*m_model, tr("Machines, platforms and devices"));
@@ -244,7 +245,7 @@ void ExplorerPage::followCatalog()
         showSelection();
     else
         selectBestOf(homeOfDefault(m_catalog));
-    // With nothing to explore, the reason is what a newcomer needs.
+    // When there are no devices, the doctor's findings are shown instead.
     if (devices == 0 && !m_catalog.isSurveying() && !m_userHasChosen)
         m_actions.doctor->setChecked(true);
 }

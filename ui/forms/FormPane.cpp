@@ -131,7 +131,7 @@ void FormPane::refresh()
     m_advice->setText(
         !experiment.document() ? tr("Open a kernel, and its settings appear here.")
         : !experiment.root()
-            ? tr("The experiment's text has an error. Mend it or undo, and the form comes back.")
+            ? tr("The experiment's text has an error. Fix it or undo, and the form comes back.")
         : m_subject == Subject::Tuning
             ? tr("Add a macro or a tunable with several values, and Tune finds the fastest. A sweep runs the "
                  "kernel once for each of its values.")

@@ -1,4 +1,4 @@
-// A ruler without ends, dragged sideways to change a number.
+// An endless slider, dragged sideways to change a number.
 #pragma once
 
 #include <QWidget>

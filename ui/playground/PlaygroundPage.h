@@ -19,7 +19,7 @@ public:
     PlaygroundPage(Workspace& workspace, RunBar& bar);
 
     EditorTabs& editors() const { return *m_editors; }
-    /// Of the experiment while the focus is in a form; else of the current tab.
+    /// Of the experiment while the focus is in a form; otherwise of the current tab.
     void undo(bool redo);
     /// Gives a data file to a buffer, and asks to which if several could take it.
     void takeInput(const std::string& path, QPoint menuPosition);

@@ -89,11 +89,11 @@ void RunBar::createActions()
     a.check->setCheckable(true);
     connect(checker.get(), &Checker::runningChanged, a.check, &QAction::setChecked);
     a.interleave = make(Icon::Compare, tr("&A/B with Baseline"), {},
-                        tr("Time the pinned baseline and the current text in turns"),
+                        tr("Time the pinned baseline and the current text interleaved"),
                         [&runner](bool) { runner.compare(); });
     a.interleaveFile =
         make(Icon::Compare, tr("A/B with &File…"), {},
-             tr("Time another kernel or experiment and the current text in turns"), [this](bool) {
+             tr("Time another kernel or experiment and the current text interleaved"), [this](bool) {
                  askOpenPath(window(), tr("A/B with File"),
                              tr("Kernels and experiments (%1)").arg(kernelPatterns()),
                              [this](const QString& path) { m_workspace.runner.compare(path.toStdString()); });

@@ -163,7 +163,7 @@ QWidget* Sidebar::createExamples()
         OpenFiles& files = m_workspace.files;
         Document* before = files.experiment();
         m_workspace.open(example.pathFor(allBackends[language->currentIndex()]));
-        // Browsing leaves no trail of tabs.
+        // Browsing the examples closes the previous one if it is unchanged.
         const auto isUntouched = [&](const Document* document) {
             return files.needsName(document) && !document->isModified();
         };

@@ -91,7 +91,7 @@ void CodePane::refresh()
                     : names.isEmpty()                           ? tr("This driver does not show its code.")
                     : earlier ? (diff.empty() ? tr("The code is the same.") : QString())
                     : std::ranges::none_of(listing()->lines, &Listing::Line::line)
-                        ? tr("This driver does not tell the source lines.")
+                        ? tr("This driver does not report the source lines.")
                         : tr("Click a line to see its source."));
 }
 

@@ -54,7 +54,7 @@ void ComparePane::refresh()
         against +
         (areTimed ? ": " + qt(describe(isInterleaved ? *result.speedup : compareTimings(before, result.time)))
                   : ""));
-    m_times->setText(areTimed ? (isInterleaved ? tr("%1 → %2, sampled in turns") : tr("%1 → %2"))
+    m_times->setText(areTimed ? (isInterleaved ? tr("%1 → %2, sampled interleaved") : tr("%1 → %2"))
                                     .arg(qt(describe(before)), qt(describe(result.time)))
                               : QString());
     const std::map<std::string, std::string>& earlier = other ? other->texts : record.candidateTexts;

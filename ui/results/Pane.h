@@ -17,7 +17,7 @@ public:
 protected:
     /// Called once, when there is first something to show.
     virtual QWidget* createContent() = 0;
-    /// What to do next, while there is nothing to show; else empty.
+    /// What to do next, while there is nothing to show; otherwise empty.
     virtual QString advice() const = 0;
     virtual void refresh() = 0;
 

@@ -67,7 +67,7 @@ void ResourcesPane::refresh()
     const auto add = [&](const QString& name, const std::optional<std::uint64_t>& amount,
                          std::string (*text)(std::uint64_t)) {
         facts.emplace_back(name.toStdString(),
-                           amount ? text(*amount) : tr("not told by this driver").toStdString());
+                           amount ? text(*amount) : tr("not reported by this driver").toStdString());
     };
     add(tr("Registers for each work-item"), used.registers, groupedText);
     add(tr("Shared (OpenCL: local) memory"), used.sharedBytes, sizeText);

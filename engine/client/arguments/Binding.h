@@ -10,7 +10,7 @@ namespace ks {
 const Kernel& chooseKernel(const std::vector<Kernel>& kernels, const std::string& name, const Place& place);
 
 /// A binary's parameters have no names, so they take those of the launch's `args`, or else of [args], in
-/// order; and what the binary does not tell of their types, they take from the values.
+/// order; and what the binary does not report of their types, they take from the values.
 void nameByPosition(Kernel& kernel, const LaunchSpec& launch, const Experiment& experiment);
 
 /// Refuses a launch's `args` entry that its kernel lacks, and moves buffers that are stated within a launch

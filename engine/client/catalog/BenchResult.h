@@ -40,7 +40,7 @@ using BenchResults = std::vector<BenchResult>;
 const BenchResult* findResult(const BenchResults& results, std::string_view name);
 /// Replaces that of the same benchmark, and keeps the table's order.
 void putResult(BenchResults& results, BenchResult result);
-/// Empty unless the result is Ok. A card that ran above its stated clock is held to the clock that it had.
+/// Empty unless the result is Ok. If the card ran above its stated clock, the measured clock is used.
 std::optional<double> theoreticalPeakOf(const BenchResult& result, const Device& device);
 /// Of an arithmetic result, if fp32 was measured too.
 std::optional<double> ratioOfFp32(const BenchResult& result, const BenchResults& all);

@@ -119,7 +119,7 @@ std::optional<double> theoreticalPeakOf(const Benchmark& benchmark, const Device
         return theoreticalFlops(device, ceiling->precision);
     if (benchmark.name.starts_with("memory-"))
         return theoreticalBandwidth(device);
-    // NVLink, between cards or to a Grace CPU, is not bound by PCIe.
+    // NVLink, between cards or to a Grace CPU, is not limited by PCIe.
     if (benchmark.kind == BenchKind::Transfer && contains(benchmark.name, "host") && !isIntegrated(device) &&
         !contains(device.name, "GH200") && !contains(device.name, "GB200"))
         return theoreticalLinkBandwidth(device);
@@ -147,7 +147,7 @@ std::string figureText(const Benchmark& benchmark, double value)
 {
     if (benchmark.isTime())
         return durationText(value * 1e9);
-    // Memory is quoted in GB/s, where a fourth digit still tells cards apart.
+    // Memory is quoted in GB/s, with four digits, so that similar cards can be distinguished.
     if (benchmark.unit == "B/s" && value >= 999.5e9 && value < 9999.5e9)
         return fixedText(value / 1e9, 0) + " GB/s";
     return rateText(value, benchmark.unit);

@@ -1,4 +1,4 @@
-// The table of benchmarks: what each measures, in which unit, and what theory allows it.
+// The table of benchmarks: what each measures, in which unit, and the theoretical peak.
 #pragma once
 
 #include "engine/common/device/Device.h"

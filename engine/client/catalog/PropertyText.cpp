@@ -24,7 +24,7 @@ std::string rawText(const Json& value)
     return jsonText(value, -1);
 }
 
-/// "CL_FP_ROUND_TO_ZERO" among its fellows is "round to zero".
+/// "CL_FP_ROUND_TO_ZERO" in a list of related flags becomes "round to zero".
 std::string plainName(std::span<const NamedConstant> constants, std::string_view name)
 {
     if (std::ranges::find(constants, name, &NamedConstant::name) == constants.end())

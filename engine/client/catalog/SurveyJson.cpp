@@ -47,7 +47,7 @@ Json surveyToJson(const Survey& survey)
     return json;
 }
 
-/// An object of a report, which knows its own place for the sake of errors.
+/// A JSON object of a report, with its path for error messages.
 struct ReportNode {
     const Json& json;
     Place place;
@@ -75,7 +75,8 @@ struct ReportNode {
         const Json& found = member(key, none);
         if (found.size() > maxProperties)
             fail(Cause::Usage, concat("has more than ", maxProperties, " properties"), below(key));
-        return withIntegers(found, std::string_view(key) == "derived" ? 1e9 : 1e18); // rates are reals
+        return withIntegers(
+            found, std::string_view(key) == "derived" ? 1e9 : 1e18); // rates are floating-point values
     }
     std::optional<std::string> error(const char* key) const
     {

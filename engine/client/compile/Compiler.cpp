@@ -20,7 +20,7 @@ Memo<Build>& builds()
     return memo;
 }
 
-/// One launcher may stand for several workers, side by side or one after another.
+/// One launcher may start several workers, at the same time or one after another.
 std::string heldName(const Machine& machine, const std::string& key)
 {
     return concat(machine.isRemote() ? machine.generation() : 0, ' ', key);

@@ -1,4 +1,4 @@
-// Has programs compiled for one device, and remembers what came of it.
+// Compiles programs for one device, and caches the results.
 #pragma once
 
 #include "engine/client/machines/Target.h"
@@ -12,7 +12,7 @@ Site siteOf(const Device& device);
 
 class Compiler {
 public:
-    /// Compiles in different queues go side by side.
+    /// Compiles in different queues run in parallel.
     Compiler(Target target, std::stop_token stop, int queue = 0);
 
     /// Sets the program's key. A build error is in the result; a compiler's crash is a failure.

@@ -65,7 +65,7 @@ Diagnoser::Diagnoser(const MachineFacts& machine) : facts(machine), m_survey(mac
 
 void Diagnoser::checkLoader()
 {
-    // Someone who works with CUDA alone has nothing to mend.
+    // This is only a warning for someone who works with CUDA alone.
     const auto severity = devicesOf(m_survey).empty() ? Finding::Severity::Error : Finding::Severity::Warning;
     if (failedToLoad("opencl_loaded"))
         add(severity, "no-loader",

@@ -1,4 +1,4 @@
-// Judges the facts of a machine: what is wrong, and the command that mends it.
+// Judges the facts of a machine: what is wrong, and the command that fixes it.
 #pragma once
 
 #include "engine/common/device/MachineFacts.h"

@@ -17,8 +17,8 @@ Experiment loadExperiment(const std::string& path);
 
 /// .cl, .cu, .ptx, .cubin, .fatbin or .spv
 bool isKernelFile(const std::string& path);
-/// NAME.toml, or NAME-cuda.toml, if it is there and names this source; else empty.
-/// Fails if it mentions the source and cannot be read.
+/// NAME.toml, or NAME-cuda.toml, if it is there and names this source; otherwise empty. Fails if it mentions
+/// the source and cannot be read.
 std::string experimentBeside(const std::string& source);
 
 /// The values of a tunable or a sweep as a list. Fails if there are none, or they are nested.

@@ -27,7 +27,7 @@ struct TomlItem {
 inline constexpr std::size_t maxTomlNesting = 32;
 
 /// In the text's order, up to the first thing that is not TOML. Fails, naming `file`, at a header with no
-/// name and where keys nest too deep: toml++ survives neither.
+/// name and where keys nest too deep: toml++ crashes on both.
 std::vector<TomlItem> outlineToml(std::string_view text, const std::string& file);
 
 } // namespace ks

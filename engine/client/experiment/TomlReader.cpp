@@ -45,7 +45,7 @@ Value convert(const toml::node& node, const std::string& file, const std::string
     return value;
 }
 
-/// What people most often meant where toml++ gives up.
+/// A hint for the most common mistakes behind toml++'s errors.
 std::string adviceFor(std::string_view text, int lineNumber)
 {
     const std::vector<std::string> lines = split(text, '\n');

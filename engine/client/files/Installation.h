@@ -11,7 +11,7 @@ std::string portableWorkerPath(const std::string& processor); ///< The one for o
 std::string resourceDir();                                    ///< Holds examples/ and benchmarks/.
 
 std::string manualDir(); ///< Holds README.md and docs/.
-/// Qt's plug-ins, in an archive that brings its own Qt; else there is no such folder.
+/// Qt's plug-ins, in an archive that brings its own Qt; otherwise there is no such folder.
 std::string bundledPluginDir();
 
 /// By the XDG conventions. The folders are not created.

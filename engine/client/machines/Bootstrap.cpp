@@ -30,8 +30,8 @@ rm -r "$pipe"
 say relay
 )sh";
 
-// Of several tasks in a Slurm step, only the first speaks. A worker is stored under its hash, and linked
-// into place, so that machines which share a home never replace a file that another is running.
+// Of several tasks in a Slurm step, only the first runs the worker. A worker is stored under its hash, and
+// linked into place, so that machines which share a home never replace a file that another is running.
 constexpr std::string_view workerBody = R"sh(
 [ "${SLURM_PROCID:-0}" = 0 ] || [ "$SLURM_JOB_ID.$SLURM_STEP_ID" = "$step" ] || exit 0
 matches() { [ -f "$1" ] && [ "$("$1" --build 2>/dev/null </dev/null)" = "$build" ]; }
@@ -87,7 +87,7 @@ bool isProgram(std::string_view word, std::string_view name)
     return word.substr(word.rfind('/') + 1) == name;
 }
 
-/// Where srun begins, if it is the launcher or ssh's command; else past the end.
+/// Where srun begins, if it is the launcher or ssh's command; otherwise past the end.
 std::size_t startOfSrun(const std::vector<std::string>& words)
 {
     for (std::size_t k = 0; k < words.size(); ++k) {

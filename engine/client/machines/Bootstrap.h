@@ -2,7 +2,7 @@
 //
 // ssh hands its arguments to a login shell of any kind, while srun and docker run them as they are. So the
 // launcher gets the one word `sh`, and the script comes on standard input. A shell reads ahead, so nothing
-// follows a script until it has spoken.
+// more is sent until the script has answered.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@
 
 namespace ks {
 
-/// A script speaks in lines that begin with this, and go on with:
+/// A script answers in lines that begin with this, and go on with:
 /// - `relay`: send the next script.
 /// - `need SYSTEM PROCESSOR`: send a line with the worker's size and SHA-256, then the worker.
 /// - `start`: the protocol follows.

@@ -18,7 +18,8 @@ std::optional<std::uint64_t> findMismatch(Machine& machine, const FindMismatch& 
 
 /// Fails, listing the others, if the run has no such buffer.
 const BufferResult& bufferNamed(const RunResult& run, const std::string& name);
-/// For PictureQuery::width: where a flat buffer has an element for each work-item of a 2D launch; else 0.
+/// For PictureQuery::width: where a flat buffer has an element for each work-item of a 2D launch; otherwise
+/// 0.
 std::uint64_t pictureWidth(const RunResult& run, const BufferResult& buffer);
 
 /// As it was after the first execution, in the device's layout.

@@ -33,7 +33,7 @@ struct LinkState {
 };
 
 struct LinkOptions {
-    bool relaysQuestions = false; ///< They become states. Else the launcher may ask on our terminal.
+    bool relaysQuestions = false; ///< They become states. Otherwise the launcher may ask on our terminal.
     double connectLimit = 0;      ///< Seconds; 0 waits for as long as a queue or a person takes.
 };
 

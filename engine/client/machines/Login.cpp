@@ -12,7 +12,7 @@ namespace ks {
 namespace {
 
 constexpr std::size_t maxNoise = 1 << 20, keptWords = 8 << 10;
-/// Seconds before a slow login is worth a word: if the launcher has said something, and if not.
+/// Seconds before a slow login is reported: when the launcher has printed something, and when it has not.
 constexpr double patienceWithWords = 3, patienceInSilence = 10;
 
 std::string finalLines(std::string_view text, std::size_t count)
@@ -50,7 +50,8 @@ void Login::perform()
     launch(m_bootstrap.command);
     send(m_bootstrap.relay.empty() ? m_bootstrap.script : m_bootstrap.relay);
     if (!converse()) {
-        // A forced command, or an image with no shell: the script was of no use, and has spoilt that link.
+        // A forced command, or an image with no shell: the script did not run, and that link can no longer be
+        // used.
         const std::string firstEnd = m_process->exitCode() > 125 ? describeEnd() : "";
         end(0);
         std::vector<std::string> command = splitWords(m_launcher);
@@ -197,7 +198,7 @@ std::string Login::peekLine()
         std::string seen = stream::peek(m_process->socket(), oneLook);
         if (const std::size_t end = seen.find('\n'); end != std::string::npos)
             return seen.substr(0, end + 1);
-        // A line that is too long for a look is taken up to where a mark may begin.
+        // A line that is too long to peek at is consumed up to where a marker could begin.
         if (seen.size() == oneLook)
             return seen.substr(0, std::max<std::size_t>(seen.rfind('\x01'), 1));
         if (seen.empty() || hungUp)

@@ -1,4 +1,4 @@
-// Runs a launcher up to the point where a worker speaks through it.
+// Runs a launcher until a worker answers through it.
 #pragma once
 
 #include "engine/client/machines/Bootstrap.h"
@@ -50,7 +50,7 @@ private:
     /// What can be read up to a line's end, without taking it; empty at the end of the stream.
     std::string peekLine();
     void send(std::string_view bytes);
-    /// Waits for the socket, and meanwhile attends to questions, the launcher's words and a stop.
+    /// Waits for the socket, and meanwhile handles prompts, the launcher's output and a stop.
     bool await(stream::Awaited awaited);
     LinkState currentState();
 

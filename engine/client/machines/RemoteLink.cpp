@@ -100,7 +100,7 @@ void RemoteLink::live()
     m_ended = true;
 }
 
-/// Silence is counted in ticks, so that the time in which this process was suspended is no part of it.
+/// Silence is counted in ticks, so that time during which this process was suspended does not count.
 std::string RemoteLink::watch()
 {
     const double limit = silenceLimit();

@@ -1,4 +1,4 @@
-// Checks what a worker sends before anything indexes by it or follows it: the worker may be anybody's.
+// Checks what a worker sends before anything indexes by it or follows it: a remote worker is not trusted.
 #pragma once
 
 #include "engine/common/device/Survey.h"

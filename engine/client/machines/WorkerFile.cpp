@@ -42,7 +42,7 @@ std::shared_ptr<const WorkerFile> workerFor(const std::string& system, const std
 {
     if (system != "Linux")
         fail(Cause::Driver, concat("the machine runs ", system, ", but the worker needs Linux"));
-    // The name is the other machine's word, and becomes part of a path.
+    // The name comes from the other machine and becomes part of a path, so it is checked.
     if (!isIdentifier(processor))
         fail(Cause::Driver, "the machine does not say what processor it has");
     if (auto worker = loadWorker(portableWorkerPath(processor), true))

@@ -9,7 +9,7 @@ namespace ks {
 struct WorkerFile {
     std::string content;
     std::string sha256;
-    bool portable = false; ///< Else it is our own, which needs libraries as new as this machine's.
+    bool portable = false; ///< Otherwise it is our own, which needs libraries as new as this machine's.
 };
 
 /// Both as `uname` spells them. Fails with Cause::Driver if we have none of our build for such a machine.

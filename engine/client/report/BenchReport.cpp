@@ -126,7 +126,7 @@ std::string benchHtml(const std::vector<BenchColumn>& columns)
             bodies += concat("<tbody><tr class=\"group\"><th colspan=\"", columns.size() + 1, "\">",
                              escapeHtml(group), "</th></tr>\n", rows, "</tbody>\n");
     }
-    return concat(htmlText("p", "Measured figures. A grey bar is what theory allows.", "muted"),
+    return concat(htmlText("p", "Measured figures. A grey bar is the theoretical peak.", "muted"),
                   "<div class=\"scroll\"><table class=\"sheet\"><thead><tr>", head, "</tr></thead>\n", bodies,
                   "</table></div>\n", charts.empty() ? "" : htmlElement("p", charts));
 }
@@ -164,7 +164,7 @@ ChartData curveChart(const Benchmark& benchmark, const std::vector<BenchColumn>&
         }
         if (const auto theoreticalPeak = theoreticalPeakOf(*result, column.device))
             guides.push_back(
-                {"Theory",
+                {"Theoretical peak",
                  ChartSeries::Style::Guide,
                  {{line.points.front().x, *theoreticalPeak}, {line.points.back().x, *theoreticalPeak}}});
     }

@@ -13,17 +13,17 @@ struct BenchColumn {
     BenchResults results;
 };
 
-/// "95% of 3352 GB/s"; empty if theory is unknown.
+/// "95% of 3352 GB/s"; empty if the theoretical peak is unknown.
 std::string theoreticalPeakText(const BenchResult& result, const Device& device);
 /// The ratio of fp32, or the cache levels.
 std::string remarkText(const BenchResult& result, const BenchResults& all);
 
-/// The largest figure or theory among the columns, to which their bars are scaled.
+/// The largest figure or theoretical peak among the columns, to which their bars are scaled.
 double longestBar(const Benchmark& benchmark, const std::vector<BenchColumn>& columns);
 
 /// A table for a terminal.
 std::string benchText(const Device& device, const BenchResults& results);
-/// Bars against theory and the other columns, and the curves.
+/// Bars against the theoretical peak and the other columns, and the curves.
 std::string benchHtml(const std::vector<BenchColumn>& columns);
 /// A line for each column, with the first one's cache levels marked; empty if none has a curve.
 ChartData curveChart(const Benchmark& benchmark, const std::vector<BenchColumn>& columns);

@@ -15,7 +15,7 @@ struct ChartAxis {
     std::string label; ///< With the unit in it, if that is Plain: "Power (W)".
     Unit unit = Unit::Plain;
     bool logarithmic = false;
-    std::optional<double> from, to;      ///< Else those of the data, with a margin.
+    std::optional<double> from, to;      ///< Otherwise those of the data, with a margin.
     std::vector<std::string> categories; ///< If there are any, the value k stands for the k-th.
 };
 

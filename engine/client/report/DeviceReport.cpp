@@ -285,7 +285,7 @@ std::vector<Survey> narrowed(const std::vector<Survey>& surveys, const DeviceNee
 std::vector<Survey> anonymised(std::vector<Survey> surveys)
 {
     for (std::size_t k = 0; k < surveys.size(); ++k) {
-        // A launcher's words name hosts and users.
+        // A launcher's command line contains host and user names.
         if (surveys[k].error)
             surveys[k].error = "it could not be reached";
         anonymise(surveys[k], surveys.size() == 1 ? "anonymous" : concat("anonymous-", k + 1));

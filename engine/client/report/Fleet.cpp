@@ -14,7 +14,7 @@ namespace {
 
 constexpr double notablySlower = 0.1;
 
-/// A value in words, with numbers by which the larger is the better.
+/// A value as text, with numbers for ranking in which larger is better.
 struct Reading {
     std::vector<std::uint64_t> rank;
     std::string text;
@@ -22,7 +22,7 @@ struct Reading {
     auto operator<=>(const Reading&) const = default;
 };
 
-/// The text is empty if the device does not tell.
+/// The text is empty if the device does not report.
 struct Trait {
     const char* kind;
     const char* label;

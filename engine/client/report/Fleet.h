@@ -1,4 +1,4 @@
-// Sorts machines into groups of identical ones, and finds those that fall out of line.
+// Sorts machines into groups of identical ones, and finds those that differ from the rest.
 #pragma once
 
 #include "engine/common/device/Survey.h"
@@ -21,8 +21,8 @@ struct Fleet {
     std::vector<Oddity> oddities; ///< In the order of the machines.
 };
 
-/// A machine is held against those with the same kind of card. What most of them have is usual, and of two
-/// that are equally common, the better.
+/// A machine is compared with those with the same kind of card. The most common value counts as normal; in a
+/// tie, the better one does.
 Fleet surveyFleet(std::span<const Survey> surveys);
 
 /// "4 × NVIDIA H100 (CUDA), …"

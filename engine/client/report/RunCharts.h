@@ -12,7 +12,7 @@ ChartData timelineChart(const RunResult& result);
 ChartData rooflineChart(Results results);
 /// Against one name, with a line for each device and variant; where those are many, the best of each device.
 ChartData scalingChart(Results results, const std::string& name, Metric metric);
-/// The least time at each pair of values.
+/// The minimum time at each pair of values.
 ChartData heatChart(Results results, const std::string& xName, const std::string& yName);
 /// The correct results, fastest first.
 ChartData rankingChart(Results results);

@@ -10,7 +10,7 @@ Timing timingFrom(const Json& json)
 {
     if (json.is_null())
         return {};
-    // The summary is what counts, since people edit it; the samples only tell how many there were.
+    // The summary is used, because people edit it. The samples only give their count.
     Timing timing{json.value("samples_ns", std::vector<double>()), json.at("median_ns").get<double>()};
     const std::vector<double> interval = json.value("ci95_ns", std::vector{timing.median, timing.median});
     timing.low = interval.at(0);

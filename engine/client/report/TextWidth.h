@@ -1,4 +1,4 @@
-// How much room a text takes in a terminal, for the sake of aligning columns.
+// How much room a text takes in a terminal, for aligning columns.
 #pragma once
 
 #include <algorithm>

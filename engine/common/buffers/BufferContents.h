@@ -13,8 +13,8 @@ struct BufferContents {
     std::uint64_t count = 0;
     std::vector<std::uint64_t> shape; ///< Slowest first.
     ByteSpan before, after;
-    /// Empty if nothing mismatched. Else one bit for each value, the lowest first, at
-    /// `element * columns + column`; `expected` has the buffer's layout and is valid where a bit is set.
+    /// Empty if nothing mismatched. Otherwise one bit for each value, the lowest first, at `element * columns
+    /// + column`; `expected` has the buffer's layout and is valid where a bit is set.
     ByteSpan mismatched, expected;
     std::vector<std::shared_ptr<const void>> owners; ///< Keep the spans alive.
 

@@ -13,7 +13,8 @@ enum class Moment { After, Before };
 struct BufferSlice {
     std::uint64_t first = 0, count = 0;
     Bytes values;
-    /// Both are empty if no value of the buffer mismatched. Else a byte for each value, not 0 where it did.
+    /// Both are empty if no value of the buffer mismatched. Otherwise a byte for each value, not 0 where it
+    /// did.
     Bytes mismatched, expected;
 
     KS_FIELDS(first, count, values, mismatched, expected)

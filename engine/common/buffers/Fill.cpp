@@ -49,7 +49,7 @@ std::vector<Field> partsOf(const Type& type)
     return parts;
 }
 
-/// Takes a value apart into strokes.
+/// Splits a value into expressions, each with the place where its results go.
 class Tracer {
 public:
     std::vector<Stroke> strokes;

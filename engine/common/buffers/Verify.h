@@ -6,8 +6,8 @@
 
 namespace ks {
 
-/// A value passes if it is within `absolute + relative × |expected|`, or within `ulp` steps of its type.
-/// With none given, integers must be equal and reals take defaultTolerance().
+/// A value passes if it is within `absolute + relative × |expected|`, or within `ulp` steps of its type. With
+/// none given, integers must be equal and floating-point values take defaultTolerance().
 struct Tolerance {
     std::optional<double> relative, absolute, ulp;
 };

@@ -1,4 +1,4 @@
-// What any device can be asked, whichever API describes it. What a device does not tell is 0 or empty.
+// Facts about any device, whichever API describes it. What a device does not report is 0 or empty.
 #pragma once
 
 #include "engine/common/device/Device.h"

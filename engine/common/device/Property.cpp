@@ -69,7 +69,7 @@ std::string_view groupTitle(PropertyGroup group)
 
 bool isMomentary(std::string_view key)
 {
-    // Where a LUID is not valid, NVIDIA answers with whatever its memory held.
+    // Where a LUID is not valid, NVIDIA's driver returns uninitialised bytes.
     return key == "CL_DEVICE_LUID_KHR" || key == "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD" ||
            key == "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD" || key == "CL_DEVICE_CORE_TEMPERATURE_ALTERA" ||
            key == "CL_DEVICE_P2P_DEVICES_AMD" || key == "NVML_PCIE_LINK_GENERATION";

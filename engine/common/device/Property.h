@@ -89,8 +89,8 @@ struct Property {
     std::string_view key; ///< The API's own constant, where it has one.
     std::uint32_t id;     ///< That constant's value.
     PropertyForm form;
-    /// When OpenCL allows the query: alternatives between '|', each of terms between '&'. A term is a
-    /// least version ("1.2"), a version not yet reached ("<2.0"), an extension, or "gpu".
+    /// When OpenCL allows the query: alternatives between '|', each of terms between '&'. A term is a minimum
+    /// version ("1.2"), a version not yet reached ("<2.0"), an extension, or "gpu".
     std::string_view needs;
     PropertyGroup group;
     PropertyUnit unit;

@@ -118,7 +118,7 @@ std::optional<double> theoreticalFlops(const Device& device, Precision precision
 
 std::optional<double> theoreticalBandwidth(const Device& device)
 {
-    // OpenCL does not tell, but a survey copies the figure from the same card under CUDA.
+    // OpenCL does not report, but a survey copies the figure from the same card under CUDA.
     if (const auto known = device.derived.find("memory_bandwidth");
         known != device.derived.end() && known->is_number())
         return positive(known->get<double>());

@@ -1,4 +1,4 @@
-// What a chip could do at best, from its specifications. Nothing is guessed: an unknown chip gives nothing.
+// What a chip could do at best, from its specifications. Nothing is guessed, so an unknown chip has no peak.
 #pragma once
 
 #include "engine/common/device/Device.h"

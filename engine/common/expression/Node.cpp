@@ -191,7 +191,7 @@ public:
         }
         const Node &low = *m_operands[0], &high = *m_operands[1];
         if (isFloatingPoint()) {
-            // Short of 1 by a float's last step, so that random(0, 1) stays below 1 in a buffer of floats.
+            // One float ULP below 1, so that random(0, 1) stays below 1 in a buffer of floats.
             for (std::size_t k = 0; k < count; ++k)
                 doubles[k] = low.doubles[k] + (high.doubles[k] - low.doubles[k]) *
                                                   std::min(double(Int(bits[k] >> 11)) * 0x1p-53, 1 - 0x1p-24);

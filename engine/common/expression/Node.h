@@ -63,7 +63,7 @@ NodePointer castNode(NodePointer operand, Scalar scalar);
 NodePointer operationNode(const Operation& operation, std::vector<NodePointer> operands);
 /// The condition is an integer, and both branches have one type.
 NodePointer choiceNode(NodePointer condition, NodePointer yes, NodePointer no);
-/// Uniform in [low, high): real if the bounds are.
+/// Uniform in [low, high): floating-point if the bounds are.
 NodePointer randomNode(std::uint64_t seed, NodePointer low, NodePointer high);
 NodePointer elementNode(std::string name, const std::byte* data, Scalar scalar,
                         std::vector<Subscript> subscripts);

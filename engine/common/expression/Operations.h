@@ -17,7 +17,7 @@ struct Operation {
     std::size_t arity = 0;
     Loop<std::int64_t> integers = nullptr;
     Loop<double> doubles = nullptr;
-    bool givesInteger = false; ///< The real loop gives 0 or 1.
+    bool givesInteger = false; ///< The floating-point loop gives 0 or 1.
     bool divides = false;      ///< The second integer operand must not be 0.
 };
 

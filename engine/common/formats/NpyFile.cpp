@@ -228,7 +228,7 @@ DataArray decodeNpy(ByteSpan file, const std::string& fileName, const Type& elem
     const std::uint64_t values = header.type.fields.empty() ? columnsOf(element).size() : 1;
     if (header.type.repeats > 1 && values == 1)
         converter.refuse(concat("its dtype ", header.type.spelling, " does not fit '", element.name,
-                                "'; a complex number needs two lanes or fields"));
+                                "'; a complex number needs two components or fields"));
     if (header.type.repeats > 1)
         shape.push_back(header.type.repeats);
     if (!foldComponents(shape, values))

@@ -6,7 +6,7 @@
 
 namespace ks {
 
-/// A dtype: a scalar, or a record if it has fields. A complex number is two reals.
+/// A dtype: a scalar, or a record if it has fields. A complex number is two floating-point values.
 struct NpyType {
     std::string name;     ///< As a field of a record.
     std::string spelling; ///< For messages: "float64".

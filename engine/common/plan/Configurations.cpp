@@ -13,7 +13,7 @@ std::vector<Configuration> problemSizesOf(const Experiment& experiment)
         if (values.empty())
             fail(Cause::Usage, "the list is empty", axis.value.place);
         if (problems.size() * values.size() > maxProblemSizes)
-            fail(Cause::Usage, concat("a sweep may have at most ", maxProblemSizes, " problems"),
+            fail(Cause::Usage, concat("a sweep may have at most ", maxProblemSizes, " problem sizes"),
                  axis.value.place);
         std::vector<Configuration> longer;
         for (const Configuration& problem : problems) {

@@ -1,4 +1,4 @@
-// Lists the problems of an experiment's sweep, and the configurations that tuning may try for one.
+// Lists the problem sizes of an experiment's sweep, and the configurations that tuning may try for one.
 #pragma once
 
 #include "engine/common/device/DeviceAddress.h"

@@ -1,4 +1,4 @@
-// What planning a run needs to know of its device. What the device does not tell is 0, and limits nothing.
+// What planning a run needs to know of its device. What the device does not report is 0, and limits nothing.
 #pragma once
 
 #include "engine/common/device/Device.h"

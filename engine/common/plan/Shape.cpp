@@ -77,7 +77,7 @@ private:
         fail(Cause::Usage, std::move(message), setting.empty() ? m_spec.place : setting[0].place);
     }
 
-    /// Whole warps matter most, then a size near the usual, then a shape that is square or somewhat wide.
+    /// Whole warps matter most, then a size near the usual one, then a shape that is square or somewhat wide.
     Sizes choose(const Sizes& global) const
     {
         const std::uint64_t target =

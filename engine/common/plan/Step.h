@@ -1,4 +1,4 @@
-// What a device is told to do, with nothing left to evaluate. Buffers go by their keys.
+// The commands for a device, with every expression evaluated. Buffers are named by their keys.
 #pragma once
 
 #include "engine/common/base/Bytes.h"
@@ -23,7 +23,7 @@ struct ImageLayout {
     std::vector<std::uint64_t> extent; ///< Width first.
     Scalar scalar = Scalar::Float;
     std::uint64_t channels = 1;
-    bool unitRange = false; ///< Integers are read as reals from 0 (or -1) to 1.
+    bool unitRange = false; ///< Integers are read as floating-point values from 0 (or -1) to 1.
 
     KS_FIELDS(extent, scalar, channels, unitRange)
 };

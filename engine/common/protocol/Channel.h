@@ -15,8 +15,8 @@ class PieceUnpacker;
 /// One thread reads; any may write. A payload goes in chunks, so that other messages can overtake it.
 class Channel {
 public:
-    /// The descriptors stay the caller's. With `thrifty`, what a payload shares with an earlier one is not
-    /// sent again.
+    /// The descriptors stay the caller's. With `deduplicate`, what a payload shares with an earlier one is
+    /// not sent again.
     Channel(int input, int output, bool deduplicate = false);
     ~Channel();
 

@@ -1,4 +1,4 @@
-// The asking side of a channel. Any number of threads may have calls under way.
+// The client side of a channel. Any number of threads may have calls under way.
 #pragma once
 
 #include "engine/common/protocol/Channel.h"
@@ -10,7 +10,7 @@
 
 namespace ks {
 
-/// A call that got no final answer. The owner of the process knows what to say and do about it.
+/// A call that got no final answer. The owner of the process decides how to report it.
 class Unanswered : public Failure {
 public:
     enum class Reason { Closed, Garbled, TimedOut, Stopped };
@@ -23,7 +23,7 @@ public:
 
 class Client : public Endpoint {
 public:
-    /// The socket stays the caller's, but is shut down with the client. For `thrifty`, see Channel.
+    /// The socket stays the caller's, but is shut down with the client. For `deduplicate`, see Channel.
     explicit Client(int socket, bool deduplicate = false);
     ~Client() override;
 

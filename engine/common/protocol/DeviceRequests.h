@@ -19,9 +19,9 @@ struct CompileSource {
     KS_FIELDS(program)
 };
 
-/// To NVML's process: a sentence for each thing that spoils timings on the card just now.
+/// To NVML's process: one message for each thing that currently disturbs timings on the card.
 struct FindInterference {
-    static constexpr auto name = "find-troubles";
+    static constexpr auto name = "find-interference";
     using Reply = std::vector<std::string>;
 
     std::string uuid;
@@ -119,7 +119,7 @@ struct Samples {
     KS_FIELDS(series, method, resolution)
 };
 
-/// Times the sequences in turns, each from the first contents: at least one round.
+/// Times the sequences, interleaved, each from the first contents: at least one round.
 struct TakeSamples {
     static constexpr auto name = "take-samples";
     using Reply = Samples;

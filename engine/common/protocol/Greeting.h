@@ -1,4 +1,4 @@
-// The first words of a worker, which say what build of the protocol it speaks.
+// A worker's handshake, which names its build of the protocol.
 #pragma once
 
 #include <string>

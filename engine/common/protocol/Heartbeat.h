@@ -1,4 +1,4 @@
-// The request that tells a link which has dropped in silence from one that is only idle.
+// The request that distinguishes a silently dropped link from an idle one.
 #pragma once
 
 #include "engine/common/protocol/Message.h"

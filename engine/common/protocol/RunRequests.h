@@ -12,7 +12,7 @@ namespace ks {
 /// Where work is to be done.
 struct Site {
     DeviceAddress address; ///< With NVRTC as its driver, CUDA is only compiled.
-    std::string card;      ///< Devices with the same one time their kernels in turns.
+    std::string card;      ///< Devices on the same card never run kernels at the same time.
     std::string uuid;      ///< For NVML; empty if it is not NVIDIA's.
     DeviceLimits limits;
 
@@ -57,7 +57,7 @@ struct Executed {
     KS_FIELDS(missing, results)
 };
 
-/// Executes and verifies each run, then times them in turns.
+/// Executes and verifies each run, then times them, interleaved.
 struct Execute {
     static constexpr auto name = "execute";
     using Reply = Executed;
@@ -69,7 +69,7 @@ struct Execute {
     StoppingRule rule;
     double timeout = 10;
     bool once = false, cold = false, backToBack = false;
-    bool brief = false; ///< One of many: a wrong run is not timed, no buffer is kept, no progress is sent.
+    bool brief = false; ///< For tuning: a wrong run is not timed, no buffer is kept, and no progress is sent.
     bool fresh = false; ///< In a driver's process that has run nothing yet.
 
     KS_FIELDS(site, runs, files, rule, timeout, once, cold, backToBack, brief, fresh)
@@ -77,7 +77,7 @@ struct Execute {
 
 /// Ends the compilers' processes from that queue up.
 struct ReleaseQueues {
-    static constexpr auto name = "release-lanes";
+    static constexpr auto name = "release-queues";
     using Reply = std::uint64_t; ///< The machine's cores: how many queues are worth having.
 
     int first = 1;

@@ -1,4 +1,4 @@
-// The answering side of a channel.
+// The server side of a channel.
 #pragma once
 
 #include "engine/common/protocol/Channel.h"
@@ -16,7 +16,7 @@ public:
     Call(Channel& channel, std::uint64_t id, std::stop_token stop);
 
     const std::stop_token& stop() const { return m_stop; }
-    /// Fails with Cause::Cancelled if the asker has lost interest.
+    /// Fails with Cause::Cancelled if the client has cancelled the request.
     void checkStop() const;
     void enter(const Phase& phase) { send(pack(Message::Kind::Phase, phase)); }
     template <class Event>

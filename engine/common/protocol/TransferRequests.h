@@ -1,5 +1,5 @@
-// The requests that time what lies between a host and its device. The worker passes them on to the driver's
-// process as they are. Times are in nanoseconds.
+// The requests that time transfers and launches. The worker passes them on to the driver's process as they
+// are. Times are in nanoseconds.
 #pragma once
 
 #include "engine/common/protocol/RunRequests.h"

@@ -1,4 +1,5 @@
-// Splits C and C++ into words, signs and preprocessor lines, leaving out comments. It never fails.
+// Splits C and C++ into identifiers, punctuation and preprocessor lines, leaving out comments. It never
+// fails.
 #pragma once
 
 #include <string_view>
@@ -10,7 +11,8 @@ struct Token {
     enum class Kind { Word, Literal, Sign, Directive };
 
     Kind kind = Kind::Sign;
-    std::string_view text; ///< A sign is one character. A directive has its continuation lines.
+    std::string_view
+        text; ///< Punctuation is one character for each token. A directive has its continuation lines.
     std::size_t offset = 0;
     int line = 1;
 };

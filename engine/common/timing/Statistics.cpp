@@ -13,8 +13,8 @@ constexpr double z95 = 1.96;
 constexpr double minEffect = 0.01, maxNoiseAllowance = 0.6;
 constexpr std::size_t minToCompare = 6; // below that, not even the whole range is a 95% interval
 
-/// Neighbouring samples meet the same clocks and the same other processes. The more often they lie on the
-/// same side of the median, the fewer independent samples they are worth.
+/// Consecutive samples are correlated, because they share clocks and background load. The more often they lie
+/// on the same side of the median, the smaller the effective sample size.
 double independentCount(const std::vector<double>& samples, double middle)
 {
     const auto side = [&](double sample) { return double(sample > middle) - double(sample < middle); };
@@ -63,7 +63,7 @@ Timing summarize(std::vector<double> samples, Timing::Ending ending)
     const auto count = static_cast<double>(samples.size());
     const double reach = z95 / 2 / std::sqrt(independentCount(timing.samples, timing.median));
     const auto rank = static_cast<std::size_t>(std::max(count * (0.5 - reach) - 0.5, 0.0));
-    // A timer counts in steps, and however many samples agree, they fix the time to half a step only.
+    // The timer's resolution limits the precision to half a step, however many samples agree.
     double step = 0;
     for (std::size_t k = 1; k < samples.size(); ++k) {
         if (const double gap = samples[k] - samples[k - 1];
@@ -89,7 +89,7 @@ Speedup compareTimings(const Timing& baseline, const Timing& timing, bool interl
         return {};
     const std::size_t count = std::min(baseline.samples.size(), timing.samples.size());
     Speedup speedup{baseline.median / timing.median, baseline.low / timing.high, baseline.high / timing.low};
-    // Runs that were apart in time differ by more than their intervals show: the noisier, the more.
+    // Results from separate runs differ by more than their intervals show, especially on a noisy device.
     const double noise = std::max(relativeSpread(baseline), relativeSpread(timing));
     double effect = std::clamp(3 * noise, minEffect, maxNoiseAllowance);
     if (interleaved && count > 0) {

@@ -13,7 +13,7 @@ Timing summarize(std::vector<double> samples, Timing::Ending ending = Timing::En
 /// From the median to the farther end of its interval, as a fraction of the median.
 double uncertainty(const Timing& timing);
 
-/// `interleaved`: the samples were taken in turns, so that each has a partner that met the same conditions.
+/// `interleaved`: the samples alternated, so that each pair was measured under the same conditions.
 Speedup compareTimings(const Timing& baseline, const Timing& timing, bool interleaved = false);
 
 std::string describe(const Timing& timing);   ///< "41.2 µs ± 0.3%"

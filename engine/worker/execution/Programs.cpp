@@ -81,7 +81,7 @@ Build Programs::compile(const Compile& request, Call& call)
 {
     const Site& site = request.site;
     const bool loads = request.queue == 0 && !request.program.debug && !site.address.onlyCompiles();
-    // Creating a CUDA context takes longer than most compiles, so they go side by side.
+    // Creating a CUDA context takes longer than most compiles, so they run in parallel.
     std::future<Nothing> opening;
     if (loads && usesOwnCompiler(request.program))
         opening = std::async(std::launch::async, [&] {

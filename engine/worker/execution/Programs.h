@@ -1,4 +1,4 @@
-// Has programs compiled, and keeps them, so that a driver's process that was replaced can get them again.
+// Compiles programs and keeps them, so that a driver's process that was replaced can get them again.
 #pragma once
 
 #include "engine/common/base/Memo.h"
@@ -11,7 +11,7 @@ namespace ks {
 struct StoredProgram {
     Program program;
     Build build;
-    bool described = false; ///< A device has told what the kernels need.
+    bool described = false; ///< A device has reported what the kernels need.
 };
 
 /// Whether a compiler that needs no device builds it, and not the device's driver.

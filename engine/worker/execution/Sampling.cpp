@@ -49,7 +49,7 @@ void sampleExecutions(const std::vector<Execution*>& executions, const Execute& 
         execution->result().cold = isCold(execution->sequence());
         slowest = std::max(slowest, execution->result().time.median / 1e9);
     }
-    // The first execution of a slow kernel was warm-up enough.
+    // A slow kernel needs no warm-up beyond its first execution.
     batch.warmUp = slowest > warmUp ? 0 : std::min(request.brief ? briefWarmUp : warmUp, request.rule.budget);
     device.stage();
 

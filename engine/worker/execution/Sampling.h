@@ -1,4 +1,4 @@
-// Times executions that have been verified, in turns, until the stopping rule is met.
+// Times executions that have been verified, interleaved, until the stopping rule is met.
 #pragma once
 
 #include "engine/worker/execution/Execution.h"

@@ -41,7 +41,7 @@ private:
     bool m_cold, m_varies = false;
     std::uint64_t m_passes = 0;
     std::map<std::string, std::string> m_holders;
-    std::map<std::string, std::size_t> m_known; ///< Steps by what tells them apart.
+    std::map<std::string, std::size_t> m_known; ///< The index of each distinct step, by its content.
     Sequence m_sequence;
     std::vector<LaunchResult> m_results;
 };

@@ -23,7 +23,7 @@ struct half_pair {
     }
 };
 
-// Reals take a twice, which spares a register's port. With integers a compiler would make that (x + 1) * a.
+// Floats take a twice, which spares a register's port. With integers a compiler would make that (x + 1) * a.
 template <class Value>
 __device__ Value step(Value x, Value a, Value b)
 {

@@ -12,7 +12,7 @@ typedef VECTOR(NUMBER) Values;
 
 __kernel void multiply_add(__global ulong* totals, float a, float b, uint passes)
 {
-    // Reals take a twice, which spares a register's port. With integers a compiler would make that (x + 1) * a.
+    // Floats take a twice, which spares a register's port. With integers a compiler would make that (x + 1) * a.
     const Values factor = (NUMBER)a, term = (NUMBER)((NUMBER)0.5f != 0 ? a : b);
     Values x[CHAINS];
 #pragma unroll

@@ -1,4 +1,4 @@
-// Kernels with one planted bug each, and their mended twins, under Oclgrind and compute-sanitizer.
+// Kernels with one planted bug each, and their fixed twins, under Oclgrind and compute-sanitizer.
 #include "engine/client/jobs/check/Check.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/system/Paths.h"
@@ -10,7 +10,7 @@ using namespace ks::test;
 
 namespace {
 
-/// In `body`, «bad|good» is the bug and its mend. It is the kernel's second line, where the finding must be.
+/// In `body`, «bad|good» is the bug and its fix. It is the kernel's second line, where the finding must be.
 void plant(const char* name, const char* body, const char* finding, bool cuda = false)
 {
     QTest::newRow(name) << body << finding << cuda;

@@ -214,7 +214,7 @@ std::string plainName(const std::string& symbol)
     std::string name = demangled(symbol);
     name.erase(std::min(parameterListOf(name), name.size()));
     name.erase(0, name.starts_with("void ") ? 5 : 0);
-    // What is static stands in a namespace that is named after the file.
+    // Static symbols are mangled with a namespace that is named after the file.
     if (const std::size_t end = name.find("::"); name.starts_with("_INTERNAL_") && end != std::string::npos)
         name.erase(0, end + 2);
     return name;

@@ -5,7 +5,7 @@
 
 namespace ks {
 
-/// The toolkit's, and NVRTC can compile it.
+/// Whether it is one of the toolkit's headers that NVRTC can compile.
 bool isDeviceHeader(const std::string& name);
 /// Of the C or C++ library, the operating system, or the toolkit's host side.
 bool isHostHeader(const std::string& name);

@@ -102,7 +102,7 @@ Type numberType(Dwarf_Die die, std::uint64_t encoding)
     return scalar ? scalarType(*scalar) : Type{Type::Form::Opaque, nameOf(die), size};
 }
 
-/// The toolkit's vectors and 16-bit reals are structs.
+/// The toolkit's vectors and 16-bit floats are structs.
 std::optional<Type> toolkitType(const std::string& name, const Type& plain)
 {
     if (name == "__nv_bfloat162")
@@ -189,7 +189,7 @@ private:
     /// Only what is passed by value has its pointers followed, so a linked list ends.
     Type read(std::optional<Dwarf_Die> stated, int depth, bool followPointers)
     {
-        // Structs that each hold two of the next double with each level.
+        // Bounds the work, which grows exponentially when each struct holds two of the next.
         if (++m_members > maxMembers)
             fail(Cause::Usage, concat("the kernels' parameters have more than ", groupedText(maxMembers),
                                       " members in all"));
@@ -262,7 +262,7 @@ private:
                         read(typeOf(member), depth + 1, followPointers)};
             if (numberOf(member, DW_AT_bit_size))
                 field.type = {Type::Form::Opaque, "a bit-field"};
-            // The members of a base class or of an unnamed struct are this one's own.
+            // The members of a base class or of an anonymous struct count as direct members.
             const bool inlined =
                 field.name.empty() || field.name.starts_with("__b_") || field.name.starts_with("__T");
             for (Field& inner : field.type.fields)

@@ -1,5 +1,5 @@
-// The calls of the CUDA driver API that we use. They are declared here so that building needs no toolkit;
-// a test holds them against cuda.h where that exists.
+// The calls of the CUDA driver API that we use. They are declared here so that building needs no toolkit; a
+// test checks them against cuda.h where that exists.
 #pragma once
 
 #include "engine/common/base/Error.h"

@@ -73,7 +73,8 @@ cu::Address CudaMemory::argument(const BufferArgument& use)
         const bool integers = !isFloatingPoint(m_layout.image->scalar) && !m_layout.image->unitRange;
         if (integers && sampler.linear)
             fail(Cause::Usage,
-                 concat("'", m_layout.name, "': linear filtering needs reals, or a type such as unorm8"));
+                 concat("'", m_layout.name,
+                        "': linear filtering needs floating-point values, or a type such as unorm8"));
         const cu::TextureDescriptor descriptor{
             {mode, mode, mode},
             sampler.linear,

@@ -17,7 +17,7 @@ std::string explainLoadFailure(int code, const char* log)
     return concat("error: the driver cannot load the program: ", describeCudaError(code), hint, '\n', log);
 }
 
-/// The driver gives the blocks that fit; the limit is whichever bound that number meets.
+/// The driver reports how many blocks fit. The limiting resource is the one that allows exactly that many.
 std::string occupancyLimit(int device, int blocks, int threads, int registers)
 {
     const int warp = std::max(cudaAttribute(device, cu::WarpSize), 1), warps = (threads + warp - 1) / warp;

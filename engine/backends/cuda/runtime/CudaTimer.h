@@ -32,7 +32,8 @@ private:
 
     int m_device;
     std::optional<CudaProgram> m_kernels;
-    CuHostMemory m_flags; ///< The ticket that opens the gate, then that of a gate that gave up.
+    CuHostMemory m_flags; ///< Two counters: the one that releases the gate kernel, and the last one at which
+                          ///< it timed out.
     CuMemory m_flushed;
     std::vector<CuEvent> m_events;
     std::size_t m_used = 0;

@@ -25,7 +25,7 @@ constexpr std::string_view noteKernel = R"(
 }
 )";
 
-/// Where the driver batches launches, the note comes only with the wait.
+/// A driver that batches launches starts the kernel only when the host waits for it.
 constexpr double longestSpin = 0.01;
 
 CuMemory allocated(std::uint64_t bytes)

@@ -12,7 +12,7 @@ namespace {
 constexpr std::pair<unsigned long long, std::string_view> throttleReasons[] = {
     {0x4, "its power limit"}, {0x20 | 0x40, "its temperature"}, {0x8 | 0x80, "a hardware slowdown"}};
 
-/// From within a container no process can be seen, and then one of those that are listed is our own.
+/// Process ids differ inside a container, so one of the listed processes is taken to be ours.
 std::size_t otherProcesses(nv::Card card)
 {
     std::array<nv::ProcessInfo, 256> processes{};

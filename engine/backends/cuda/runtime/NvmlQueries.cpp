@@ -1,4 +1,4 @@
-// Reads from NVML what the compute APIs do not tell: the link, the power limit, and what a card is doing.
+// Reads from NVML what the compute APIs do not report: the link, the power limit, and what a card is doing.
 #include "engine/backends/cuda/runtime/CudaServices.h"
 #include "engine/backends/cuda/runtime/NvmlApi.h"
 #include "engine/common/device/PropertyDecoding.h"
@@ -7,7 +7,8 @@
 namespace ks {
 namespace {
 
-/// For a call whose last parameter receives the answer. Cards differ in what they offer, so none is no error.
+/// For a call whose last parameter receives the answer. Cards differ in what they offer, so a missing answer
+/// is not an error.
 template <class T, class Function, class... Arguments>
 std::optional<T> reading(Function call, Arguments... arguments)
 {

@@ -38,7 +38,7 @@ ClangApi loadClang()
     const SharedLibrary library(names);
     if (!library)
         fail(Cause::Usage, "reading the kernel's typedefs and structs needs libclang (Debian: libclang1-15)");
-    // It would else take over this process's handlers for crashes.
+    // Otherwise it would replace this process's signal handlers.
     setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 0);
     ClangApi api;
 #define KS_RESOLVE(call) library.resolve(api.call, "clang_" #call);

@@ -49,7 +49,7 @@ void diagnosePlatform(Diagnoser& doctor, const Platform& platform)
     } else if (platform.failure.kind == Kind::Hung) {
         doctor.add(Finding::Severity::Error, "driver-hung",
                    concat(platform.name, " (", origin, "): ", problem, '.'),
-                   concat("export KERNELSCOPE_DRIVER_TIMEOUT=60  # if it is only slow; else: ",
+                   concat("export KERNELSCOPE_DRIVER_TIMEOUT=60  # if it is only slow; otherwise: ",
                           unregister(doctor.registrationOf(platform))));
     } else if (!problem.empty()) {
         doctor.add(Finding::Severity::Error, "driver-failed",

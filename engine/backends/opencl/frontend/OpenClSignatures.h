@@ -1,5 +1,5 @@
-// Gives OpenCL parameters their types, where the driver gave only a name. The device has the last word:
-// small kernels tell which macros its compiler defines, and where it puts each field.
+// Gives OpenCL parameters their types, where the driver gave only a name. The device decides: small kernels
+// report which macros its compiler defines, and where it puts each field.
 #pragma once
 
 #include "engine/client/compile/Compiler.h"

@@ -1,4 +1,4 @@
-// The questions to an OpenCL device that need a context and a compiler.
+// The queries of an OpenCL device that need a context and a compiler.
 #pragma once
 
 #include "engine/common/protocol/Server.h"

@@ -30,7 +30,8 @@ ClProgram createProgram(cl_context context, cl_device_id device, const Program& 
     return created;
 }
 
-/// PoCL renames by macro whatever is called as a built-in is: a parameter `distance`, a kernel `dot`.
+/// PoCL's macros rename anything that has the name of a built-in, such as a parameter `distance`, a kernel
+/// `dot`.
 std::string ownName(const std::string& name)
 {
     return name.starts_with("_cl_") ? name.substr(4) : name;
@@ -133,7 +134,7 @@ Kernel OpenClProgram::describeKernel(cl_kernel kernel, const std::string& name) 
         required[0] > 0)
         resources.requiredGroup.assign(required.begin(), required.end());
     readResources(m_build.log, name, resources);
-    // NVIDIA says 256 of every kernel, and launches whatever the registers allow.
+    // NVIDIA reports a limit of 256 for every kernel, but launches any size that the registers allow.
     if (contains(deviceText(m_device, CL_DEVICE_EXTENSIONS), "cl_nv_compiler_options"))
         resources.suggestedGroupSize = std::exchange(resources.maxGroupSize, 0);
     return described;

@@ -82,7 +82,7 @@ private:
     template <class Subject>
     void read(PropertyTable table, const std::string& whose, Subject& subject, const Query& query) const
     {
-        // What needs nothing comes first, since it says what else may be asked.
+        // Queries with no precondition come first, because their answers decide which others are allowed.
         for (const bool basic : {true, false}) {
             for (const Property& property : table) {
                 if (property.form == PropertyForm::Special || property.needs.empty() != basic ||

@@ -66,7 +66,8 @@ public:
 
     void flushCache() override
     {
-        // NVIDIA reports its first-level caches here, so a generous least size stands in for the second.
+        // NVIDIA reports its first-level caches here, so a generous minimum stands in for the size of the L2
+        // cache.
         const std::size_t bytes =
             std::min(std::max<cl_ulong>(2 * number<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 128 << 20),
                      number<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE) / 8) /
@@ -117,7 +118,7 @@ public:
         m_events.push_back(std::move(event));
     }
 
-    /// NVIDIA's driver does so for a kernel that prints.
+    /// NVIDIA's driver blocks there for a kernel that calls printf.
     bool waitsInEnqueue() const override
     {
         return number<cl_uint>(CL_DEVICE_VENDOR_ID) == 0x10de && !m_compilesAtLaunch;

@@ -61,7 +61,7 @@ public:
     {
         if (!pinned)
             return;
-        // OpenCL has no word for pinning, but drivers pin what they allocate for the host.
+        // OpenCL cannot ask for pinned memory, but drivers pin the host memory that they allocate.
         m_pinned = queue.allocate(bytes, CL_MEM_ALLOC_HOST_PTR);
         cl_int code = CL_SUCCESS;
         void* mapped =

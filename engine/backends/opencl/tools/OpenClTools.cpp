@@ -37,7 +37,7 @@ void runInOclgrind(CheckSession& session, bool quick, bool tracks)
 {
     const DeviceLimits& limits = session.request.site.limits;
     const auto flag = [](bool on) { return on ? std::optional<std::string>("1") : std::nullopt; };
-    // Optimised, it misses divergent barriers and accuses the padding of structs.
+    // With optimisation, it misses divergent barriers and reports struct padding as uninitialised.
     session.run({{},
                  {{"OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable"},
                   {"OCLGRIND_LOG", session.folder.path("log")},
@@ -77,8 +77,7 @@ class Tools final : public BackendTools {
                     return numberIn(device.properties, key).value_or(0) != 0;
                 };
                 const Release version = openClVersion(device);
-                // One who watches the answers come need not wait for the compile, so the driver is asked
-                // afresh.
+                // A streaming survey does not wait for this compile, so it skips the cache.
                 const RememberedMultiple remembered(answer.path, platform, device);
                 const auto multiple = survey.stream ? std::nullopt : remembered.read();
                 if (multiple)

@@ -25,7 +25,7 @@ RememberedMultiple::RememberedMultiple(const std::string& library, const Platfor
 
 std::optional<std::uint64_t> RememberedMultiple::read() const
 {
-    // The line's end shows that the writer finished.
+    // A final newline shows that the file was written completely.
     std::ifstream file(m_file);
     std::uint64_t multiple = 0;
     return file >> multiple && file.get() == '\n' ? std::optional(multiple) : std::nullopt;

@@ -87,7 +87,7 @@ Device withCardProperties(const Target& target, const std::stop_token& stop)
         for (const Json& card : target.machine->call(DescribeCards(), {stop}))
             attachCard(survey, card);
     } catch (const Failure&) {
-        return target.device; // without NVML, that theory is unknown
+        return target.device; // without NVML, the theoretical peak is unknown
     }
     return survey.platforms[0].devices[0];
 }

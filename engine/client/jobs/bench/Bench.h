@@ -19,7 +19,8 @@ struct BenchObserver {
 BenchResults runBenchmarks(const Target& target, const std::vector<const Benchmark*>& chosen,
                            const std::stop_token& stop, const BenchObserver& observer = {});
 
-/// A brief survey leaves NVML out, which alone knows the card's PCIe link and so its theory. Never throws.
+/// A brief survey leaves NVML out, which alone knows the card's PCIe link and so its theoretical peak. Never
+/// throws.
 Device withCardProperties(const Target& target, const std::stop_token& stop);
 
 /// The benchmark's experiment for that back end; empty if there is none.

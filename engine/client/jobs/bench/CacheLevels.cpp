@@ -9,8 +9,8 @@
 namespace ks {
 namespace {
 
-/// A flat stretch has this many points within this factor. A smaller step than the last is no new level:
-/// TLB misses and the far half of a split cache make such steps.
+/// A flat stretch has this many points within this factor. A step that is smaller than the previous one does
+/// not start a new level: TLB misses and the far half of a split cache make such steps.
 constexpr std::size_t minPoints = 3;
 constexpr double flatness = 1.25, minStep = 2;
 

@@ -48,7 +48,7 @@ std::uint64_t roundsFor(double wanted, std::uint64_t rounds, const LaunchResult&
     return static_cast<std::uint64_t>(std::clamp(std::round(scaled), 1.0, maxRounds));
 }
 
-/// The launch before the counted one does all but the steps.
+/// The launch before the counted one does the same work without the steps.
 Timing stepTime(const RunResult& result)
 {
     const LaunchResult& walking = countedLaunch(result);
@@ -146,7 +146,8 @@ RunResult KernelBench::timeInBursts(const Variant& variant, std::uint64_t rounds
     return fastest;
 }
 
-/// 0 unless theory rests on the clock and a kernel can read it. Tensor cores lower the clock while they run.
+/// 0 unless the theoretical peak rests on the clock and a kernel can read it. Tensor cores lower the clock
+/// while they run.
 double KernelBench::measureClock(const Benchmark& benchmark) const
 {
     const Device& device = m_compiler.device();
@@ -185,7 +186,8 @@ BenchResult KernelBench::measureCurve(const Benchmark& benchmark, const Variant&
 std::vector<std::uint64_t> KernelBench::workingSets(const Benchmark& benchmark) const
 {
     const DeviceLimits& limits = m_compiler.site().limits;
-    // A GPU's OpenCL driver may report any level of its caches, so only a CPU's word lowers the end.
+    // A GPU's OpenCL driver may report any level of its caches, so only a CPU's cache size lowers the end of
+    // the range.
     const std::uint64_t beyond = std::bit_ceil(
         std::clamp<std::uint64_t>(4 * limits.cacheSize, limits.isCpu ? 128 << 20 : 512 << 20, 1 << 30));
     const std::uint64_t room =

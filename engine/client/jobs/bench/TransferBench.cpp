@@ -56,7 +56,7 @@ BenchResult TransferBench::measureLaunch(const Benchmark& benchmark)
     const bool toStart = benchmark.name == "launch-latency";
     const Timing& timing = toStart ? m_launches->start : m_launches->roundTrip;
     if (timing.samples.empty())
-        fail(Cause::NoDevice, "the driver does not tell when a kernel starts");
+        fail(Cause::NoDevice, "the driver does not report when a kernel starts");
     BenchResult result = timeOf(benchmark, timing);
     result.method = toStart ? m_launches->method : "the host's clock";
     return result;

@@ -1,4 +1,4 @@
-// The benchmarks of what lies between a host and its device: transfers and launches.
+// The benchmarks of transfers and launches.
 #pragma once
 
 #include "engine/client/catalog/BenchResult.h"

@@ -13,7 +13,7 @@ namespace ks {
 namespace {
 
 constexpr std::uint64_t maxQueues = 6;
-/// Queue 0 is the device's own, and queue 1 serves it.
+/// Queue 0 belongs to the device's process, and queue 1 builds its signatures.
 constexpr int firstQueue = 2;
 
 std::vector<Configuration> configurationsOf(const Experiment& experiment)

@@ -17,8 +17,8 @@ struct Variant {
     Preparation prepared;
 };
 
-/// On CUDA, later benchmarks are built side by side while earlier ones are timed. On OpenCL that would
-/// disturb the timing, so each is built when it is asked for.
+/// On CUDA, later benchmarks are built in parallel while earlier ones are timed. On OpenCL that would disturb
+/// the timing, so each is built when it is asked for.
 class Variants {
 public:
     Variants(const Compiler& compiler, const std::vector<const Benchmark*>& chosen);

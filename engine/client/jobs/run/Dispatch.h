@@ -1,4 +1,4 @@
-// Sends prepared runs to their worker, and joins what comes back with what the app knew.
+// Sends prepared runs to their worker, and merges the worker's results with what the client prepared.
 #pragma once
 
 #include "engine/client/jobs/run/Preparation.h"

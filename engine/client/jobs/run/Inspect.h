@@ -21,7 +21,7 @@ struct Inspection {
     std::vector<Diagnostic> diagnostics;
     std::vector<Kernel> kernels;
     std::vector<Parameter> constants; ///< CUDA's __constant__ variables, which [args] sets by name.
-    Value::Table guessed;             ///< What a run would make up for [args].
+    Value::Table guessed;             ///< What a run would guess for [args].
     std::vector<Listing> listings;
     std::vector<std::string> files; ///< The sources and all that they include, by absolute path.
     /// The kernels are valid. An error is then about the experiment, such as a kernel that is not chosen yet.

@@ -18,11 +18,11 @@ std::vector<Target> findTargetsToShare(const std::vector<std::shared_ptr<Machine
                                        const DeviceNeed& need, const std::stop_token& stop);
 
 /// The same as findTargets(); but with no selector, each machine's default device. They come sorted by host:
-/// what runs on different hosts can be timed side by side.
+/// what runs on different hosts can be timed in parallel.
 std::vector<std::vector<Target>> findTargetsByHost(const std::vector<std::shared_ptr<Machine>>& machines,
                                                    const DeviceNeed& need, const std::stop_token& stop);
 
-/// Whether a time on one holds for the other.
+/// Whether a time measured on one device is valid for the other.
 bool areIdentical(const Device& a, const Device& b);
 
 } // namespace ks

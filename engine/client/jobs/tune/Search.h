@@ -1,4 +1,4 @@
-// Tries one problem's configurations on all stations of a tuning, and confirms the best.
+// Tries one problem size's configurations on all devices of a tuning, and confirms the best.
 #pragma once
 
 #include "engine/client/jobs/tune/Space.h"

@@ -1,4 +1,4 @@
-// The configurations that tuning may try for one problem.
+// The configurations that tuning may try for one problem size.
 #pragma once
 
 #include "engine/common/plan/DeviceLimits.h"

@@ -72,7 +72,8 @@ void Strategy::giveBack(std::size_t point)
 std::size_t Strategy::maxPromising()
 {
     std::ranges::sort(m_tried);
-    // How slow the slow ones are says little, so all from the upper quartile on count alike, as do failures.
+    // Differences among slow configurations say little, so times above the upper quartile, and failures, are
+    // capped at it.
     const auto timed = static_cast<std::size_t>(
         std::ranges::count_if(m_tried, [](const auto& tried) { return std::isfinite(tried.first); }));
     const double ceiling = timed > 0 ? m_tried[(timed - 1) * 3 / 4].first + 0.01 : 0;

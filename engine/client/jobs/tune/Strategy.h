@@ -1,7 +1,7 @@
 // Chooses which configuration to try next, from the times of those that were tried.
 //
 // After a few at random, it predicts the logarithm of each candidate's time with a Gaussian process, in which
-// configurations are the more alike the more values they share, and takes the one with the best chance.
+// configurations that share more values are more alike, and takes the one with the best chance.
 #pragma once
 
 #include "engine/client/jobs/tune/Space.h"
