@@ -85,7 +85,7 @@ void words(std::string_view input)
     });
     accepts([&] { chooseDevices(surveys, {text}); });
     accepts([&] { unmetRequirement(surveys[0].platforms[0].devices[0], text); });
-    accepts([&] { columnsOf(statedType({text}, Backend::OpenCl, {particleType()})); });
+    accepts([&] { columnsOf(statedType({text}, true, {particleType()})); });
     accepts([&] {
         Experiment changed{.args = {{"n", {"4"}}}};
         overrideArgument(changed, text);
