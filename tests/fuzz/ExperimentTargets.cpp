@@ -93,7 +93,7 @@ void words(std::string_view input)
     Value value;
     if (!accepts([&] { value = parseValue(text, {}); }))
         return;
-    accepts([&] { columnsOf(statedType(value, Backend::Cuda)); });
+    accepts([&] { columnsOf(statedType(value, false)); });
     const Type type = particleType();
     accepts([&] { packValue(value, type, sampleScope()); });
     Bytes buffer(2 * type.size);

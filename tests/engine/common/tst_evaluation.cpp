@@ -137,7 +137,7 @@ private slots:
             double d[2];
             short s;
         };
-        const Type type = statedType({"struct Sample { char c; double d[2]; short s; }"}, Backend::Cuda);
+        const Type type = statedType({"struct Sample { char c; double d[2]; short s; }"}, false);
         QVERIFY(rc::check([&](std::int8_t c, double d, short s) {
             const Value value{Value::Table{
                 {"s", {concat(s)}}, {"c", {concat(int(c))}}, {"d", {Value::List{{"1"}, {numberText(d)}}}}}};
