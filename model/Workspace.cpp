@@ -17,11 +17,14 @@ Workspace::Workspace()
     connect(&recovery, &Recovery::failed, this, &Workspace::failed);
     connect(&history, &History::failed, this, &Workspace::failed);
     connect(&m_exports, &BackgroundJob::failed, this, &Workspace::failed);
+    connect(&buffers, &BufferReader::saveFailed, this, &Workspace::failed);
+    connect(&buffers, &BufferReader::saved, this,
+            [this](const QString& path) { emit noted(tr("Saved %1").arg(path)); });
     connect(&files, &OpenFiles::experimentMoved, &history, &History::moveExperiment);
     connect(&experiment, &CurrentExperiment::switched, this,
             [this] { history.setExperiment(experiment.document() ? experiment.document()->path() : ""); });
     connect(&runner, &Runner::stateChanged, this, [this] {
-        inspector.setPaused(runner.isStarting() && runner.phase() != "running" && !runner.isTuning());
+        inspector.setPaused(runner.isStarting() && runner.phase() != Activity::Running && !runner.isTuning());
     });
 }
 

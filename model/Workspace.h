@@ -3,6 +3,7 @@
 
 #include "model/files/Recovery.h"
 #include "model/playground/Problems.h"
+#include "model/results/BufferReader.h"
 
 namespace ks {
 
@@ -29,6 +30,8 @@ public:
     Inspector inspector{engine, experiment, devices};
     Runner runner{engine, experiment, devices, history, preferences};
     Problems problems{experiment, inspector, runner, history};
+    BufferReader buffers{engine};
+    BufferTable bufferTable{engine};
 
 signals:
     void opened();

@@ -15,7 +15,7 @@
 namespace ks {
 namespace {
 
-constexpr int pictureWidth = 760;
+constexpr int figureWidth = 760;
 
 void styleTables(QTextDocument& document)
 {
@@ -51,7 +51,7 @@ void styleText(const QTextBlock& block)
     for (const QTextLayout::FormatRange& range : block.textFormats()) {
         QTextCharFormat format = range.format;
         if (format.isImageFormat())
-            format.setProperty(QTextFormat::ImageWidth, qreal(pictureWidth));
+            format.setProperty(QTextFormat::ImageWidth, qreal(figureWidth));
         if (format.isAnchor())
             format.setForeground(theme().colours().accent);
         if (format.fontFixedPitch() || block.blockFormat().hasProperty(QTextFormat::BlockCodeLanguage))
@@ -83,7 +83,7 @@ void ManualWindow::open(QWidget& owner, const QString& page)
 ManualWindow::ManualWindow(QWidget& owner) : QWidget(&owner, Qt::Window), m_text(new QTextBrowser)
 {
     setWindowTitle(tr("Kernelscope Manual"));
-    resize(pictureWidth + 80, 700);
+    resize(figureWidth + 80, 700);
     m_text->setAccessibleName(tr("Manual"));
     m_text->setFrameShape(QFrame::NoFrame);
     m_text->setOpenExternalLinks(true);

@@ -4,6 +4,7 @@
 #include "engine/client/experiment/TomlPatch.h"
 #include "engine/client/files/Files.h"
 #include "engine/client/files/Installation.h"
+#include "engine/client/files/TextFormat.h"
 #include "engine/client/jobs/survey/Selection.h"
 #include "engine/client/jobs/tune/Tune.h"
 #include "engine/client/machines/Machine.h"
@@ -11,7 +12,6 @@
 #include "engine/client/report/ResultText.h"
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/base/TextDecoding.h"
 #include "engine/common/plan/Configurations.h"
 
 #include <algorithm>
@@ -43,22 +43,18 @@ public:
     int run(const Invocation& invocation) override
     {
         const Draft draft = loadDraft(m_file);
-        const std::vector<std::vector<Target>> groups = identicalDevices(findTargetsToShare(
+        const std::vector<Target> targets = findTargetsToShare(
             invocation.machines,
             {invocation.selector, backendOf(draft.experiment), draft.experiment.requirement},
-            invocation.stop));
-        const std::size_t winners = groups.size() * problemSizesOf(draft.experiment).size();
+            invocation.stop);
+        const std::size_t winners =
+            identicalDevices(targets).size() * problemSizesOf(draft.experiment).size();
         checkOutputs(winners);
         if (m_apply && (winners > 1 || draft.experiment.path.empty()))
             fail(Cause::Usage, "--apply needs an experiment file and a single winner; choose one device, and "
                                "one problem with --set");
 
-        const TuneOptions options{m_run, m_budget / static_cast<double>(groups.size()),
-                                  cacheDir() + "/tuning", m_restart};
-        for (const std::vector<Target>& group : groups) {
-            if (!invocation.stop.stop_requested())
-                search(group, draft, options, invocation);
-        }
+        search(targets, draft, invocation);
         const auto winner = std::ranges::find_if(m_results, &RunResult::best);
         if (m_apply && winner != m_results.end() && !m_cutShort && !invocation.stop.stop_requested())
             apply(draft.experiment.path, winner->config);
@@ -78,19 +74,22 @@ public:
     }
 
 private:
-    void search(const std::vector<Target>& group, const Draft& draft, const TuneOptions& options,
-                const Invocation& invocation)
+    void search(const std::vector<Target>& targets, const Draft& draft, const Invocation& invocation)
     {
-        if (group.size() > 1)
-            printNote(concat("sharing the search among ", group.size(), " × ", group[0].device.name));
-        const std::vector<RunResult> results =
-            tuneExperiment(group, draft, options, invocation.stop,
-                           {{},
-                            [this](const TuneProgress& progress) { show(progress); },
-                            [](const std::string& text) { printNote("warning: " + text); }});
-        const Target* connected = firstConnected(group);
-        m_cutShort = m_cutShort || !connected;
-        take(results, connected ? *connected : group[0], draft, invocation);
+        TuneObserver observer;
+        observer.progress = [this](const TuneProgress& progress) { show(progress); };
+        observer.warning = [](const std::string& text) { printNote("warning: " + text); };
+        observer.groupStarted = [](const std::vector<Target>& group) {
+            if (group.size() > 1)
+                printNote(concat("sharing the search among ", group.size(), " × ", group[0].device.name));
+        };
+        observer.groupEnded = [&](const std::vector<Target>& group, const std::vector<RunResult>& results) {
+            const Target* connected = firstConnected(group);
+            m_cutShort = m_cutShort || !connected;
+            take(results, connected ? *connected : group[0], draft, invocation);
+        };
+        tuneExperiment(targets, draft, {m_run, m_budget, cacheDir() + "/tuning", m_restart}, invocation.stop,
+                       observer);
     }
 
     void show(const TuneProgress& progress)
@@ -98,8 +97,9 @@ private:
         if (m_sinceProgress.seconds() < 2)
             return;
         m_sinceProgress = {};
-        printNote(concat(progress.phase, ": ", progress.done, " of ", progress.total, ", about ",
-                         fixedText(progress.secondsLeft, 0), " s left"));
+        printNote(
+            concat(progress.phase == Activity::Confirming ? "confirming: " : "searching: ", progress.done,
+                   " of ", progress.total, ", about ", fixedText(progress.secondsLeft, 0), " s left"));
     }
 
     /// Of a tie, only the fastest is "best" in JSON, so that a script finds one winner for each problem.

@@ -155,7 +155,8 @@ Error DriverProcess::explain(const Unanswered& unanswered)
         unanswered.reason == Reason::Closed ? m_process->describeExit() : "garbled its link";
     const std::string said = lastLines(errors());
     const std::string detail = said.empty() ? "" : ": " + said;
-    if (phase.blame == Cause::Fault && contains(event, "segmentation"))
+    if (phase.blame == Cause::Fault && unanswered.reason == Reason::Closed &&
+        m_process->hadSegmentationFault())
         return {Cause::Fault, concat("the kernel ", event, during,
                                      ": it used a null or wild pointer, or an index far out of bounds")};
     return {phase.blame, concat(phase.blame == Cause::Fault ? "the kernel's process" : subject, ' ', event,

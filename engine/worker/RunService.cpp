@@ -149,7 +149,7 @@ private:
     void time(const std::vector<Execution*>& timed, const Execute& request, DeviceLease& device, Call& call,
               const std::function<void()>& progress)
     {
-        call.enter({"timing"});
+        call.enter({.name = "timing", .activity = Activity::Timing});
         for (Execution* execution : timed)
             execution->result().time.ending = Timing::Ending::Running;
         progress();

@@ -1,7 +1,7 @@
 // One open text file: what is being edited, and what is on the disk.
 #pragma once
 
-#include "engine/common/base/TextDecoding.h"
+#include "engine/client/files/TextFormat.h"
 
 #include <QObject>
 
@@ -70,5 +70,6 @@ private:
     std::string m_gesture;
     bool m_inConflict = false;
 };
+KS_ENUM(Document::Home, Disk, Planned, Unplaced)
 
 } // namespace ks

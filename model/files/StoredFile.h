@@ -13,9 +13,8 @@ namespace ks {
 template <class T>
 void storeFile(const std::string& path, const T& value)
 {
-    Bytes unused;
     Json document = newDocument();
-    document["content"] = encode(value, unused);
+    document["content"] = encode(value);
     std::error_code ignored;
     std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
     writeFile(path, jsonText(document, -1));

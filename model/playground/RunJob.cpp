@@ -3,6 +3,7 @@
 #include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/files/Files.h"
 #include "engine/client/files/Installation.h"
+#include "engine/client/jobs/run/Batch.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/common/base/Clock.h"
 #include "engine/common/device/BackendFacts.h"
@@ -39,33 +40,23 @@ private:
 
 void runAll(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
 {
-    std::vector<Configuration> problems = problemSizesOf(job.draft.experiment);
-    if (job.firstOnly) {
-        problems.resize(1);
+    if (job.firstOnly)
         job.record.targets.resize(1);
-    }
+    Batch batch{job.record.targets, problemSizesOf(job.draft.experiment)};
+    if (job.firstOnly)
+        batch.problemSizes.resize(1);
     std::vector<RunResult>& results = job.record.results;
-    const std::uint64_t total = problems.size() * job.record.targets.size();
     ProgressThrottle throttle(job.record, observer);
     const Stopwatch stopwatch;
-    for (const Target& target : job.record.targets) {
-        for (const Configuration& problem : problems) {
-            job.options.config = problem;
-            results.push_back(
-                runExperiment(target, job.draft, job.options, stop,
-                              {observer.phase, [&](const RunResult& result) { throttle.tell(&result); }}));
-            if (stop.stop_requested() && results.size() > 1 && !hasRun(results.back()))
-                results.pop_back();
-            if (stop.stop_requested())
-                return;
-            if (results.back().status == RunStatus::BuildError)
-                break;
-            if (total > 1)
-                observer.progress({results.size(), total,
-                                   stopwatch.seconds() / static_cast<double>(results.size()) *
-                                       static_cast<double>(total - results.size())});
-        }
-    }
+    const auto take = [&](const Target&, RunResult result) {
+        if (!stop.stop_requested() || results.empty() || hasRun(result))
+            results.push_back(std::move(result));
+        const auto done = static_cast<double>(results.size()), total = static_cast<double>(batch.size());
+        if (total > 1)
+            observer.progress({results.size(), batch.size(), stopwatch.seconds() / done * (total - done)});
+    };
+    runBatch(batch, job.draft, job.options, stop, take,
+             {observer.phase, [&](const RunResult& result) { throttle.tell(&result); }});
 }
 
 void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
@@ -75,10 +66,10 @@ void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
         job.record.results.push_back(result);
         throttle.tell();
     };
-    observer.phase("tuning");
-    job.record.results = tuneExperiment(identicalDevices(job.record.targets).front(), job.draft,
-                                        {job.options, job.tuningBudget, cacheDir() + "/tuning"}, stop,
-                                        {take, observer.progress});
+    observer.phase(Activity::Searching);
+    job.record.results =
+        tuneExperiment(job.record.targets, job.draft, {job.options, job.tuningBudget, cacheDir() + "/tuning"},
+                       stop, {take, observer.progress});
 }
 
 /// Its files count as they are on the screen, if they have a tab.
@@ -101,7 +92,7 @@ Draft loadCandidate(RunJob& job)
 
 void compare(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
 {
-    observer.phase("comparing");
+    observer.phase(Activity::Comparing);
     const Draft baseline = job.record.candidate.empty() ? draftOf(*job.baseline) : loadCandidate(job);
     job.record.results =
         runBesideBaseline(job.record.targets.front(), baseline, job.draft, job.options, stop);

@@ -17,7 +17,7 @@ struct RunJob {
 
 /// Called on the job's thread.
 struct JobObserver {
-    std::function<void(const std::string&)> phase;
+    std::function<void(Activity)> phase;
     std::function<void(RunRecord)> partial; ///< The first at once, then a few times a second.
     std::function<void(const TuneProgress&)> progress;
 };

@@ -116,7 +116,7 @@ void Runner::hurry()
         return;
     if (m_hasShown)
         m_job.stop();
-    else if (m_phase != "compiling" && !m_grace.isActive())
+    else if (m_phase != Activity::Compiling && !m_grace.isActive())
         m_grace.start(grace);
 }
 
@@ -163,7 +163,7 @@ void Runner::startWaiting()
     m_running = request;
     m_hasShown = m_abandoned = false;
     m_upToDate = true;
-    m_phase = "compiling";
+    m_phase = Activity::Compiling;
     m_progress = {};
     RunJob job;
     try {
@@ -172,7 +172,7 @@ void Runner::startWaiting()
         return finish(
             {request.kind, 0, 0, m_experiment.document()->path(), {}, {failedResult(failure.error())}});
     }
-    const auto onPhase = [this](const std::string& phase) {
+    const auto onPhase = [this](Activity phase) {
         m_job.post([this, phase] {
             m_phase = phase;
             hurry();
@@ -214,7 +214,7 @@ void Runner::finish(RunRecord record)
 {
     m_running.reset();
     m_grace.stop();
-    m_phase.clear();
+    m_phase = Activity::Waiting;
     const RunResult headline = record.results[headlineOf(record)];
     const bool isCurrent = m_experiment.document() && record.experiment == m_experiment.document()->path();
     const bool hasOutcome = std::ranges::any_of(record.results, hasRun);

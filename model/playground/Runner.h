@@ -34,7 +34,7 @@ public:
     bool isTuning() const { return m_running && m_running->kind == RunRecord::Kind::Tuning; }
     /// Busy, and nothing of that run can be shown yet.
     bool isStarting() const { return m_waiting || (m_running && !m_hasShown); }
-    const std::string& phase() const { return m_phase; }
+    Activity phase() const { return m_phase; }
     const TuneProgress& progress() const { return m_progress; }
     /// The latest attempt, if it ended with no outcome; the last good run is then still shown.
     const std::optional<RunResult>& failure() const { return m_failure; }
@@ -70,7 +70,7 @@ private:
     std::optional<Request> m_running, m_waiting;
     bool m_live = false, m_dragging = false;
     bool m_hasShown = false, m_upToDate = false, m_abandoned = false;
-    std::string m_phase;
+    Activity m_phase = Activity::Waiting;
     TuneProgress m_progress;
     std::optional<RunResult> m_failure;
     std::optional<Target> m_warm;

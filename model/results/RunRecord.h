@@ -29,8 +29,10 @@ struct RunRecord {
     std::string candidate;
     std::map<std::string, std::string> candidateTexts;
 
-    KS_FIELDS(kind, started, number, experiment, texts, results, candidate, candidateTexts)
+    KS_FIELDS_AS("kind, started, number, experiment, texts, results, rival, rivalTexts", kind, started,
+                 number, experiment, texts, results, candidate, candidateTexts)
 };
+KS_ENUM(RunRecord::Kind, Run, Comparison, Tuning, Preview)
 
 using RecordPointer = std::shared_ptr<const RunRecord>;
 

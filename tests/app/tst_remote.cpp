@@ -73,8 +73,8 @@ class RemoteTest : public QObject {
         const int process = rig.target.machine->processId();
         std::stop_source stop;
         std::vector<int> drivers;
-        const auto onPhase = [&](const std::string& phase) {
-            if (phase != "running")
+        const auto onPhase = [&](Activity phase) {
+            if (phase != Activity::Running)
                 return;
             drivers = m_cluster->processesNamed("--driver");
             QTest::qSleep(300);
@@ -214,8 +214,8 @@ private slots:
     {
         const Rig rig(Backend::OpenCl, "cpu", viaSsh());
         Machine& machine = *rig.target.machine;
-        const auto onPhase = [&](const std::string& phase) {
-            if (phase == "running")
+        const auto onPhase = [&](Activity phase) {
+            if (phase == Activity::Running)
                 kill(machine.processId(), SIGKILL);
         };
         const RunResult lost =

@@ -1,5 +1,5 @@
 // The real program when it is killed, given files past a limit or of a newer format, or run abroad.
-#include "engine/common/base/TextDecoding.h"
+#include "engine/client/files/TextFormat.h"
 #include "engine/common/system/Process.h"
 #include "tests/support/Processes.h"
 #include "tests/support/Sandbox.h"

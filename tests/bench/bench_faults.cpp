@@ -21,20 +21,24 @@ double millisecondsSince(Clock::time_point start)
 }
 
 /// `kills`: the kernel must be gone too, which it is when its driver's process is.
-void timeStops(const Rig& rig, const std::string& phase, const Draft& draft, bool kills)
+void timeStops(const Rig& rig, Activity phase, const Draft& draft, bool kills)
 {
     std::vector<double> answers, ends;
     for (int round = 0; round < 7; ++round) {
         rig.runOnce(kernelWith(rig, "out[i] = i;"), eightInts);
         const std::vector<int> children = descendants(rig.target.machine->processId());
-        const StoppedRun run = runAndStop(rig, draft, phase, phase == "compiling" ? 0.005 : 0.3);
+        const StoppedRun run = runAndStop(rig, draft, phase, phase == Activity::Compiling ? 0.005 : 0.3);
         answers.push_back(run.result.status == RunStatus::Cancelled ? millisecondsSince(run.asked) : 1e9);
         while (kills && std::ranges::all_of(children, isAlive) && millisecondsSince(run.asked) < 5000)
             QTest::qSleep(1);
         ends.push_back(millisecondsSince(run.asked));
     }
-    std::printf("Stop while %s: the run ends after %.1f ms, at worst %.1f", phase.c_str(), median(answers),
-                std::ranges::max(answers));
+    std::printf("Stop while %s: the run ends after %.1f ms, at worst %.1f",
+                phase == Activity::Compiling ? "compiling"
+                : phase == Activity::Filling ? "filling"
+                : phase == Activity::Running ? "running"
+                                             : "timing",
+                median(answers), std::ranges::max(answers));
     if (kills)
         std::printf("; the kernel's process after %.0f ms, at worst %.0f", median(ends),
                     std::ranges::max(ends));
@@ -72,10 +76,10 @@ int main(int argc, char** argv)
 
     const std::string good = kernelWith(rig, "out[i] = i;");
     const std::string slowFill = replaced(eightInts, "expect = 'i'", "fill = 'sum(k, 0, 1 << 40, k ^ i)'");
-    timeStops(rig, "running", rig.draft(endless(rig), eightInts), true);
-    timeStops(rig, "filling", rig.draft(good, slowFill), false);
-    timeStops(rig, "timing", rig.draft(good, eightInts), false);
-    timeStops(rig, "compiling", rig.draft(kernelWith(rig, concat("out[i] = ", getpid(), ";")), eightInts),
-              false);
+    timeStops(rig, Activity::Running, rig.draft(endless(rig), eightInts), true);
+    timeStops(rig, Activity::Filling, rig.draft(good, slowFill), false);
+    timeStops(rig, Activity::Timing, rig.draft(good, eightInts), false);
+    timeStops(rig, Activity::Compiling,
+              rig.draft(kernelWith(rig, concat("out[i] = ", getpid(), ";")), eightInts), false);
     return wrong > 0;
 }

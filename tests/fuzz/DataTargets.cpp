@@ -1,5 +1,5 @@
 // Expressions, text encodings and data files.
-#include "engine/common/base/TextDecoding.h"
+#include "engine/client/files/TextFormat.h"
 #include "engine/common/expression/Evaluator.h"
 #include "engine/common/formats/DataFile.h"
 #include "tests/fuzz/Targets.h"
@@ -51,7 +51,7 @@ void csv(std::string_view input)
         decoded.format.encoding != TextFormat::Encoding::Utf16Big &&
         input.find('\r') == std::string_view::npos)
         require(saved == input, "text that was not edited is saved as it was");
-    readData(input, "a.csv");
+    readData(decoded.text, "a.csv");
 }
 
 void npy(std::string_view input)

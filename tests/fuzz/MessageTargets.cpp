@@ -1,5 +1,6 @@
 // Saved reports and results, lists of machines, and the frames that come from a worker.
 #include "engine/client/catalog/SurveyJson.h"
+#include "engine/client/files/TextFormat.h"
 #include "engine/client/machines/Launchers.h"
 #include "engine/client/machines/ReplyValidation.h"
 #include "engine/client/report/DeviceReport.h"
@@ -7,7 +8,6 @@
 #include "engine/client/report/ResultJson.h"
 #include "engine/client/report/ResultText.h"
 #include "engine/client/report/SavedResults.h"
-#include "engine/common/base/TextDecoding.h"
 #include "engine/common/protocol/Channel.h"
 #include "engine/common/protocol/ChunkCache.h"
 #include "engine/common/protocol/RunRequests.h"

@@ -194,6 +194,36 @@ private slots:
         QCOMPARE(draftOf(record).experiment.args.size(), 2U);
     }
 
+    void filesWithOrdinalsAreReadAndWrittenBackWithNames()
+    {
+        const Sandbox box;
+        fs::create_directories(dataDir());
+        fs::copy(sourcePath("tests/data/release-035211c/data"), dataDir(), fs::copy_options::recursive);
+        Workspace workspace;
+        QCOMPARE(workspace.recovery.restore(), 2);
+        std::string formats;
+        for (const Document* document : workspace.files.documents())
+            formats += document->isModified() ? describe(document->state().format) + "; " : "";
+        QCOMPARE(formats, std::string("Latin-1, CRLF; UTF-16, CRLF; "));
+        workspace.history.setExperiment("/tmp/kernels/all.toml");
+        QTRY_COMPARE_WITH_TIMEOUT(workspace.history.rowCount(), 5, longWait);
+        std::string stored;
+        for (const RecordPointer& record : workspace.history.records()) {
+            const std::string old = concat(dataDir(), "/history/", contentHash(record->experiment), "/run-",
+                                           record->started, ".json");
+            storeFile(box.path("again.json"), *record);
+            stored += box.read("again.json");
+            QCOMPARE(firstLoss(parseJson(readFile(old, 1 << 20), old)["content"],
+                               encoded(*loadFile<RunRecord>(box.path("again.json")))),
+                     std::string());
+        }
+        for (const char* named :
+             {R"("kind":"Tuning")", R"("kind":"Comparison")", R"("status":"Mismatch")", R"("cause":"Fault")",
+              R"("scalar":"Half")", R"("scalar":"UInt64")", R"("scalar":"Double")", R"("form":"Array")",
+              R"("severity":"Warning")", R"(["Text",)", R"(["Table",)"})
+            KS_CONTAINS(stored, named);
+    }
+
     void theFirstReleasesResultsOpenWhole()
     {
         const Sandbox box;

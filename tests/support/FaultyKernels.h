@@ -36,12 +36,12 @@ struct StoppedRun {
 };
 
 /// Asks for a stop that many seconds into the phase.
-inline StoppedRun runAndStop(const Rig& rig, const Draft& draft, const std::string& phase, double delay)
+inline StoppedRun runAndStop(const Rig& rig, const Draft& draft, Activity phase, double delay)
 {
     StoppedRun run;
     std::stop_source stop;
     std::future<void> later;
-    const auto onPhase = [&](const std::string& entered) {
+    const auto onPhase = [&](Activity entered) {
         if (entered == phase && !later.valid())
             later = std::async(std::launch::async, [&] {
                 std::this_thread::sleep_until(timeIn(delay));
@@ -69,7 +69,7 @@ inline bool runMixed(const Rig& rig, int number)
     case 1: return ends("out[i + 3] = i;", RunStatus::Fault);
     case 2: return rig.runOnce(endless(rig), eightInts, 0.05).status == RunStatus::Timeout;
     case 3:
-        return runAndStop(rig, rig.draft(endless(rig), eightInts), "running", 0.1).result.status ==
+        return runAndStop(rig, rig.draft(endless(rig), eightInts), Activity::Running, 0.1).result.status ==
                RunStatus::Cancelled;
     case 4: return ends("out[i] = nothing;", RunStatus::BuildError);
     case 5: return ends("out[i] = i;", RunStatus::Refused, replaced(eightInts, "8", "'1 << 40'"));

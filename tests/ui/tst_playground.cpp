@@ -131,7 +131,7 @@ private slots:
         QCOMPARE(user.run(), "Timed out");
         user.workspace.preferences.setValue(Preferences::Key::Timeout, 60);
         user.click("Run");
-        QTRY_COMPARE_WITH_TIMEOUT(user.workspace.runner.phase(), "running"s, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(user.workspace.runner.phase(), Activity::Running, patience);
         user.click("Stop");
         QCOMPARE(user.settle(), "Stopped");
         user.retype("== 0);", "== 1); if (i == 5) printf(\"<b>%d\", i);");

@@ -34,8 +34,8 @@ protected:
 
 } // namespace
 
-BufferTableView::BufferTableView(Engine& engine)
-    : m_model(engine), m_table(new QTableView), m_bar(new QScrollBar)
+BufferTableView::BufferTableView(BufferTable& model)
+    : m_model(model), m_table(new QTableView), m_bar(new QScrollBar)
 {
     m_table->setAccessibleName(tr("Buffer values"));
     m_table->setModel(&m_model);

@@ -14,7 +14,7 @@ namespace ks {
 class BufferTableView : public QWidget {
     Q_OBJECT
 public:
-    explicit BufferTableView(Engine& engine);
+    explicit BufferTableView(BufferTable& model);
 
     BufferTable& model() { return m_model; }
     void setSource(const BufferSource& source);
@@ -30,7 +30,7 @@ private:
     void copy() const;
     std::uint64_t rowsPerStep() const { return 1 + (m_model.count() >> 30); }
 
-    BufferTable m_model;
+    BufferTable& m_model;
     QTableView* m_table;
     QScrollBar* m_bar;
 };

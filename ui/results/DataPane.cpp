@@ -25,11 +25,10 @@ bool hasMismatches(const BufferResult& buffer)
 
 } // namespace
 
-DataPane::DataPane(Workspace& workspace)
-    : Pane(workspace, Icon::Table), m_summariser(workspace.engine), m_saver(workspace.engine)
+DataPane::DataPane(Workspace& workspace) : Pane(workspace, Icon::Table)
 {
-    connect(&m_summariser, &BackgroundJob::failed, this, &DataPane::showFailure);
-    connect(&m_saver, &BackgroundJob::failed, &workspace, &Workspace::failed);
+    connect(&workspace.buffers, &BufferReader::readFailed, this, &DataPane::showFailure);
+    connect(&workspace.buffers, &BufferReader::summarised, this, &DataPane::showSummary);
 }
 
 QString DataPane::advice() const
@@ -76,9 +75,9 @@ QWidget* DataPane::createContent()
     m_style = newChoice(tr("Kind of picture"), {tr("Automatic"), tr("Colour or grey"), tr("Heat map"),
                                                 tr("Packed RGB"), tr("Error map")});
     m_stack = new QStackedWidget;
-    m_stack->addWidget(m_table = new BufferTableView(m_workspace.engine));
+    m_stack->addWidget(m_table = new BufferTableView(m_workspace.bufferTable));
     m_stack->addWidget(m_chart = new Chart);
-    m_stack->addWidget(m_picture = new PictureView(m_workspace.engine));
+    m_stack->addWidget(m_picture = new PictureView(m_workspace.buffers));
     m_summary = new Label({}, Tone::Muted);
     m_summary->setObjectName("summary");
     m_summary->setElided(true);
@@ -109,7 +108,6 @@ QWidget* DataPane::createContent()
     connect(m_chart, &Chart::zoomed, this, &DataPane::summarise);
     connect(m_picture, &PictureView::pointedAt, this,
             [this](const QString& values) { m_summary->setText(values.isEmpty() ? m_summaryText : values); });
-    connect(m_picture, &PictureView::failed, this, &DataPane::showFailure);
 
     auto* content = new QWidget;
     newColumn(content,
@@ -191,18 +189,16 @@ void DataPane::summarise()
             std::clamp(range.from, 0.0, static_cast<double>(m_source.buffer.count - 1)));
         query.count = static_cast<std::uint64_t>(range.to - range.from) + 3;
     }
-    const auto work = [this, view, query, source = m_source](const std::stop_token& stop) {
-        return [this, view, buffer = source.buffer,
-                summary = summariseBuffer(*source.machine, {source.address(), query}, stop)] {
-            m_summaryText =
-                qt(concat(buffer.type.name, '[', join(buffer.shape, "]["), "]   ")) + summaryText(summary);
-            m_summary->setText(m_summaryText);
-            if (view == Plot || view == Histogram)
-                m_chart->setData((view == Plot ? valuesChart : histogramChart)(buffer.name, summary));
-        };
-    };
-    m_summariser.start(work,
-                       m_source.buffer.count > 1 << 24 ? Engine::Running::Stop : Engine::Running::Finish);
+    m_workspace.buffers.summarise(m_source, query);
+}
+
+void DataPane::showSummary(const BufferResult& buffer, const BufferSummary& summary)
+{
+    m_summaryText =
+        qt(concat(buffer.type.name, '[', join(buffer.shape, "]["), "]   ")) + summaryText(summary);
+    m_summary->setText(m_summaryText);
+    if (const int view = m_views->checkedId(); view == Plot || view == Histogram)
+        m_chart->setData((view == Plot ? valuesChart : histogramChart)(buffer.name, summary));
 }
 
 void DataPane::showFailure(const Error& error)
@@ -216,13 +212,8 @@ void DataPane::showFailure(const Error& error)
 
 void DataPane::saveTo(const QString& path)
 {
-    if (!advice().isEmpty())
-        return;
-    m_saver.insist([this, path, source = m_source,
-                    result = *m_workspace.history.shownResult()](const std::stop_token& stop) {
-        saveBuffer(*source.machine, result, source.buffer.name, path.toStdString(), stop, source.moment);
-        return [this, path] { emit m_workspace.noted(tr("Saved %1").arg(path)); };
-    });
+    if (advice().isEmpty())
+        m_workspace.buffers.save(m_source, *m_workspace.history.shownResult(), path);
 }
 
 } // namespace ks

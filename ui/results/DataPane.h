@@ -29,6 +29,7 @@ private:
     void refresh() override;
     void offerBuffers(const RunResult& result);
     void summarise();
+    void showSummary(const BufferResult& buffer, const BufferSummary& summary);
     void showFailure(const Error& error);
     int column() const;
 
@@ -50,7 +51,6 @@ private:
     QString m_summaryText;
     std::uint64_t m_lostData = 0;
     QString m_whyLost;
-    BackgroundJob m_summariser, m_saver;
 };
 
 } // namespace ks

@@ -1,7 +1,6 @@
 #include "ui/results/PictureView.h"
 
 #include "engine/common/buffers/HeatColour.h"
-#include "model/QtText.h"
 #include "ui/theme/Theme.h"
 
 #include <QPainter>
@@ -11,56 +10,50 @@
 
 namespace ks {
 
-PictureView::PictureView(Engine& engine) : m_wholeJob(engine), m_detailJob(engine), m_valuesJob(engine)
+PictureView::PictureView(BufferReader& reader) : m_reader(reader)
 {
     setAccessibleName(tr("Picture of the buffer"));
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
     setCursor(Qt::CrossCursor);
-    connect(&m_wholeJob, &BackgroundJob::failed, this, &PictureView::failed);
+    connect(&reader, &BufferReader::drawn, this, &PictureView::take);
+    connect(&reader, &BufferReader::pixelRead, this, &PictureView::pointedAt);
 }
 
 void PictureView::setSource(const BufferSource& source, const PictureQuery& query)
 {
     m_source = source;
     m_query = query;
-    fetch(m_wholeJob, m_whole, query);
+    m_reader.draw(BufferReader::Part::Whole, source, query);
 }
 
-void PictureView::fetch(BackgroundJob& backgroundJob, Layer& layer, const PictureQuery& query)
+void PictureView::take(BufferReader::Part part, const std::shared_ptr<const BufferPicture>& picture,
+                       std::uint64_t dataId)
 {
-    const auto work = [this, &layer, query, source = m_source](const std::stop_token& stop) {
-        const auto picture =
-            std::make_shared<BufferPicture>(drawBuffer(*source.machine, {source.address(), query}, stop));
-        const QImage image(reinterpret_cast<const uchar*>(picture->pixels.data()),
-                           static_cast<int>(picture->width), static_cast<int>(picture->height),
-                           QImage::Format_RGBA8888);
-        return [this, &layer,
-                fetched =
-                    Layer{picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), source.dataId}] {
-            const QSizeF before = fullSize();
-            layer = fetched;
-            m_scale = before == fullSize() ? m_scale : 0;
-            if (&layer == &m_whole) {
-                m_detail = {};
-                fetchDetail();
-            }
-            update();
-        };
-    };
-    backgroundJob.start(work, Engine::Running::Finish);
+    const QImage image(reinterpret_cast<const uchar*>(picture->pixels.data()),
+                       static_cast<int>(picture->width), static_cast<int>(picture->height),
+                       QImage::Format_RGBA8888);
+    const QSizeF before = fullSize();
+    (part == BufferReader::Part::Whole ? m_whole : m_detail) = {
+        picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), dataId};
+    m_scale = before == fullSize() ? m_scale : 0;
+    if (part == BufferReader::Part::Whole) {
+        m_detail = {};
+        fetchDetail();
+    }
+    update();
 }
 
 void PictureView::fetchDetail()
 {
     if (m_whole.picture->step == 1 || m_scale == 0)
-        return m_detailJob.stop();
+        return m_reader.dropDetail();
     const QRectF sight = toWidget().inverted().mapRect(QRectF(rect()));
     const auto whole = [](double value) { return static_cast<std::uint64_t>(std::max(value, 0.0)); };
-    fetch(m_detailJob, m_detail,
-          {m_query.moment, m_query.style, m_query.column, m_query.width, whole(sight.left()),
-           whole(sight.top()), whole(sight.right() + 1), whole(sight.bottom() + 1)});
+    m_reader.draw(BufferReader::Part::Detail, m_source,
+                  {m_query.moment, m_query.style, m_query.column, m_query.width, whole(sight.left()),
+                   whole(sight.top()), whole(sight.right() + 1), whole(sight.bottom() + 1)});
 }
 
 QSizeF PictureView::fullSize() const
@@ -146,23 +139,8 @@ void PictureView::tellValues(QPointF position)
     if (!m_source.machine || at.x() < 0 || at.y() < 0 || at.x() >= fullSize().width() ||
         at.y() >= fullSize().height())
         return leaveEvent(nullptr);
-    const auto x = static_cast<std::uint64_t>(at.x()), y = static_cast<std::uint64_t>(at.y());
-    const std::uint64_t elements = m_whole.picture->elementsPerPixel;
-    const ReadSlice request{m_source.address(), m_source.moment,
-                            (y * m_whole.picture->fullWidth + x) * elements, elements};
-    const auto work = [this, request, x, y, source = m_source](const std::stop_token& stop) {
-        const BufferSlice slice = readSlice(*source.machine, request, stop);
-        QStringList values;
-        for (std::size_t first = 0; first + source.buffer.type.size <= slice.values.size();
-             first += source.buffer.type.size) {
-            for (const Column& column : columnsOf(source.buffer.type))
-                values << qt(scalarText(column.scalar, &slice.values[first + column.offset]));
-        }
-        return [this, text = tr("x %1, y %2:  %3").arg(x).arg(y).arg(values.mid(0, 16).join(", "))] {
-            emit pointedAt(text);
-        };
-    };
-    m_valuesJob.start(work, Engine::Running::Finish);
+    m_reader.readPixel(m_source, *m_whole.picture, static_cast<std::uint64_t>(at.x()),
+                       static_cast<std::uint64_t>(at.y()));
 }
 
 void PictureView::wheelEvent(QWheelEvent* event)
@@ -187,7 +165,7 @@ void PictureView::mouseMoveEvent(QMouseEvent* event)
 
 void PictureView::leaveEvent(QEvent*)
 {
-    m_valuesJob.stop();
+    m_reader.dropPixel();
     emit pointedAt({});
 }
 

@@ -1,7 +1,7 @@
 // Shows a buffer as a picture, with zoom, and tells the values under the pointer.
 #pragma once
 
-#include "model/results/BufferTable.h"
+#include "model/results/BufferReader.h"
 
 #include <QWidget>
 
@@ -11,7 +11,7 @@ namespace ks {
 class PictureView : public QWidget {
     Q_OBJECT
 public:
-    explicit PictureView(Engine& engine);
+    explicit PictureView(BufferReader& reader);
 
     /// The old picture stays until the new one comes.
     void setSource(const BufferSource& source, const PictureQuery& query);
@@ -23,7 +23,6 @@ signals:
     void painted(std::uint64_t dataId);
     /// "x 3, y 7: 0.25"; empty off the picture.
     void pointedAt(const QString& values);
-    void failed(const ks::Error& error);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -41,7 +40,8 @@ private:
         std::uint64_t dataId = 0;
     };
 
-    void fetch(BackgroundJob& backgroundJob, Layer& layer, const PictureQuery& query);
+    void take(BufferReader::Part part, const std::shared_ptr<const BufferPicture>& picture,
+              std::uint64_t dataId);
     void fetchDetail();
     void look(double scale, QPointF centre);
     void zoomAt(QPointF position, double factor);
@@ -51,12 +51,12 @@ private:
     QPointF centre() const;
     QTransform toWidget() const;
 
+    BufferReader& m_reader;
     BufferSource m_source;
     PictureQuery m_query;
     Layer m_whole, m_detail; ///< The whole is thinned out if it is large; the detail is what is in sight.
     double m_scale = 0;      ///< 0 fits the picture to the widget.
     QPointF m_centre, m_grabbed;
-    BackgroundJob m_wholeJob, m_detailJob, m_valuesJob;
 };
 
 } // namespace ks

@@ -129,8 +129,8 @@ void TunePane::showProgress()
     m_progress->setRange(0, static_cast<int>(std::max<std::uint64_t>(progress.total, 1)));
     m_progress->setValue(static_cast<int>(progress.done));
     const Results results = result ? Results(m_workspace.history.shown()->results) : Results();
-    m_status->setText(isUnderWay && progress.phase == "confirming" ? tr("Timing the finalists again")
-                      : isUnderWay                                 ? tr("%1 of %2, about %3 s left")
+    m_status->setText(isUnderWay && progress.phase == Activity::Confirming ? tr("Timing the finalists again")
+                      : isUnderWay                                         ? tr("%1 of %2, about %3 s left")
                                          .arg(progress.done)
                                          .arg(progress.total)
                                          .arg(qRound(progress.secondsLeft))

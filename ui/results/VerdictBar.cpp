@@ -51,12 +51,12 @@ void VerdictBar::showVerdict(Icon picture, Tone tone, const QString& text)
 QString VerdictBar::activity() const
 {
     const Runner& runner = m_workspace.runner;
-    const QMap<QString, QString> phases = {{"compiling", tr("Compiling…")},
-                                           {"filling", tr("Filling buffers…")},
-                                           {"timing", tr("Timing…")},
-                                           {"tuning", tr("Tuning…")},
-                                           {"comparing", tr("Timing both in turns…")},
-                                           {"", tr("Waiting for the device…")}};
+    const QMap<Activity, QString> phases = {{Activity::Compiling, tr("Compiling…")},
+                                            {Activity::Filling, tr("Filling buffers…")},
+                                            {Activity::Timing, tr("Timing…")},
+                                            {Activity::Searching, tr("Tuning…")},
+                                            {Activity::Comparing, tr("Timing both in turns…")},
+                                            {Activity::Waiting, tr("Waiting for the device…")}};
     for (const DeviceCatalog::Entry& entry : m_workspace.catalog.entries()) {
         if (!runner.isBusy() || entry.link.isUp() || entry.link.isDown())
             continue;
@@ -64,7 +64,7 @@ QString VerdictBar::activity() const
             targets.empty() || targets.front().machine == entry.machine)
             return DeviceTreeModel::linkTitle(entry.link);
     }
-    return runner.isBusy() ? phases.value(qt(runner.phase()), tr("Running…")) : QString();
+    return runner.isBusy() ? phases.value(runner.phase(), tr("Running…")) : QString();
 }
 
 void VerdictBar::refresh()

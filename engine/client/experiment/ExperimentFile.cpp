@@ -2,8 +2,8 @@
 
 #include "engine/client/experiment/TomlReader.h"
 #include "engine/client/files/Files.h"
+#include "engine/client/files/TextFormat.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/base/TextDecoding.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/device/BackendFacts.h"
 

@@ -1,8 +1,8 @@
 #include "engine/client/files/Files.h"
 
+#include "engine/client/files/TextFormat.h"
 #include "engine/common/base/Error.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/base/TextDecoding.h"
 #include "engine/common/base/Units.h"
 
 #include <QFile>

@@ -13,6 +13,22 @@ std::string takeName(std::string_view& names)
     return name;
 }
 
+std::size_t positionOf(const Json& json, std::string_view names)
+{
+    if (json.is_number_integer())
+        return json.get<std::size_t>();
+    for (std::size_t position = 0;; ++position) {
+        expectShape(!names.empty());
+        if (json == takeName(names))
+            return position;
+    }
+}
+
+std::string nameAt(std::size_t position, std::string_view names)
+{
+    return std::string(trimmed(split(names, ',').at(position)));
+}
+
 Json encodeBytes(const Bytes& bytes, Bytes& payload)
 {
     Json range = Json::array({payload.size(), bytes.size()});

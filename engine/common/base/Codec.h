@@ -4,6 +4,7 @@
 #include "engine/common/base/Bytes.h"
 #include "engine/common/base/Json.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -23,22 +24,51 @@ inline constexpr bool isA<Template<Arguments...>, Template> = true;
 std::string takeName(std::string_view& names);
 Json encodeBytes(const Bytes& bytes, Bytes& payload);
 Bytes decodeBytes(const Json& json, ByteSpan payload);
+/// Of a name in such a list. A number, as the protocol and release 0.1.0 write it, is the position itself.
+std::size_t positionOf(const Json& json, std::string_view names);
+std::string nameAt(std::size_t position, std::string_view names);
 /// Fails unless `holds`.
 void expectShape(bool holds);
+
+/// In place of a payload, for files: enums and alternatives go by name, and there can be no Bytes.
+struct Stored {};
+
+template <class Enum>
+std::size_t ordinalOf(Enum value)
+{
+    if constexpr (requires { storedMembers(value); }) {
+        const auto members = storedMembers(value).first;
+        return static_cast<std::size_t>(std::ranges::find(members, value) - members.begin());
+    } else {
+        return static_cast<std::size_t>(value);
+    }
+}
+
+/// Compilers print a value that is no member as a cast.
+template <auto Value>
+consteval bool isMember()
+{
+    return std::string_view(__PRETTY_FUNCTION__).find("= (") == std::string_view::npos;
+}
 
 } // namespace codec
 
 /// Members of type Bytes are appended to `payload`, and the JSON says where they are.
-template <class T>
-Json encode(const T& value, Bytes& payload)
+template <class T, class Payload = codec::Stored>
+Json encode(const T& value, Payload&& payload = {})
 {
     using namespace codec;
+    constexpr bool byName = std::is_same_v<std::decay_t<Payload>, Stored>;
     if constexpr (std::is_same_v<T, Bytes>) {
         return encodeBytes(value, payload);
     } else if constexpr (std::is_floating_point_v<T>) {
         return doubleToJson(value);
+    } else if constexpr (std::is_enum_v<T> && byName) {
+        static_assert(!isMember<static_cast<T>(storedMembers(T()).first.size())>(),
+                      "KS_ENUM must list every member");
+        return nameAt(ordinalOf(value), storedMembers(value).second);
     } else if constexpr (std::is_enum_v<T>) {
-        return static_cast<int>(value);
+        return ordinalOf(value);
     } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string> ||
                          std::is_same_v<T, Json>) {
         return value;
@@ -46,7 +76,10 @@ Json encode(const T& value, Bytes& payload)
         return value ? encode(*value, payload) : Json();
     } else if constexpr (isA<T, std::variant>) {
         Json pair(Json::value_t::array);
-        pair.push_back(value.index());
+        if constexpr (byName)
+            pair.push_back(nameAt(value.index(), storedAlternatives(&value)));
+        else
+            pair.push_back(value.index());
         pair.push_back(std::visit([&](const auto& held) { return encode(held, payload); }, value));
         return pair;
     } else if constexpr (isA<T, std::vector>) {
@@ -108,6 +141,11 @@ void decode(const Json& json, ByteSpan payload, T& value)
     } else if constexpr (std::is_same_v<T, bool>) {
         expectShape(json.is_boolean());
         value = json.get<bool>();
+    } else if constexpr (requires { storedMembers(value); }) {
+        const auto [members, names] = storedMembers(value);
+        const std::size_t position = positionOf(json, names);
+        expectShape(position < members.size());
+        value = members[position];
     } else if constexpr (std::is_enum_v<T> || std::is_integral_v<T>) {
         expectShape(json.is_number_integer());
         value = static_cast<T>(json.get<std::int64_t>());
@@ -119,8 +157,11 @@ void decode(const Json& json, ByteSpan payload, T& value)
         if (!json.is_null())
             decode(json, payload, value.emplace());
     } else if constexpr (isA<T, std::variant>) {
-        expectShape(json.is_array() && json.size() == 2 && json[0].is_number_integer());
-        decodeAlternative(json[0].get<std::size_t>(), json[1], payload, value);
+        expectShape(json.is_array() && json.size() == 2);
+        std::string_view names;
+        if constexpr (requires { storedAlternatives(&value); })
+            names = storedAlternatives(&value);
+        decodeAlternative(positionOf(json[0], names), json[1], payload, value);
     } else if constexpr (isA<T, std::vector>) {
         expectShape(json.is_array());
         value.clear();

@@ -19,6 +19,8 @@ enum class Cause {
     Cancelled,
 };
 
+KS_ENUM(Cause, Usage, NoDevice, Driver, Build, Fault, Timeout, Cancelled)
+
 struct Place {
     std::string file;
     int line = 0;    ///< From 1; 0 if unknown.

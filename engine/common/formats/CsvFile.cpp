@@ -2,7 +2,6 @@
 
 #include "engine/common/base/Error.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/base/TextDecoding.h"
 #include "engine/common/formats/CsvTable.h"
 
 #include <algorithm>
@@ -76,9 +75,8 @@ std::vector<std::size_t> columnsByName(const CsvTable& table, const std::vector<
 
 DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& element)
 {
-    const std::string text = decodeText(asText(file)).text;
     const std::vector<Column> columns = columnsOf(element);
-    const CsvTable table = readCsvTable(text, fileName, columns.size(),
+    const CsvTable table = readCsvTable(asText(file), fileName, columns.size(),
                                         std::ranges::any_of(columns, isFloatingPoint, &Column::scalar));
     const std::vector<std::size_t> order = columnsByName(table, columns, element, fileName);
     const std::size_t rows = table.lines.size();

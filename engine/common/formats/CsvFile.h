@@ -5,6 +5,7 @@
 
 namespace ks {
 
+/// Takes UTF-8 with LF.
 /// A header that names the element's fields or components decides their order; else they come as they are
 /// listed.
 DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& element);

@@ -26,15 +26,18 @@ DataArray decodeRaw(ByteSpan file, const std::string& fileName, const Type& elem
 
 } // namespace
 
+bool isTableFile(const std::string& fileName)
+{
+    return hasExtension(fileName, ".csv") || hasExtension(fileName, ".tsv") || hasExtension(fileName, ".txt");
+}
+
 DataArray decodeData(ByteSpan file, const std::string& fileName, const Type& element)
 {
     if (element.size == 0 || columnsOf(element).empty())
         fail(Cause::Usage, concat("cannot be read as '", element.name, "'; give the buffer a `type`"),
              {fileName});
-    const bool isText =
-        hasExtension(fileName, ".csv") || hasExtension(fileName, ".tsv") || hasExtension(fileName, ".txt");
     DataArray array = isNpy(file) || hasExtension(fileName, ".npy") ? decodeNpy(file, fileName, element)
-                      : isText                                      ? decodeCsv(file, fileName, element)
+                      : isTableFile(fileName)                       ? decodeCsv(file, fileName, element)
                                                                     : decodeRaw(file, fileName, element);
     if (array.count == 0)
         fail(Cause::Usage, "the file holds no values", {fileName});

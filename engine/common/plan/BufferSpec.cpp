@@ -24,6 +24,30 @@ std::size_t choiceOf(const Value& value, const std::vector<std::string>& choices
     return static_cast<std::size_t>(found - choices.begin());
 }
 
+void readKeys(BufferSpec& buffer, const Value::Table& keys)
+{
+    const auto read = [&](std::string_view key) {
+        const Value* value = findSetting(keys, key);
+        return value ? std::optional(*value) : std::nullopt;
+    };
+    const auto contents = [&](std::string_view valueKey, std::string_view fileKey) {
+        Contents given{read(valueKey), read(fileKey)};
+        if (given.file && !given.file->text())
+            fail(Cause::Usage, "expected the name of a file", given.file->place);
+        if (given.file && given.value)
+            fail(Cause::Usage, concat("give one of ", valueKey, " and ", fileKey), given.file->place);
+        return given;
+    };
+    buffer.sampler = samplerOf(keys);
+    buffer.count = read("count");
+    buffer.shape = read("shape");
+    buffer.initial = contents("fill", "file");
+    buffer.expected = contents("expect", "expect_file");
+    buffer.rtol = read("rtol");
+    buffer.atol = read("atol");
+    buffer.ulp = read("ulp");
+}
+
 class BufferFinder {
 public:
     BufferFinder(const RunSpec& run, Backend backend) : m_experiment(run.experiment), m_backend(backend)
@@ -136,19 +160,21 @@ private:
         BufferSpec buffer = m_buffers[entry.name];
         buffer.name = entry.name;
         buffer.place = entry.value.place;
-        buffer.keys = entry.value.table() ? *entry.value.table() : Value::Table{{"fill", entry.value}};
+        const Value::Table keys =
+            entry.value.table() ? *entry.value.table() : Value::Table{{"fill", entry.value}};
         std::vector<std::string> allowed = bufferKeys;
         allowed.insert(allowed.end(), imageKeys.begin(),
                        buffer.isImage ? imageKeys.end() : imageKeys.begin() + 1);
-        refuseUnknownKeys(buffer.keys, allowed, buffer.isImage ? "an image" : "a buffer");
+        refuseUnknownKeys(keys, allowed, buffer.isImage ? "an image" : "a buffer");
+        readKeys(buffer, keys);
 
-        if (const Value* scratch = buffer.key("scratch");
+        if (const Value* scratch = findSetting(keys, "scratch");
             scratch && choiceOf(*scratch, {"false", "true"}) == 1) {
-            refuseUnknownKeys(buffer.keys, {"count", "shape", "type", "scratch"}, "a scratch buffer");
+            refuseUnknownKeys(keys, {"count", "shape", "type", "scratch"}, "a scratch buffer");
             buffer.scratch = true;
             buffer.writable = buffer.writableByReference = false;
         }
-        if (const Value* type = buffer.key("type")) {
+        if (const Value* type = findSetting(keys, "type")) {
             const std::map<std::string, Scalar> units = {{"unorm8", Scalar::UInt8},
                                                          {"unorm16", Scalar::UInt16},
                                                          {"snorm8", Scalar::Int8},
@@ -167,7 +193,7 @@ private:
                         "; give its type, as in type = \"float\""),
                  buffer.place);
         }
-        if (const Value* channels = buffer.key("channels");
+        if (const Value* channels = findSetting(keys, "channels");
             channels && buffer.type.form == Type::Form::Scalar) {
             const std::uint64_t components = choiceOf(*channels, {"1", "2", "3", "4"}) + 1;
             buffer.type = components == 1 ? buffer.type : vectorType(buffer.type.scalar, components, false);

@@ -7,6 +7,14 @@
 
 namespace ks {
 
+/// A buffer's first or expected contents. At most one of the two is given.
+struct Contents {
+    std::optional<Value> value; ///< `fill` or `expect`
+    std::optional<Value> file;  ///< `file` or `expect_file`; always a text.
+
+    explicit operator bool() const { return value || file; }
+};
+
 struct BufferSpec {
     std::string name;
     Place place;
@@ -18,9 +26,10 @@ struct BufferSpec {
     bool scratch = false;         ///< It lives on the device alone: never filled, restored or read back.
     bool isImage = false, unitRange = false;
     int dimensions = 0;
-    Value::Table keys;
-
-    const Value* key(std::string_view wanted) const { return findSetting(keys, wanted); }
+    Sampler sampler; ///< Of a CUDA texture.
+    std::optional<Value> count, shape;
+    Contents initial, expected;
+    std::optional<Value> rtol, atol, ulp;
 };
 
 /// In the order of [args]. Fails on an unknown key, or a type that cannot be known.

@@ -9,6 +9,7 @@
 namespace ks {
 
 enum class RunStatus { Ok, BuildError, Mismatch, Fault, Timeout, Refused, Cancelled, DriverError };
+KS_ENUM(RunStatus, Ok, BuildError, Mismatch, Fault, Timeout, Refused, Cancelled, DriverError)
 
 struct BufferResult {
     std::string name;

@@ -27,10 +27,16 @@ struct RunSpec {
     Configuration config;
     std::vector<BuiltKernel> launches, references; ///< One for each of the experiment's.
     std::vector<Variable> variables;
-    /// The hash of each data file's content, by the key that names it: "x.file", "y.expect_file".
+    /// The hash of each data file's content, by dataFileKey().
     std::map<std::string, std::string> files;
 
     KS_FIELDS(experiment, config, launches, references, variables, files)
 };
+
+/// Two buffers that name one picture may each get it in another form.
+inline std::string dataFileKey(const std::string& buffer, const Value& file)
+{
+    return buffer + '\n' + *file.text();
+}
 
 } // namespace ks

@@ -3,6 +3,7 @@
 
 #include "engine/common/base/Codec.h"
 #include "engine/common/base/Error.h"
+#include "engine/common/protocol/Activity.h"
 
 namespace ks {
 
@@ -22,9 +23,11 @@ struct Phase {
     std::string name; ///< Completes "while …": "compiling". Empty returns to the call's first phase.
     double limit = 0; ///< Seconds from now; 0 leaves the call's limit as it is.
     Cause blame = Cause::Driver; ///< For a crash. A hang in a Cause::Fault phase is a Cause::Timeout.
-    std::string query;           ///< The property that a driver is being asked for, if any.
 
-    KS_FIELDS(name, limit, blame, query)
+    std::string query;                     ///< The property that a driver is being asked for, if any.
+    Activity activity = Activity::Waiting; ///< Of a run.
+
+    KS_FIELDS(name, limit, blame, query, activity)
 };
 
 struct Nothing {};

@@ -7,6 +7,7 @@
 namespace ks {
 
 enum class Severity { Error, Warning, Note };
+KS_ENUM(Severity, Error, Warning, Note)
 
 struct Diagnostic {
     Severity severity = Severity::Error;

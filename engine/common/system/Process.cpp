@@ -171,6 +171,11 @@ int Process::signal() const
     return m_status && WIFSIGNALED(*m_status) ? WTERMSIG(*m_status) : 0;
 }
 
+bool Process::hadSegmentationFault() const
+{
+    return signal() == SIGSEGV;
+}
+
 std::string Process::describeExit() const
 {
     if (const auto code = exitCode())

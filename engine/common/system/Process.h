@@ -52,8 +52,9 @@ public:
     bool waitForExit(double seconds, const std::stop_token& stop = {});
     std::optional<int> exitCode() const; ///< Empty unless it has exited by itself.
     int signal() const;                  ///< That ended it, or 0.
-    std::string describeExit() const;    ///< "crashed with a segmentation fault", "exited with code 3"
-    bool hasTerminalOpen() const;        ///< As ssh has for as long as it asks there.
+    bool hadSegmentationFault() const;
+    std::string describeExit() const; ///< "crashed with a segmentation fault", "exited with code 3"
+    bool hasTerminalOpen() const;     ///< As ssh has for as long as it asks there.
 
     /// Standard output since the last call, up to the limit, with a last line that says what was cut.
     std::string takeOutput();

@@ -19,6 +19,7 @@ struct Timing {
 
     KS_FIELDS(samples, median, low, high, minimum, spread, ending)
 };
+KS_ENUM(Timing::Ending, Running, Precise, Budget, Once, Dropped, Cancelled)
 
 /// How one timing stands to a baseline.
 struct Speedup {

@@ -1,6 +1,8 @@
 // The scalar types of kernels, and numbers going into and out of them.
 #pragma once
 
+#include "engine/common/base/Fields.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -25,6 +27,7 @@ enum class Scalar {
     Float,
     Double
 };
+KS_ENUM(Scalar, Bool, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Half, BFloat16, Float, Double)
 
 /// What an expression gives. An unsigned 64-bit value keeps its bits in the integer.
 using Number = std::variant<std::int64_t, double>;

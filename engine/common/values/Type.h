@@ -38,6 +38,7 @@ struct Type {
     const Type& element() const;
     KS_FIELDS(form, name, size, scalar, length, fields, enumerators)
 };
+KS_ENUM(Type::Form, Scalar, Vector, Array, Struct, Pointer, Opaque)
 
 struct Field {
     std::string name;

@@ -24,6 +24,12 @@ struct Value {
     KS_FIELDS(content, place)
 };
 
+/// For stored files, in the variant's order. Release 0.1.0 stored their positions.
+constexpr std::string_view storedAlternatives(const decltype(Value::content)*)
+{
+    return "Text, List, Table";
+}
+
 struct Setting {
     std::string name;
     Value value;

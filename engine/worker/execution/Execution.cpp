@@ -100,7 +100,7 @@ void Execution::prepare()
         for (BuiltKernel& built : *kernels)
             built.kernel = m_device.describe(built);
     }
-    m_call.enter({"filling"});
+    m_call.enter({.name = "filling", .activity = Activity::Filling});
     const Stopwatch filling;
     const DeviceLimits& limits = m_device.site().limits;
     m_data.emplace(m_spec, limits, m_stores, m_files, [this] { m_call.checkStop(); });
@@ -116,7 +116,7 @@ void Execution::prepare()
 
 void Execution::execute()
 {
-    m_call.enter({"running"});
+    m_call.enter({.name = "running", .activity = Activity::Running});
     const double uploaded = m_device.stage();
     if (!m_spec.references.empty())
         runReference();
@@ -336,8 +336,7 @@ void Execution::warnOfData()
     for (const BufferResult& buffer : m_result.buffers) {
         const BufferSpec& spec = m_data->buffer(buffer.name).spec;
         const std::vector<std::string> reset = m_spec.experiment.loop.value_or(LoopSpec()).reset;
-        const bool isOutput = !anyChanged || (!spec.key("fill") && !spec.key("file") &&
-                                              std::ranges::count(reset, buffer.name) == 0);
+        const bool isOutput = !anyChanged || (!spec.initial && std::ranges::count(reset, buffer.name) == 0);
         if (buffer.writable && !buffer.changed && isOutput &&
             !(buffer.verdict && buffer.verdict->mismatches == 0))
             m_result.warnings.push_back(

@@ -15,8 +15,7 @@ namespace {
 
 std::string typeKey(const Type& type)
 {
-    Bytes none;
-    return jsonText(encode(type, none), -1);
+    return jsonText(encode(type), -1);
 }
 
 /// Marks a buffer while something of it is being worked out, to catch one that needs itself.
@@ -104,7 +103,7 @@ void RunData::fill()
             fail(Cause::NoDevice, "the device has no images", spec.place);
         onDevice += spec.taken ? buffer.bytes() : 0;
         onHost += buffer.bytes() *
-                  (1U - spec.scratch + spec.writable + (spec.key("expect") || spec.writableByReference) +
+                  (1U - spec.scratch + spec.writable + (spec.expected || spec.writableByReference) +
                    (spec.taken && m_limits.sharesHostMemory));
         if (m_limits.globalMemory > 0 && onDevice > m_limits.globalMemory)
             fail(Cause::Usage,
@@ -123,11 +122,11 @@ std::vector<std::uint64_t> RunData::statedShape(Buffer& buffer)
 {
     const BufferSpec& spec = buffer.spec;
     std::vector<std::uint64_t> shape;
-    if (const Value* stated = spec.key("shape")) {
+    if (const std::optional<Value>& stated = spec.shape) {
         for (const Value& size : stated->list() ? *stated->list() : Value::List{*stated})
             shape.push_back(evaluateCount(size, m_names.scope()));
     }
-    if (const Value* stated = spec.key("count")) {
+    if (const std::optional<Value>& stated = spec.count) {
         const std::uint64_t count = evaluateCount(*stated, m_names.scope());
         if (!shape.empty() && product(shape) != count)
             fail(Cause::Usage,
@@ -139,11 +138,10 @@ std::vector<std::uint64_t> RunData::statedShape(Buffer& buffer)
     }
     if (!shape.empty())
         return shape;
-    for (const std::string key : {"file", "fill", "expect_file", "expect"}) {
-        const Value* value = spec.key(key);
-        if (value && key.ends_with("file"))
-            return fromFile(buffer, key)->shape;
-        if (const std::uint64_t listed = value ? listedCount(*value, spec.type) : 0)
+    for (const Contents& contents : {spec.initial, spec.expected}) {
+        if (contents.file)
+            return fromFile(buffer, *contents.file)->shape;
+        if (const std::uint64_t listed = contents.value ? listedCount(*contents.value, spec.type) : 0)
             return {listed};
     }
     if (spec.fixedCount == 0)
@@ -187,25 +185,23 @@ RunData::Buffer& RunData::filled(Buffer& buffer)
         return buffer;
     const BufferSpec& spec = sized(buffer).spec;
     const Pending pending(buffer);
-    if (spec.key("file") && spec.key("fill"))
-        fail(Cause::Usage, "give one of fill and file", spec.key("file")->place);
-    std::string content = spec.key("file") ? m_spec.files.at(spec.name + ".file") + typeKey(spec.type) : "";
-    if (spec.scratch)
-        content = concat("scratch ", buffer.bytes());
+    const std::optional<Value>& file = spec.initial.file;
+    std::string content = spec.scratch ? concat("scratch ", buffer.bytes())
+                          : file       ? m_spec.files.at(dataFileKey(spec.name, *file)) + typeKey(spec.type)
+                                       : "";
     buffer.before =
         spec.scratch
             ? std::make_shared<SharedMemory>(1)
-            : (spec.key("file") ? fromFile(buffer, "file") : fromValue(buffer, "fill", &content))->memory;
+            : (file ? fromFile(buffer, *file) : fromValue(buffer, spec.initial.value, &content))->memory;
     buffer.key = contentHash(
         concat(spec.name, '\n', shapeText(buffer.shape), int(spec.isImage), int(spec.unitRange), content));
     return buffer;
 }
 
-std::shared_ptr<const HostArray> RunData::fromFile(const Buffer& buffer, const std::string& key)
+std::shared_ptr<const HostArray> RunData::fromFile(const Buffer& buffer, const Value& name)
 {
     const BufferSpec& spec = buffer.spec;
-    const Value& name = *spec.key(key);
-    const std::string& hash = m_spec.files.at(concat(spec.name, '.', key));
+    const std::string& hash = m_spec.files.at(dataFileKey(spec.name, name));
     const std::string contentKey = contentHash(hash + *name.text() + typeKey(spec.type));
     auto array = m_stores.arrays.find(contentKey);
     if (!array) {
@@ -226,12 +222,12 @@ std::shared_ptr<const HostArray> RunData::fromFile(const Buffer& buffer, const s
     return array;
 }
 
-std::shared_ptr<const HostArray> RunData::fromValue(const Buffer& buffer, const std::string& key,
+std::shared_ptr<const HostArray> RunData::fromValue(const Buffer& buffer, const std::optional<Value>& value,
                                                     std::string* contentKey)
 {
     const BufferSpec& spec = buffer.spec;
-    const Value* value = spec.key(key);
-    std::string description = concat(spec.name, '\n', key, buffer.count, typeKey(spec.type));
+    const bool isExpectation = !contentKey;
+    std::string description = concat(spec.name, '\n', int(isExpectation), buffer.count, typeKey(spec.type));
     const bool reusable = !value || describeInputs(*value, description += tomlText(*value));
     const std::string hash = contentHash(description);
     if (contentKey)
@@ -245,7 +241,7 @@ std::shared_ptr<const HostArray> RunData::fromValue(const Buffer& buffer, const 
     scope.seed = shortHash(spec.name);
     if (value)
         array.coverage =
-            fillBuffer(*value, spec.type, buffer.count, memory->bytes().data(), scope, key == "expect");
+            fillBuffer(*value, spec.type, buffer.count, memory->bytes().data(), scope, isExpectation);
     return reusable ? m_stores.keep(hash, std::move(array))
                     : std::make_shared<const HostArray>(std::move(array));
 }
@@ -286,24 +282,21 @@ std::optional<Number> RunData::measure(const std::string& name, const std::strin
 
 std::shared_ptr<const HostArray> RunData::expectation(Buffer& buffer)
 {
-    const BufferSpec& spec = buffer.spec;
-    if (spec.key("expect") && spec.key("expect_file"))
-        fail(Cause::Usage, "give one of expect and expect_file", spec.key("expect_file")->place);
-    return spec.key("expect_file") ? fromFile(buffer, "expect_file")
-           : spec.key("expect")    ? fromValue(buffer, "expect", nullptr)
-                                   : nullptr;
+    const Contents& expected = buffer.spec.expected;
+    return expected.file    ? fromFile(buffer, *expected.file)
+           : expected.value ? fromValue(buffer, expected.value, nullptr)
+                            : nullptr;
 }
 
 Tolerance RunData::tolerance(const Buffer& buffer)
 {
-    const auto read = [&](std::string_view key) -> std::optional<double> {
-        const Value* value = buffer.spec.key(key);
+    const auto read = [&](const std::optional<Value>& value) -> std::optional<double> {
         const double number = value ? toDouble(evaluate(*value, m_names.scope())) : 0;
         if (!(number >= 0))
             fail(Cause::Usage, "a tolerance cannot be negative", value->place);
         return value ? std::optional(number) : std::nullopt;
     };
-    return {read("rtol"), read("atol"), read("ulp")};
+    return {read(buffer.spec.rtol), read(buffer.spec.atol), read(buffer.spec.ulp)};
 }
 
 } // namespace ks

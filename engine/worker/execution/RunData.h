@@ -69,8 +69,9 @@ private:
     Buffer& sized(Buffer& buffer);
     Buffer& filled(Buffer& buffer);
     std::vector<std::uint64_t> statedShape(Buffer& buffer);
-    std::shared_ptr<const HostArray> fromFile(const Buffer& buffer, const std::string& key);
-    std::shared_ptr<const HostArray> fromValue(const Buffer& buffer, const std::string& key,
+    std::shared_ptr<const HostArray> fromFile(const Buffer& buffer, const Value& name);
+    /// `contentKey` is wanted of first contents, and null for expected values.
+    std::shared_ptr<const HostArray> fromValue(const Buffer& buffer, const std::optional<Value>& value,
                                                std::string* contentKey);
     std::optional<Number> measure(const std::string& name, const std::string& what);
     /// False if the value depends on the run's outcome.

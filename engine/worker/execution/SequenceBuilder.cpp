@@ -29,9 +29,7 @@ SequenceBuilder::SequenceBuilder(const RunSpec& spec, bool reference, RunData& d
 {
     m_sequence.slotCount = m_kernels.size();
     if (spec.experiment.loop) {
-        Bytes none;
-        m_varies =
-            mentions(jsonText(encode(m_launches, none), -1) + tomlText({spec.experiment.args}), "iteration");
+        m_varies = mentions(jsonText(encode(m_launches), -1) + tomlText({spec.experiment.args}), "iteration");
     }
     for (const Variable& variable : spec.variables) {
         if (std::ranges::count(m_kernels, variable.program, &BuiltKernel::program))
@@ -182,7 +180,7 @@ Argument SequenceBuilder::argument(const Parameter& parameter, const LaunchSpec&
         if (isNull(m_spec.experiment, bound))
             return BufferArgument();
         return BufferArgument{holder(*bound.text()).key, !parameter.readOnly,
-                              samplerOf(m_data.buffer(*bound.text()).spec.keys)};
+                              m_data.buffer(*bound.text()).spec.sampler};
     }
 }
 
@@ -222,8 +220,9 @@ void SequenceBuilder::describe(const Launch& launch, const Scope& scope)
             std::ranges::find(m_data.buffers(), use ? use->buffer : "", &RunData::Buffer::key);
         // Each is touched once, and one that is both given and checked is read as well as written.
         if (buffer != m_data.buffers().end() && result.bytesEstimated)
-            result.bytes += static_cast<double>(buffer->bytes()) *
-                            (use->writes && buffer->spec.key("fill") && buffer->spec.key("expect") ? 2 : 1);
+            result.bytes +=
+                static_cast<double>(buffer->bytes()) *
+                (use->writes && buffer->spec.initial.value && buffer->spec.expected.value ? 2 : 1);
     }
     m_results.push_back(std::move(result));
 }

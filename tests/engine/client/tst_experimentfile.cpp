@@ -3,8 +3,8 @@
 #include "engine/client/experiment/TomlPatch.h"
 #include "engine/client/experiment/TomlReader.h"
 #include "engine/client/files/Files.h"
+#include "engine/client/files/TextFormat.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/base/TextDecoding.h"
 #include "tests/support/Sandbox.h"
 
 #include <filesystem>

@@ -1,7 +1,7 @@
 // Text encodings, data files, and the views of a buffer, with no device.
 #include "engine/client/files/ImageFile.h"
+#include "engine/client/files/TextFormat.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/base/TextDecoding.h"
 #include "engine/common/buffers/BufferPicture.h"
 #include "engine/common/formats/DataFile.h"
 #include "engine/common/formats/NpyHeader.h"
@@ -62,10 +62,11 @@ private slots:
              {Encoding::Utf8, Encoding::Utf16Little, Encoding::Utf16Big, Encoding::Latin1}) {
             for (const auto lineEnd :
                  {TextFormat::LineEnd::Lf, TextFormat::LineEnd::CrLf, TextFormat::LineEnd::Cr}) {
-                for (const bool mark : {false, encoding != Encoding::Latin1}) {
+                for (const bool mark : {encoding != Encoding::Utf8 && encoding != Encoding::Latin1,
+                                        encoding != Encoding::Latin1}) {
                     const TextFormat format{encoding, mark, lineEnd};
                     const std::string text =
-                        "// Größe in €\nint x;\n"s + (encoding == Encoding::Latin1 ? "" : "// 😀\n");
+                        "// Größe in µm\nint x;\n"s + (encoding == Encoding::Latin1 ? "" : "// 😀\n");
                     const DecodedText decoded = decodeText(encodeText(text, format));
                     QCOMPARE(decoded.text, text);
                     QVERIFY(decoded.format == format);
@@ -178,7 +179,7 @@ private slots:
     {
         QFETCH(QByteArray, text);
         QFETCH(QByteArray, expected);
-        KS_CONTAINS(read(text.toStdString(), "a.csv", real), expected.toStdString());
+        KS_CONTAINS(read(decodeText(text.toStdString()).text, "a.csv", real), expected.toStdString());
     }
 
     void csvRowThatMayBeAHeadingIsDataAndDoubted()

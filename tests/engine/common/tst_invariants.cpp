@@ -1,9 +1,9 @@
 // What must hold for any input, tried on seeded random ones.
 #include "engine/client/experiment/TomlReader.h"
+#include "engine/client/files/TextFormat.h"
 #include "engine/client/report/ResultJson.h"
 #include "engine/client/report/SavedResults.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/base/TextDecoding.h"
 #include "engine/common/buffers/Fill.h"
 #include "engine/common/expression/Evaluator.h"
 #include "engine/common/plan/StatedType.h"
@@ -178,9 +178,12 @@ private slots:
         QVERIFY(rc::check([](bool mark) {
             const auto choice = [](int count) { return *rc::gen::resize(100, rc::gen::inRange(0, count)); };
             const auto encoding = static_cast<TextFormat::Encoding>(choice(4));
-            const TextFormat format{encoding, mark, static_cast<TextFormat::LineEnd>(choice(3))};
+            const TextFormat format{encoding,
+                                    mark || encoding == TextFormat::Encoding::Utf16Little ||
+                                        encoding == TextFormat::Encoding::Utf16Big,
+                                    static_cast<TextFormat::LineEnd>(choice(3))};
             const std::string text =
-                "ä;\n" + anyText({"a", "b", "1", " ", "\t", "\n", "é", "ß", "\"", "{", "}"}) + "€\n";
+                "ä;\n" + anyText({"a", "b", "1", " ", "\t", "\n", "é", "ß", "\"", "{", "}"}) + "µ\n";
             const DecodedText back = decodeText(encodeText(text, format));
             RC_ASSERT(back.text == text);
             RC_ASSERT(back.format == format);

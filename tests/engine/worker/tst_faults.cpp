@@ -85,7 +85,7 @@ private slots:
     void stopEndsAnEndlessKernel()
     {
         const Draft draft = m_rig->draft(endless(*m_rig), eightInts);
-        QCOMPARE(runAndStop(*m_rig, draft, "running", 0.5).result.status, RunStatus::Cancelled);
+        QCOMPARE(runAndStop(*m_rig, draft, Activity::Running, 0.5).result.status, RunStatus::Cancelled);
     }
 
     void endlessPrintfTimesOut()
@@ -165,10 +165,11 @@ private slots:
 
     void aKilledDriverIsNamed()
     {
-        const auto onPhase = [&](const std::string& phase) {
-            QTest::qSleep(phase == "running" ? 300 : 1);
-            for (const int child :
-                 phase == "running" ? descendants(m_rig->target.machine->processId()) : std::vector<int>())
+        const auto onPhase = [&](Activity phase) {
+            QTest::qSleep(phase == Activity::Running ? 300 : 1);
+            for (const int child : phase == Activity::Running
+                                       ? descendants(m_rig->target.machine->processId())
+                                       : std::vector<int>())
                 kill(child, SIGKILL);
         };
         const RunResult result =
@@ -209,8 +210,8 @@ private slots:
         QVERIFY(isVerified(run("out[i] = i;")));
         const int worker = m_rig->target.machine->processId();
         std::vector<int> children;
-        const auto onPhase = [&](const std::string& phase) {
-            if (phase != "running")
+        const auto onPhase = [&](Activity phase) {
+            if (phase != Activity::Running)
                 return;
             QTest::qSleep(300);
             children = descendants(worker);

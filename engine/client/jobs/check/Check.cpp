@@ -21,7 +21,7 @@ void dropExpectations(RunSpec& spec, Backend backend)
     experiment.references.clear();
     spec.references.clear();
     for (const BufferSpec& buffer : findBuffers(spec, backend)) {
-        if (!buffer.key("count") && !buffer.key("shape"))
+        if (!buffer.count && !buffer.shape)
             continue; // what is expected may give its size
         auto& keys = std::get<Value::Table>(
             std::ranges::find(experiment.args, buffer.name, &Setting::name)->value.content);

@@ -2,11 +2,14 @@
 
 #include "engine/client/files/Files.h"
 #include "engine/client/files/ImageFile.h"
+#include "engine/client/files/TextFormat.h"
 #include "engine/client/machines/LargeFile.h"
 #include "engine/client/machines/ReplyValidation.h"
 #include "engine/common/base/Hash.h"
 #include "engine/common/base/Memo.h"
 #include "engine/common/base/Text.h"
+#include "engine/common/formats/DataFile.h"
+#include "engine/common/formats/NpyFile.h"
 
 #include <filesystem>
 
@@ -30,6 +33,8 @@ std::shared_ptr<const DataFile> readDataFile(const std::string& path, const Type
         return found;
     Bytes content =
         isImageFile(path) ? pictureAsNpy(readPicture(path), element) : toBytes(readFile(path, maxDataBytes));
+    if (isTableFile(path) && !isNpy(content))
+        content = toBytes(decodeText(asText(content)).text);
     const std::uint64_t weight = content.size();
     DataFile file{contentHash(asText(content)), std::move(content)};
     return weight > 64 << 20 ? std::make_shared<const DataFile>(std::move(file))
@@ -41,18 +46,15 @@ std::shared_ptr<const DataFile> readDataFile(const std::string& path, const Type
 void attachDataFiles(Preparation& prepared, const BufferSpec& buffer, const Experiment& stated,
                      const Compiler& compiler)
 {
-    for (const char* key : {"file", "expect_file"}) {
-        const Value* name = buffer.key(key);
+    for (const std::optional<Value>& name : {buffer.initial.file, buffer.expected.file}) {
         if (!name)
             continue;
-        if (!name->text())
-            fail(Cause::Usage, "expected the name of a file", name->place);
         // Guesses follow the worker's word on the kernel, and must not lead to a file.
         if (!namesDataFile(stated, *name->text()))
             fail(Cause::Driver, concat("the experiment does not name the file '", *name->text(), "'"));
         const std::string path = absolutePath(replaced(*name->text(), "\\", "/"), stated.folder);
-        std::string& hash = prepared.spec.files[concat(buffer.name, '.', key)];
-        if (!isImageFile(path) && isLargeFile(path)) {
+        std::string& hash = prepared.spec.files[dataFileKey(buffer.name, *name)];
+        if (!isImageFile(path) && !isTableFile(path) && isLargeFile(path)) {
             hash = sendLargeFile(compiler.machine(), path, compiler.stop());
         } else {
             const auto file = readDataFile(path, buffer.type);

@@ -97,7 +97,7 @@ public:
         options.onPhase = [&](const Phase& phase) {
             turn = {}; // the worker has the whole request
             if (m_observer.phase)
-                m_observer.phase(phase.name);
+                m_observer.phase(phase.activity);
         };
         Executed executed = machine.call(request, options, [&](RunProgress progress) {
             const RunResult& result = take(progress.run, std::move(progress.result));

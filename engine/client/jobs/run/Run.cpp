@@ -38,7 +38,8 @@ void expectFrom(const Target& second, const Draft& draft, RunOptions options, Pr
         auto& keys = std::get<Value::Table>(entry->value.content);
         std::erase_if(keys, [](const Setting& key) { return key.name == "expect"; });
         putSetting(keys, "expect_file", {name});
-        prepared.files[prepared.spec.files[buffer.name + ".expect_file"] = contentHash(asText(*file))] = file;
+        prepared.files[prepared.spec.files[dataFileKey(buffer.name, {name})] = contentHash(asText(*file))] =
+            file;
     }
 }
 
@@ -57,7 +58,7 @@ std::vector<RunResult> runAll(const Target& target, std::span<const Draft> draft
         return prepared;
     };
     if (observer.phase)
-        observer.phase("compiling");
+        observer.phase(Activity::Compiling);
     std::vector<Preparation> runs;
     for (std::size_t k = 0; k < drafts.size(); ++k)
         runs.push_back(prepare(k));

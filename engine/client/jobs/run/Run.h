@@ -3,6 +3,7 @@
 
 #include "engine/client/machines/Target.h"
 #include "engine/common/plan/RunResult.h"
+#include "engine/common/protocol/Activity.h"
 
 #include <functional>
 #include <stop_token>
@@ -22,7 +23,7 @@ struct RunOptions {
 
 /// Called on the job's thread. Each may be empty.
 struct RunObserver {
-    std::function<void(const std::string&)> phase;  ///< "compiling", "filling", "running", "timing"
+    std::function<void(Activity)> phase;
     std::function<void(const RunResult&)> progress; ///< After the first execution, and as samples come.
 };
 

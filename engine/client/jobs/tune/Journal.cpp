@@ -40,8 +40,7 @@ const RunResult* Journal::find(const Configuration& config) const
 void Journal::add(const RunResult& result)
 {
     // The line break comes first, to end a line that a crash cut short.
-    Bytes none;
-    m_file << '\n' << jsonText(encode(result, none), -1) << std::flush;
+    m_file << '\n' << jsonText(encode(result), -1) << std::flush;
 }
 
 void Journal::discard()

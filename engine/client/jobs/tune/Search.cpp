@@ -146,7 +146,7 @@ private:
         ++m_tuning.progress.done;
         if (m_tuning.observer.result)
             m_tuning.observer.result(result);
-        m_tuning.report("searching");
+        m_tuning.report(Activity::Searching);
     }
 
     /// The fastest first.
@@ -193,7 +193,7 @@ private:
 
     bool retime(std::vector<std::size_t> points)
     {
-        m_tuning.report("confirming");
+        m_tuning.report(Activity::Confirming);
         // The default takes part too, to measure the gain by, unless it would take most of the time.
         if (m_results.contains(0) && isTimed(m_results[0]) && std::ranges::count(points, 0) == 0 &&
             m_results[0].time.median < std::max(5 * m_results[points[0]].time.median, 1e7))

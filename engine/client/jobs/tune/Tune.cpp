@@ -25,6 +25,40 @@ std::string identityOf(Tuning& tuning)
                   jsonText(pack(Message::Kind::Event, first.spec).body, -1));
 }
 
+std::vector<RunResult> tuneOnGroup(const std::vector<Target>& targets, const Draft& draft,
+                                   const TuneOptions& options, const std::stop_token& stop,
+                                   const TuneObserver& observer)
+{
+    Tuning tuning{draft, options, stop, observer};
+    std::vector<Space> spaces;
+    for (Configuration& problem : problemSizesOf(draft.experiment)) {
+        tuning.progress.total +=
+            spaces.emplace_back(draft.experiment, std::move(problem), limitsOf(targets.at(0).device))
+                .points()
+                .size();
+        if (tuning.progress.total > maxConfigurations)
+            fail(Cause::Usage,
+                 concat("over all problems, there may be at most ", maxConfigurations, " configurations"),
+                 {draft.experiment.path});
+    }
+    openDevices(tuning, targets);
+    tuning.report(Activity::Searching);
+    tuning.journal.emplace(options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning),
+                           options.restart);
+
+    std::vector<RunResult> results;
+    for (std::size_t k = 0; k < spaces.size() && !stop.stop_requested() && tuning.firstLive(); ++k) {
+        const double share =
+            std::max(options.budget - tuning.watch.seconds(), 1e-3) / static_cast<double>(spaces.size() - k);
+        std::ranges::move(searchProblemSize(tuning, spaces[k], options.budget > 0 ? share : 0),
+                          std::back_inserter(results));
+    }
+    if (!stop.stop_requested() && tuning.firstLive())
+        tuning.journal->discard();
+    closeDevices(tuning);
+    return results;
+}
+
 } // namespace
 
 std::vector<std::vector<Target>> identicalDevices(const std::vector<Target>& targets)
@@ -45,37 +79,21 @@ std::vector<std::vector<Target>> identicalDevices(const std::vector<Target>& tar
 }
 
 std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const Draft& draft,
-                                      const TuneOptions& options, const std::stop_token& stop,
+                                      TuneOptions options, const std::stop_token& stop,
                                       const TuneObserver& observer)
 {
-    Tuning tuning{draft, options, stop, observer};
-    std::vector<Space> spaces;
-    for (Configuration& problem : problemSizesOf(draft.experiment)) {
-        tuning.progress.total +=
-            spaces.emplace_back(draft.experiment, std::move(problem), limitsOf(targets.at(0).device))
-                .points()
-                .size();
-        if (tuning.progress.total > maxConfigurations)
-            fail(Cause::Usage,
-                 concat("over all problems, there may be at most ", maxConfigurations, " configurations"),
-                 {draft.experiment.path});
+    const std::vector<std::vector<Target>> groups = identicalDevices(targets);
+    options.budget /= static_cast<double>(groups.size());
+    std::vector<RunResult> all;
+    for (std::size_t k = 0; k < groups.size() && !stop.stop_requested(); ++k) {
+        if (observer.groupStarted)
+            observer.groupStarted(groups[k]);
+        const std::vector<RunResult> results = tuneOnGroup(groups[k], draft, options, stop, observer);
+        if (observer.groupEnded)
+            observer.groupEnded(groups[k], results);
+        all.insert(all.end(), results.begin(), results.end());
     }
-    openDevices(tuning, targets);
-    tuning.report("searching");
-    tuning.journal.emplace(options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning),
-                           options.restart);
-
-    std::vector<RunResult> results;
-    for (std::size_t k = 0; k < spaces.size() && !stop.stop_requested() && tuning.firstLive(); ++k) {
-        const double share =
-            std::max(options.budget - tuning.watch.seconds(), 1e-3) / static_cast<double>(spaces.size() - k);
-        std::ranges::move(searchProblemSize(tuning, spaces[k], options.budget > 0 ? share : 0),
-                          std::back_inserter(results));
-    }
-    if (!stop.stop_requested() && tuning.firstLive())
-        tuning.journal->discard();
-    closeDevices(tuning);
-    return results;
+    return all;
 }
 
 } // namespace ks

@@ -15,7 +15,7 @@ struct TuneOptions {
 struct TuneProgress {
     std::uint64_t done = 0, total = 0;
     double secondsLeft = 0;
-    std::string phase; ///< "searching" or "confirming"
+    Activity phase = Activity::Searching;
 };
 
 /// Called one at a time, on any thread. Each may be empty.
@@ -23,16 +23,19 @@ struct TuneObserver {
     std::function<void(const RunResult&)> result;
     std::function<void(const TuneProgress&)> progress;
     std::function<void(const std::string&)> warning; ///< A device has dropped out.
+    std::function<void(const std::vector<Target>&)> groupStarted;
+    std::function<void(const std::vector<Target>&, const std::vector<RunResult>&)> groupEnded;
 };
 
 /// Sorts targets into groups of identical devices. A card that two launchers reach is taken once.
 std::vector<std::vector<Target>> identicalDevices(const std::vector<Target>& targets);
 
 /// One result for each configuration that was tried. Winners are marked `best`; several for one problem are a
-/// tie, and the fastest of them comes first. `targets` are identical devices that share the work.
+/// tie, and the fastest of them comes first. Identical devices share a search, and each
+/// such group has its own search and winners.
 /// After a stop, or once every link is lost, it returns what it has. Fails only if the search cannot start.
 std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const Draft& draft,
-                                      const TuneOptions& options, const std::stop_token& stop,
+                                      TuneOptions options, const std::stop_token& stop,
                                       const TuneObserver& observer = {});
 
 } // namespace ks

@@ -32,7 +32,7 @@ void Tuning::lose(TuningDevice& tuningDevice, const std::string& why)
                                 target.machine->launcher(), " is out, and the others take its share: ", why));
 }
 
-void Tuning::report(const std::string& phase)
+void Tuning::report(Activity phase)
 {
     const double spent = watch.seconds();
     const auto fresh = static_cast<double>(std::max<std::uint64_t>(progress.done - resumed, 1));

@@ -34,7 +34,7 @@ struct Tuning {
     /// Null once every station is lost.
     TuningDevice* firstLive();
     void lose(TuningDevice& tuningDevice, const std::string& why);
-    void report(const std::string& phase);
+    void report(Activity phase);
 };
 
 /// Asks all machines at once. One that does not answer drops out, unless none does.

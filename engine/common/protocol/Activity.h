@@ -1,0 +1,8 @@
+// What a run is busy with, for those who watch it.
+#pragma once
+
+namespace ks {
+
+enum class Activity { Waiting, Compiling, Filling, Running, Timing, Comparing, Searching, Confirming };
+
+} // namespace ks
