@@ -94,9 +94,8 @@ Json encode(const T& value, Payload&& payload = {})
                 object[key] = encode(item, payload);
         } else if constexpr (!std::is_empty_v<T>) {
             std::string_view names = T::fieldNames;
-            std::apply(
-                [&](const auto&... field) { ((object[takeName(names)] = encode(field, payload)), ...); },
-                value.tied());
+            value.visitFields(
+                [&](const auto&... field) { ((object[takeName(names)] = encode(field, payload)), ...); });
         }
         return object;
     }
@@ -174,8 +173,7 @@ void decode(const Json& json, ByteSpan payload, T& value)
     } else if constexpr (!std::is_empty_v<T>) {
         expectShape(json.is_object());
         std::string_view names = T::fieldNames;
-        std::apply([&](auto&... field) { (decodeField(json, takeName(names), payload, field), ...); },
-                   value.tied());
+        value.visitFields([&](auto&... field) { (decodeField(json, takeName(names), payload, field), ...); });
     }
 }
 

@@ -3,20 +3,20 @@
 
 #include <array>
 #include <string_view>
-#include <tuple>
+#include <utility>
 
 #define KS_FIELDS(...) KS_FIELDS_AS(#__VA_ARGS__, __VA_ARGS__)
 
 /// For a struct that files hold under other names than its members now have.
 #define KS_FIELDS_AS(names, ...)                                                                             \
     static constexpr std::string_view fieldNames = names;                                                    \
-    auto tied()                                                                                              \
+    void visitFields(auto&& visit)                                                                           \
     {                                                                                                        \
-        return std::tie(__VA_ARGS__);                                                                        \
+        visit(__VA_ARGS__);                                                                                  \
     }                                                                                                        \
-    auto tied() const                                                                                        \
+    void visitFields(auto&& visit) const                                                                     \
     {                                                                                                        \
-        return std::tie(__VA_ARGS__);                                                                        \
+        visit(__VA_ARGS__);                                                                                  \
     }
 
 /// Lets an enum be stored in files, by the names of its members. Release 0.1.0 stored their positions in this

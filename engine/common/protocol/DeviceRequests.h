@@ -5,6 +5,7 @@
 #include "engine/common/device/DeviceAddress.h"
 #include "engine/common/plan/Step.h"
 #include "engine/common/protocol/Message.h"
+#include "engine/common/protocol/SharedCodecs.h"
 #include "engine/common/source/Program.h"
 
 namespace ks {

@@ -4,6 +4,7 @@
 #include "engine/common/plan/DeviceLimits.h"
 #include "engine/common/plan/RunResult.h"
 #include "engine/common/plan/RunSpec.h"
+#include "engine/common/protocol/SharedCodecs.h"
 #include "engine/common/source/Program.h"
 #include "engine/common/timing/StoppingRule.h"
 

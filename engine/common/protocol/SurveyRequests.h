@@ -5,6 +5,7 @@
 #include "engine/common/device/DeviceFacts.h"
 #include "engine/common/device/MachineFacts.h"
 #include "engine/common/protocol/Message.h"
+#include "engine/common/protocol/SharedCodecs.h"
 
 namespace ks {
 
