@@ -36,7 +36,7 @@ public:
 signals:
     void opened();
     void failed(const ks::Error& error);
-    /// Something went well, and is worth a line in the status bar.
+    /// A success to report in the status bar.
     void noted(const QString& message);
 
 private:

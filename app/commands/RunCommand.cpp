@@ -1,4 +1,4 @@
-// kernelscope run: builds, runs, verifies and times a kernel on each chosen device, for each problem.
+// kernelscope run: builds, runs, verifies and times a kernel on each chosen device, for each problem size.
 #include "app/commands/KernelCommand.h"
 #include "engine/client/jobs/run/Batch.h"
 #include "engine/client/jobs/survey/Selection.h"
@@ -15,7 +15,8 @@ public:
     std::vector<Option> options() override
     {
         return withRunOptions(
-            {{"--baseline", &m_baseline, "Time this experiment in turns with FILE, and compare them", "FILE"},
+            {{"--baseline", &m_baseline, "Time this experiment interleaved with FILE, and compare them",
+              "FILE"},
              {"--against", &m_against, "Expect what the same experiment gives on this device", "SEL"},
              {"--back-to-back", &m_run.backToBack,
               "Also measure launches queued with no wait between them"}});

@@ -1,4 +1,4 @@
-// kernelscope tune: searches for the fastest correct configuration of each problem.
+// kernelscope tune: searches for the fastest correct configuration of each problem size.
 #include "app/commands/KernelCommand.h"
 #include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/experiment/TomlPatch.h"
@@ -33,7 +33,7 @@ public:
     std::vector<Option> options() override
     {
         return withRunOptions(
-            {{"--budget", &m_budget, "Search for this long, guided by what it has seen; else try all",
+            {{"--budget", &m_budget, "Search for this long, guided by what it has seen; otherwise try all",
               "SECONDS"},
              {"--apply", &m_apply,
               "Move the winner's values to the front of their lists in the experiment file"},
@@ -52,7 +52,7 @@ public:
         checkOutputs(winners);
         if (m_apply && (winners > 1 || draft.experiment.path.empty()))
             fail(Cause::Usage, "--apply needs an experiment file and a single winner; choose one device, and "
-                               "one problem with --set");
+                               "one problem size with --set");
 
         search(targets, draft, invocation);
         const auto winner = std::ranges::find_if(m_results, &RunResult::best);
@@ -102,7 +102,7 @@ private:
                    " of ", progress.total, ", about ", fixedText(progress.secondsLeft, 0), " s left"));
     }
 
-    /// Of a tie, only the fastest is "best" in JSON, so that a script finds one winner for each problem.
+    /// Of a tie, only the fastest is "best" in JSON, so that a script finds one winner for each problem size.
     void take(const std::vector<RunResult>& results, const Target& target, const Draft& draft,
               const Invocation& invocation)
     {

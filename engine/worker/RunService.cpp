@@ -133,7 +133,7 @@ private:
         return files;
     }
 
-    /// A machine without NVML just has no troubles to tell.
+    /// Without NVML there is no interference to report.
     std::vector<std::string> troubles(const Execute& request, const Call& call)
     {
         if (request.site.uuid.empty() || request.brief)

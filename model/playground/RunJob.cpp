@@ -13,7 +13,7 @@
 namespace ks {
 namespace {
 
-/// Copying a record takes longer as it grows, so a large one is told less often.
+/// Throttles progress updates, because each one copies the whole record.
 class ProgressThrottle {
 public:
     ProgressThrottle(const RunRecord& record, const JobObserver& observer)

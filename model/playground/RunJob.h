@@ -1,4 +1,4 @@
-// The blocking work behind Run, A/B and Tune, told as a stream of ever fuller records.
+// The blocking work behind Run, A/B and Tune, which reports its progress as records that grow.
 #pragma once
 
 #include "engine/client/jobs/tune/Tune.h"
@@ -10,7 +10,7 @@ struct RunJob {
     RunRecord record; ///< With no results yet.
     Draft draft;
     RunOptions options;
-    bool firstOnly = false; ///< One device and one problem, as Live wants.
+    bool firstOnly = false; ///< One device and one problem size, as Live wants.
     RecordPointer baseline; ///< Of a comparison.
     double tuningBudget = 0;
 };

@@ -108,7 +108,7 @@ void Runner::request(const Request& request)
     emit stateChanged();
 }
 
-/// Ends the running job for one that waits, as soon as that is cheap.
+/// Stops the running job in favour of a waiting one, as soon as that does not cost the warm driver.
 void Runner::hurry()
 {
     if (!m_running || !m_waiting ||

@@ -18,7 +18,7 @@ public:
            const Preferences& preferences);
 
     void run();
-    /// Times the current text in turns with that file, or else with the baseline's text.
+    /// Times the current text interleaved with that file, or else with the baseline's text.
     void compare(const std::string& candidate = {});
     /// Seconds; 0 tries every configuration.
     void tune(double budget);

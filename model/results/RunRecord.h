@@ -1,4 +1,4 @@
-// One press of Run or Tune: what was run, and all that came of it.
+// One press of Run or Tune: what was run, and its results.
 #pragma once
 
 #include "engine/client/machines/Target.h"
@@ -10,8 +10,8 @@ namespace ks {
 
 struct RunRecord {
     enum class Kind {
-        Run,        ///< A result for each device and problem.
-        Comparison, ///< The baseline's result, then this text's, sampled in turns.
+        Run,        ///< A result for each device and problem size.
+        Comparison, ///< The baseline's result, then this text's, sampled interleaved.
         Tuning,
         Preview, ///< One frame of a drag, which is not kept.
     };

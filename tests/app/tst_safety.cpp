@@ -141,7 +141,7 @@ private slots:
         KS_CONTAINS(experiment("args.y.file = '" + sparse("big.bin", 9ULL << 30) + "'"), "limit of 8 GiB");
         KS_CONTAINS(experiment("args.y = " + many("[", 40)), "limit of 32");
         KS_CONTAINS(experiment("args.y.count = '" + many("(", 300) + "'"), "200");
-        KS_CONTAINS(experiment("[sweep]\n" + many("n@ = [1, 2]\n", 70)), "at most 10000 problems");
+        KS_CONTAINS(experiment("[sweep]\n" + many("n@ = [1, 2]\n", 70)), "at most 10000 problem sizes");
         const std::string wide = m_box.write("wide.json", "{" + many("\"@\": 0, ", 10'001) + "}");
         KS_CONTAINS(refusal({"report", "-o", "a.md", "--from", wide}), "more than 10000 keys");
         for (int level = 0; level < 30; ++level)

@@ -71,7 +71,7 @@ QWidget* DataPane::createContent()
 {
     m_buffer = newChoice(tr("Buffer"));
     m_moment = newChoice(tr("Before or after the kernel"), {tr("After"), tr("Before")});
-    m_column = newChoice(tr("Field or lane"));
+    m_column = newChoice(tr("Field or component"));
     m_style = newChoice(tr("Kind of picture"), {tr("Automatic"), tr("Colour or grey"), tr("Heat map"),
                                                 tr("Packed RGB"), tr("Error map")});
     m_stack = new QStackedWidget;

@@ -180,7 +180,8 @@ void TunePane::showChart()
                                     ? ChartData()
                                     : scalingChart(results, across, static_cast<Metric>(kind - Time)));
 
-    // Times of different problems cannot be ranked together, so the selected row's problem is charted.
+    // Times of different problem sizes cannot be ranked together, so the selected row's problem size is
+    // charted.
     std::vector<RunResult> alike(results.begin(), results.end());
     Configuration fixed;
     for (const Setting& setting : m_workspace.history.shownResult()->config) {

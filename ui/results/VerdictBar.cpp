@@ -55,7 +55,7 @@ QString VerdictBar::activity() const
                                             {Activity::Filling, tr("Filling buffers…")},
                                             {Activity::Timing, tr("Timing…")},
                                             {Activity::Searching, tr("Tuning…")},
-                                            {Activity::Comparing, tr("Timing both in turns…")},
+                                            {Activity::Comparing, tr("Timing both, interleaved…")},
                                             {Activity::Waiting, tr("Waiting for the device…")}};
     for (const DeviceCatalog::Entry& entry : m_workspace.catalog.entries()) {
         if (!runner.isBusy() || entry.link.isUp() || entry.link.isDown())

@@ -80,7 +80,7 @@ void writeFileInParts(const std::string& path, const std::function<void(const Pa
         if (!succeeded)
             refuse(path, "write", causeOf(file));
     };
-    // Qt gives no cause for a write that is cut short, but does for the next.
+    // Qt reports no error for a short write, but it does for the next write.
     expect(file.open(QIODevice::WriteOnly | QIODevice::Unbuffered));
     produce([&](std::string_view part) {
         while (!part.empty()) {

@@ -1,4 +1,4 @@
-// What a compiler says of a source: its kernels, their parameters, and its complaints.
+// What a compiler says of a source: its kernels, their parameters, and its diagnostics.
 #pragma once
 
 #include "engine/common/base/Error.h"
@@ -29,7 +29,7 @@ struct Parameter {
     KS_FIELDS(name, kind, type, readOnly, dimensions)
 };
 
-/// What a driver does not tell is left empty.
+/// What a driver does not report is left empty.
 struct KernelResources {
     std::optional<std::uint64_t> registers;    ///< For each work-item.
     std::optional<std::uint64_t> sharedBytes;  ///< Static shared (OpenCL: local) memory for each group.

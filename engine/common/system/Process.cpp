@@ -56,7 +56,8 @@ std::vector<char*> pointersTo(std::vector<std::string>& texts)
 /// `descriptors[k]` becomes the child's descriptor k; -1 stands for /dev/null.
 int spawn(const ProcessSpec& spec, const std::vector<int>& descriptors)
 {
-    std::vector<Descriptor> high; // copies above the targets, which one dup2 could else close for the next
+    std::vector<Descriptor>
+        high; // copies above the targets, so that one dup2 cannot close the source of the next
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int target = 0; const int descriptor : descriptors) {
@@ -188,7 +189,7 @@ std::string Process::describeExit() const
     case SIGTRAP: return "crashed on an illegal instruction";
     case SIGFPE: return "crashed on an arithmetic fault";
     case SIGABRT: return "aborted";
-    case SIGKILL: return "was killed from outside, perhaps for want of host memory";
+    case SIGKILL: return "was killed from outside, perhaps because host memory ran out";
     default: return concat("was ended by signal ", number);
     }
 }

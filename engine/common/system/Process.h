@@ -54,7 +54,7 @@ public:
     int signal() const;                  ///< That ended it, or 0.
     bool hadSegmentationFault() const;
     std::string describeExit() const; ///< "crashed with a segmentation fault", "exited with code 3"
-    bool hasTerminalOpen() const;     ///< As ssh has for as long as it asks there.
+    bool hasTerminalOpen() const;     ///< ssh keeps it open while it prompts there.
 
     /// Standard output since the last call, up to the limit, with a last line that says what was cut.
     std::string takeOutput();

@@ -21,7 +21,7 @@ struct Timing {
 };
 KS_ENUM(Timing::Ending, Running, Precise, Budget, Once, Dropped, Cancelled)
 
-/// How one timing stands to a baseline.
+/// How one timing compares with a baseline.
 struct Speedup {
     double ratio = 1;         ///< The baseline's time over this one's: above 1 is faster.
     double low = 1, high = 1; ///< The 95% interval of the ratio.

@@ -46,7 +46,7 @@ Number loadNumber(Scalar scalar, const std::byte* from);
 double loadDouble(Scalar scalar, const std::byte* from);
 /// Converts as a C cast would, except that a double past the range of 64 bits saturates.
 void storeNumber(Scalar scalar, Number number, std::byte* to);
-/// False for a fraction or a value out of range in an integer type, and for overflow in a real one.
+/// False for a fraction or a value out of range in an integer type, and for overflow in a floating-point one.
 bool fits(Scalar scalar, Number number);
 /// The shortest text that reads back as the stored value.
 std::string scalarText(Scalar scalar, const std::byte* from);

@@ -19,7 +19,7 @@ struct HostArray {
     std::string doubt; ///< As in DataArray.
 };
 
-/// What outlasts a run. Weights are bytes, with a least weight that bounds the descriptors too.
+/// What outlasts a run. Weights are bytes, with a minimum that also bounds the number of descriptors.
 struct DataStores {
     Memo<Bytes> files{2ULL << 30};
     Memo<HostArray> arrays{1ULL << 30};

@@ -174,7 +174,7 @@ private slots:
         };
         const RunResult result =
             runExperiment(m_rig->target, m_rig->draft(endless(*m_rig), eightInts), {}, {}, {onPhase});
-        KS_CONTAINS(messageOf(result), "was killed from outside, perhaps for want of host memory");
+        KS_CONTAINS(messageOf(result), "was killed from outside, perhaps because host memory ran out");
     }
 
     void aCheckOutlivesItsWorker()

@@ -49,7 +49,7 @@ void attachDataFiles(Preparation& prepared, const BufferSpec& buffer, const Expe
     for (const std::optional<Value>& name : {buffer.initial.file, buffer.expected.file}) {
         if (!name)
             continue;
-        // Guesses follow the worker's word on the kernel, and must not lead to a file.
+        // Guesses depend on what the worker reports, so they must never name a file to read.
         if (!namesDataFile(stated, *name->text()))
             fail(Cause::Driver, concat("the experiment does not name the file '", *name->text(), "'"));
         const std::string path = absolutePath(replaced(*name->text(), "\\", "/"), stated.folder);

@@ -1,4 +1,4 @@
-// Searches for the fastest correct configuration of each problem. Blocks: call it inside an Engine job.
+// Searches for the fastest correct configuration of each problem size. Blocks: call it inside an Engine job.
 #pragma once
 
 #include "engine/client/jobs/run/Run.h"
@@ -30,10 +30,10 @@ struct TuneObserver {
 /// Sorts targets into groups of identical devices. A card that two launchers reach is taken once.
 std::vector<std::vector<Target>> identicalDevices(const std::vector<Target>& targets);
 
-/// One result for each configuration that was tried. Winners are marked `best`; several for one problem are a
-/// tie, and the fastest of them comes first. Identical devices share a search, and each
-/// such group has its own search and winners.
-/// After a stop, or once every link is lost, it returns what it has. Fails only if the search cannot start.
+/// One result for each configuration that was tried. Winners are marked `best`; several for one problem size
+/// are a tie, and the fastest of them comes first. Identical devices share a search, and each such group has
+/// its own search and winners. After a stop, or once every link is lost, it returns what it has. Fails only
+/// if the search cannot start.
 std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const Draft& draft,
                                       TuneOptions options, const std::stop_token& stop,
                                       const TuneObserver& observer = {});
