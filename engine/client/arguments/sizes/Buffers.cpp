@@ -1,0 +1,234 @@
+// Finds how large each buffer must be, and which buffers' values cannot be guessed.
+#include "engine/client/arguments/algebra/Bounds.h"
+#include "engine/client/arguments/sizes/Planner.h"
+#include "engine/common/base/Text.h"
+
+#include <algorithm>
+
+namespace ks::guessing {
+
+/// Integers from a buffer get a range, which its fill then keeps to.
+void Planner::boundLoadedValues()
+{
+    std::map<std::size_t, std::pair<bool, bool>> uses; // as an index; and in a product or as a loop's bound
+    const auto isLoaded = [&](SymbolId id) { return m_symbols[id].kind == Symbol::Kind::Loaded && !m_symbols[id].upper; };
+    for (const SymbolId id : m_evidence.inIndices) {
+        if (isLoaded(id))
+            uses[m_symbols[id].memory].first = true;
+    }
+    for (const Polynomial& sum : m_evidence.sums) {
+        for (const SymbolId id : sum.symbols()) {
+            if (isLoaded(id) && !sum.split(id).first.asConstant())
+                uses[m_symbols[id].memory].second = true;
+        }
+    }
+    for (const std::size_t index : m_evidence.facts) {
+        const Fact& fact = m_symbols.fact(index);
+        const std::vector<SymbolId> parts = fact.value.symbols();
+        const auto has = [&](Symbol::Kind kind) { return std::ranges::any_of(parts, [&](SymbolId id) { return m_symbols[id].kind == kind; }); };
+        for (const SymbolId id : parts) {
+            if (!isLoaded(id) || fact.isNonZero || m_symbols.evaluate(fact.value.split(id).first) < 0)
+                continue;
+            if (has(Symbol::Kind::Counter) || has(Symbol::Kind::Id))
+                uses[m_symbols[id].memory].second |= has(Symbol::Kind::Counter);
+        }
+    }
+    for (const auto& [memory, use] : uses) {
+        const Polynomial items = m_guards[0] ? m_guards[0]->extent : itemsAlong(0);
+        m_fills[memory] = {use.second || (use.first && !m_guards[0]) || items.asConstant() ? 64 : items, use.first};
+    }
+    for (SymbolId id = 0; id < m_symbols.size(); ++id) {
+        if (const auto fill = m_fills.find(m_symbols[id].memory); isLoaded(id) && fill != m_fills.end()) {
+            m_symbols[id].lower = fill->second.second ? 0 : fill->second.first;
+            m_symbols[id].upper = fill->second.first - (fill->second.second ? 1 : 0);
+        }
+    }
+}
+
+void Planner::measure()
+{
+    // Of the accesses that differ only by a constant, the last and the first decide.
+    std::map<std::tuple<std::size_t, std::vector<Polynomial>, Facts>, std::pair<Access, Polynomial>> distinct;
+    for (const Access& access : m_trace.accesses) {
+        if (access.index.empty())
+            continue;
+        std::vector<Polynomial> key = access.index;
+        key[0] += -key[0].constantTerm();
+        auto& [last, first] = distinct.try_emplace({access.memory, key, access.facts}, access, access.index[0]).first->second;
+        if (access.index[0].constantTerm() + access.size > last.index[0].constantTerm() + last.size)
+            last = access;
+        if (access.index[0].constantTerm() < first.constantTerm())
+            first = access.index[0];
+    }
+    m_reaches.assign(m_trace.memories.size(), {});
+    for (const auto& [key, accesses] : distinct)
+        extend(m_reaches[accesses.first.memory], accesses.first, accesses.second);
+    m_passes.clear();
+    for (const Loop& loop : m_trace.loops)
+        m_passes.push_back(upperBound(m_symbols, Polynomial::of(loop.counter) + 1, loop.facts));
+}
+
+void Planner::extend(Reach& reach, const Access& access, const Polynomial& lowest)
+{
+    const Memory& memory = m_trace.memories[access.memory];
+    const bool isFlat = memory.dimensions == 0;
+    const std::int64_t elementSize = memory.castTo ? static_cast<std::int64_t>(memory.castTo->size) : memory.kind == Memory::Kind::Shared ? 1 : memory.elementSize;
+    reach.ends.resize(std::max(reach.ends.size(), access.index.size()));
+    for (std::size_t axis = 0; axis < access.index.size(); ++axis) {
+        const auto last = upperBound(m_symbols, access.index[axis], access.facts);
+        if (!last) {
+            reach.unbounded = reach.unbounded.value_or(0) | m_symbols.originsOf(access.index[axis]);
+            continue;
+        }
+        const Polynomial end = isFlat ? m_symbols.ceiling(*last + access.size, elementSize) : *last + 1;
+        reach.ends[axis] = reach.ends[axis] ? m_symbols.larger(*reach.ends[axis], end) : end;
+    }
+    // Only for a plain sum of ids and counters is the lowest index one that is really reached.
+    const auto isPlain = [&](SymbolId id) { return !m_symbols[id].varies || m_symbols[id].kind <= Symbol::Kind::Counter; };
+    const bool mayBeNegative = std::ranges::any_of(lowest.terms(), [](const auto& term) { return term.second < 0; });
+    if (memory.kind != Memory::Kind::Buffer || !isFlat || !mayBeNegative || !std::ranges::all_of(lowest.symbols(), isPlain))
+        return;
+    if (const auto first = lowerBound(m_symbols, lowest, access.facts); first && m_symbols.evaluate(*first) < 0)
+        reach.start = m_symbols.quotient(*first, elementSize);
+}
+
+/// The factors by which the memory's indices step from row to row.
+std::vector<Polynomial> Planner::pitchesOf(std::size_t memory) const
+{
+    std::set<Polynomial> found;
+    for (const Access& access : m_trace.accesses) {
+        if (access.memory != memory)
+            continue;
+        for (const auto& [monomial, coefficient] : access.index[0].terms()) {
+            for (const SymbolId id : m_symbols.varies({monomial, 1}) ? monomial : Polynomial::Monomial()) {
+                const auto axis = std::ranges::find(m_trace.axes, id, &Axis::groups);
+                if (axis != m_trace.axes.end() && std::ranges::none_of(monomial, [&](SymbolId one) { return m_symbols[one].kind == Symbol::Kind::Counter; }))
+                    found.insert(Polynomial::of(id) * axis->localSize);
+                else if (!m_symbols[id].varies && !quantitiesIn(Polynomial::of(id)).empty() && m_symbols.evaluate(Polynomial::of(id)) > 1)
+                    found.insert(Polynomial::of(id));
+            }
+        }
+    }
+    // A pitch that more terms share belongs to a faster axis.
+    std::vector<Polynomial> pitches(found.begin(), found.end());
+    const Polynomial& index = std::ranges::find(m_trace.accesses, memory, &Access::memory)->index[0];
+    std::ranges::stable_sort(pitches, std::greater(), [&](const Polynomial& pitch) { return index.dividedBy(pitch).first.terms().size(); });
+    return pitches;
+}
+
+/// Rounds a count up to whole rows, and to a border that the kernel leaves out.
+std::vector<Polynomial> Planner::inRows(const Polynomial& count, const std::vector<Polynomial>& pitches)
+{
+    for (const Polynomial& pitch : pitches) {
+        auto [rows, rest] = count.dividedBy(pitch);
+        const auto [moreRows, left] = m_symbols.expanded(rest).dividedBy(m_symbols.expanded(pitch));
+        if (moreRows.asConstant() && moreRows != 0)
+            std::tie(rows, rest) = std::pair(rows + moreRows, left);
+        if (rows.asConstant() || !m_symbols.isAlwaysAtLeast(pitch, rest) || !m_symbols.isAlwaysAtLeast(rest, -pitch))
+            continue;
+        std::vector<Polynomial> shape = inRows(rows + (m_symbols.isAlwaysAtLeast(0, rest) ? 0 : 1), pitches);
+        shape.push_back(pitch);
+        return shape;
+    }
+    const std::int64_t border = count.asConstant() ? 0 : count.constantTerm();
+    return {border < 0 && border >= -4 ? count - border : count};
+}
+
+/// The slowest axis comes first.
+std::vector<Polynomial> Planner::shapeOf(std::size_t index)
+{
+    const Memory& memory = m_trace.memories[index];
+    const Reach& reach = m_reaches[index];
+    const Polynomial items = itemsAlong(0) * itemsAlong(1) * itemsAlong(2);
+    std::vector<Polynomial> shape;
+    const bool isImage = memory.kind == Memory::Kind::Image;
+    for (std::size_t axis = isImage && memory.dimensions == 0 ? 2 : memory.dimensions; axis-- > 0;) {
+        std::optional<Polynomial> size = axis < reach.ends.size() ? reach.ends[axis] : std::nullopt;
+        const bool isLaunched = axis < 3 && m_trace.uses(groupIdOrigin(axis));
+        // A sampler copes with coordinates past an image's edge, so an input is as large as the launch.
+        if (isImage && !memory.written && isLaunched && (!size || m_symbols.within(*size).contains(m_trace.axes[axis].groups)))
+            size = m_guards[axis] ? m_guards[axis]->extent : itemsAlong(axis);
+        if (const auto asked = m_trace.askedSizes.find(axis); asked != m_trace.askedSizes.end())
+            size = size && (!isImage || memory.written) && m_symbols.evaluate(*size - Polynomial::of(asked->second)) > 0 ? *size : Polynomial::of(asked->second);
+        shape.push_back(size.value_or(memory.dimensions > 2 ? 64 : 512));
+    }
+    if (!shape.empty())
+        return shape;
+    const Polynomial usual = memory.kind == Memory::Kind::Buffer ? items : m_trace.axes[0].localSize * m_trace.axes[1].localSize * m_trace.axes[2].localSize * (memory.kind == Memory::Kind::Shared ? 16 : 1);
+    if (reach.ends.empty() || !reach.ends[0])
+        return {memory.kind == Memory::Kind::Buffer && (reach.unbounded || memory.escapes) ? m_symbols.larger(usual, 4096) : usual};
+    if (m_symbols.evaluate(*reach.ends[0]) < 1)
+        return {1};
+    if (reach.unbounded || memory.escapes)
+        return {m_symbols.larger(*reach.ends[0], usual)};
+    return memory.kind == Memory::Kind::Buffer ? inRows(*reach.ends[0], pitchesOf(index)) : std::vector{*reach.ends[0]};
+}
+
+void Planner::doubtReach(std::size_t index)
+{
+    const Memory& memory = m_trace.memories[index];
+    const Reach& reach = m_reaches[index];
+    if (memory.kind != Memory::Kind::Buffer)
+        return;
+    for (std::size_t source = 0; reach.unbounded && source < m_trace.memories.size(); ++source) {
+        const Memory& other = m_trace.memories[source];
+        if ((*reach.unbounded & memoryOrigin(source)) && other.kind == Memory::Kind::Buffer && !other.atomic && !isFloatingPoint(other.type.scalar))
+            m_fills.try_emplace(source, 64, true);
+    }
+    if (m_stated.sizeOf(memory.name) || memory.isVariable)
+        return;
+    if (reach.unbounded)
+        doubt(memory.name, "no bound was found for an index into it");
+    else if (reach.start)
+        doubt(memory.name, concat("the kernel seems to reach before its start, to index ", static_cast<std::int64_t>(m_symbols.evaluate(*reach.start))));
+    else if (memory.escapes)
+        doubt(memory.name, "it is passed to code that could not be followed");
+    else if (reach.ends.empty() && m_trace.isPartial)
+        doubt(memory.name, "the code that uses it could not be read");
+}
+
+void Planner::describeBuffers()
+{
+    for (std::size_t index = 0; index < m_trace.memories.size(); ++index)
+        doubtReach(index);
+    std::optional<Polynomial> shared;
+    for (std::size_t index = 0; index < m_trace.memories.size(); ++index) {
+        const Memory& memory = m_trace.memories[index];
+        if (memory.kind == Memory::Kind::Fixed)
+            continue;
+        const std::vector<Polynomial> shape = shapeOf(index);
+        if (memory.kind == Memory::Kind::Shared) {
+            shared = shared ? m_symbols.larger(*shared, shape[0]) : shape[0];
+            continue;
+        }
+        InferredBuffer buffer{memory};
+        for (const Polynomial& size : m_stated.sizeOf(memory.name) || memory.isVariable ? std::vector<Polynomial>() : shape)
+            buffer.shape.push_back(text(size));
+        buffer.reason = memory.kind == Memory::Kind::Image ? "as large as the launch"
+                        : m_reaches[index].ends.empty()    ? "the kernel does not seem to use it"
+                                                           : "as large as its largest index";
+        if (const auto fill = m_fills.find(index); fill != m_fills.end()) {
+            const auto& [bound, indexes] = fill->second;
+            buffer.fill = indexes ? concat("randint(0, ", text(bound), ')') : text(bound);
+            buffer.valuesDoubt = indexes ? "its values index another buffer" : "its values bound the kernel's work";
+        } else if (const bool isByte = memory.type.form <= Type::Form::Vector && sizeOf(memory.type.scalar) == 1; isByte || isFlag(index)) {
+            buffer.usualFill = memory.type.scalar == Scalar::Bool || isFlag(index) ? "randint(0, 2)" : isSigned(memory.type.scalar) ? "randint(0, 128)" : "randint(0, 256)";
+        }
+        m_result.buffers.push_back(std::move(buffer));
+    }
+    if (shared)
+        m_result.sharedBytes = text(*shared);
+}
+
+/// Whether accesses depend on its integers being 0 or 1.
+bool Planner::isFlag(std::size_t memory) const
+{
+    return std::ranges::any_of(m_evidence.facts, [&](std::size_t index) {
+        const Fact& fact = m_symbols.fact(index);
+        const auto id = (fact.value.constantTerm() - fact.value).asSymbol();
+        return id && m_symbols[*id].kind == Symbol::Kind::Loaded && m_symbols[*id].memory == memory &&
+               (fact.value.constantTerm() == 0 || fact.value.constantTerm() == 1);
+    });
+}
+
+} // namespace ks::guessing

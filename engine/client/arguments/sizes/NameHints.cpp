@@ -1,0 +1,93 @@
+#include "engine/client/arguments/sizes/NameHints.h"
+
+#include "engine/common/base/Text.h"
+#include "engine/common/source/Tokens.h"
+
+#include <algorithm>
+
+namespace ks::guessing {
+namespace {
+
+/// Whether a word of the name, as in "src_width" or "srcWidth2", is in the list.
+bool hasWordOf(const std::string& name, std::string_view list)
+{
+    std::string words;
+    for (std::size_t k = name.rfind('.') + 1; k < name.size(); ++k) {
+        const auto isLower = [](char c) { return c >= 'a' && c <= 'z'; };
+        const bool isCapital = name[k] >= 'A' && name[k] <= 'Z';
+        words += isCapital && k > 0 && isLower(name[k - 1]) ? " " : "";
+        words += isCapital || isLower(name[k]) ? name[k] : ' ';
+    }
+    return std::ranges::any_of(splitWords(lowered(words)), [&](const std::string& word) { return mentions(list, word); });
+}
+
+bool hasPartOf(const std::string& name, std::initializer_list<std::string_view> parts)
+{
+    return std::ranges::any_of(parts, [text = lowered(name)](std::string_view part) { return contains(text, part); });
+}
+
+} // namespace
+
+std::optional<std::size_t> axisSuggestedBy(const std::string& name)
+{
+    if (hasWordOf(name, "w nx cols ncols columns") || hasPartOf(name, {"width"}))
+        return 0;
+    if (hasWordOf(name, "h ny rows nrows") || hasPartOf(name, {"height"}))
+        return 1;
+    return hasWordOf(name, "nz depth") ? std::optional<std::size_t>(2) : std::nullopt;
+}
+
+bool soundsLikeSize(const std::string& name)
+{
+    return axisSuggestedBy(name) || hasWordOf(name, "n m k b ni nj nk len total batch dim dims channels") ||
+           hasPartOf(name, {"size", "count", "length", "num", "elem"});
+}
+
+std::optional<std::int64_t> filterSettingFor(const std::string& name)
+{
+    if (hasWordOf(name, "pad padding"))
+        return 1;
+    if (hasWordOf(name, "ksize kernel filter kh kw") && !hasWordOf(name, "num n count"))
+        return 3;
+    if (hasWordOf(name, "radius"))
+        return 2;
+    return hasWordOf(name, "dilation") ? std::optional<std::int64_t>(1) : std::nullopt;
+}
+
+bool soundsLikeStride(const std::string& name)
+{
+    return hasWordOf(name, "stride step inc incx incy");
+}
+
+bool soundsLikeIterationLimit(const std::string& name)
+{
+    return hasPartOf(name, {"iter", "steps", "max", "limit"});
+}
+
+bool soundsLikeOutput(const std::string& name)
+{
+    return hasPartOf(name, {"out", "dst", "dest", "res", "sum", "hist", "count", "odata"});
+}
+
+std::int64_t usualIntegerFor(const std::string& name)
+{
+    if (hasPartOf(name, {"offset", "start", "first", "begin"}))
+        return 0;
+    return hasPartOf(name, {"iter", "steps"}) ? 100 : filterSettingFor(name).value_or(1);
+}
+
+std::string usualRealFor(const std::string& name)
+{
+    if (hasWordOf(name, "a alpha scale"))
+        return "2.0";
+    if (hasWordOf(name, "dt lr rate") || hasPartOf(name, {"eps", "softening"}))
+        return "0.01";
+    if (hasPartOf(name, {"momentum", "decay", "beta1", "beta2"}))
+        return "0.9";
+    // Inputs lie between 0 and 1.
+    if (hasPartOf(name, {"prob", "thresh", "cutoff", "ratio"}))
+        return "0.5";
+    return hasWordOf(name, "min low lower lo") ? "0.0" : "1.0";
+}
+
+} // namespace ks::guessing
