@@ -20,8 +20,6 @@ std::optional<ClangApi> loadClang()
     const SharedLibrary library(names);
     if (!library)
         return std::nullopt;
-    // It would else take over this process's handlers for crashes.
-    setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 0);
     ClangApi api;
     bool complete = true;
 #define KS_RESOLVE(call)                                                                                     \

@@ -1,7 +1,8 @@
 #include "engine/client/jobs/run/Preparation.h"
 
 #include "engine/client/arguments/Binding.h"
-#include "engine/client/arguments/Guess.h"
+#include "engine/client/compile/CompilerOptions.h"
+#include "engine/client/syntax/SourceIndex.h"
 #include "engine/client/catalog/BenchResult.h"
 #include "engine/client/catalog/Requirement.h"
 #include "engine/client/jobs/run/DataFiles.h"
@@ -16,6 +17,7 @@
 #include "engine/common/plan/Configurations.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace ks {
 namespace {
@@ -58,6 +60,8 @@ public:
             fail(Cause::NoDevice, concat("the device '", m_compiler.device().name, "' is unfit: ", unmet),
                  {experiment.path, 0, 0, "requires"});
 
+        // Guessing will need libclang, which can load while the compiler works.
+        const std::jthread loading = experiment.args.empty() ? std::jthread(syntax::SourceIndex::preload) : std::jthread();
         const Stopwatch compiling;
         Names names(m_draft.experiment, m_spec.config, m_compiler.site().limits);
         build(m_prepared.program, ownBuildOrder(experiment, names), names);
@@ -79,10 +83,9 @@ public:
             m_result.peakFlops = peakOf("tensor-fp16");
 
         liftBuffers(m_spec);
-        const std::vector<Setting> unused = unusedEntries(m_spec);
-        m_result.guessed = guessMissing(m_spec, sources);
+        guess();
         chooseImageFormats(m_spec, sources);
-        for (const Setting& entry : unused)
+        for (const Setting& entry : unusedEntries(m_spec))
             objectTo(entry);
         if (m_options.readsFiles)
             readFiles();
@@ -127,6 +130,37 @@ private:
         }
         std::ranges::copy_if(built.variables, std::back_inserter(m_spec.variables),
                              [&](const Variable& variable) { return names.stated(variable.parameter.name); });
+        noteSource(built, names);
+    }
+
+    void noteSource(const BuiltProgram& built, Names& names)
+    {
+        GuessSource& source = m_sources[built.key];
+        if (built.source.text.empty())
+            return;
+        const CompilerOptions options = parseCompilerOptions(m_draft.experiment.options, {});
+        syntax::SourceSet& set = source.files;
+        set.language = factsOf(m_compiler.device()).kernelQualifier == "__global__" ? syntax::SourceSet::Language::Cpp : syntax::SourceSet::Language::C;
+        set.mains = {"/kernelscope-source"};
+        set.files[set.mains[0]] = built.source.text;
+        set.macros = options.macros;
+        std::ranges::move(macrosOf(m_draft.experiment, names), std::back_inserter(set.macros));
+        std::ranges::copy_if(options.others, std::back_inserter(set.options), [](const std::string& option) { return option.starts_with("-cl-std="); });
+        std::ranges::copy_if(built.variables, std::back_inserter(source.constants),
+                             [&](const Variable& variable) { return built.constants.contains(variable.parameter.name); });
+    }
+
+    void guess()
+    {
+        m_prepared.guesses = guessMissing(m_spec, m_sources, m_compiler.site().limits, m_options.size);
+        m_result.guessed = m_prepared.guesses.listed();
+        std::map<std::string, std::vector<std::string>> byReason;
+        for (const Doubt& doubt : m_prepared.guesses.unresolved) {
+            m_result.unresolved.push_back(doubt.name);
+            byReason[doubt.reason].push_back(doubt.name);
+        }
+        for (const auto& [reason, names] : byReason)
+            m_result.warnings.push_back(concat('\'', join(names, "', '"), "' could not be worked out: ", reason));
     }
 
     BuiltKernel bind(const BuiltProgram& built, const LaunchSpec& launch, Names& names) const
@@ -145,7 +179,7 @@ private:
     {
         std::vector<std::string> guessed;
         for (const Setting& guess : m_result.guessed) {
-            if (!findSetting(m_draft.experiment.args, guess.name) && guess.name != "global")
+            if (!findSetting(m_draft.experiment.args, guess.name) && !isLaunchKey(guess))
                 guessed.push_back(guess.name);
         }
         const auto takes = [&](const Kernel& kernel) {
@@ -177,6 +211,7 @@ private:
     Preparation& m_prepared;
     RunResult& m_result;
     RunSpec& m_spec;
+    std::map<std::string, GuessSource> m_sources; ///< By the program's key.
 };
 
 } // namespace

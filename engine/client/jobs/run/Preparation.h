@@ -1,6 +1,7 @@
 // All that the app does before a worker can run an experiment: build, bind, guess, and read the data files.
 #pragma once
 
+#include "engine/client/arguments/Guess.h"
 #include "engine/client/compile/Building.h"
 #include "engine/common/plan/RunResult.h"
 
@@ -11,12 +12,14 @@ struct Preparation {
     RunResult result;     ///< What is known so far. If it has an error, there is nothing to run.
     BuiltProgram program; ///< Of the experiment's own sources.
     std::map<std::string, std::shared_ptr<const Bytes>> files; ///< By hash.
+    Guesses guesses;
 };
 
 struct PreparationOptions {
     Configuration config;
     std::string architecture;
     bool readsFiles = true;
+    ProblemSize size; ///< From the guesses of the run that this one is compared with.
 };
 
 /// Never throws.
