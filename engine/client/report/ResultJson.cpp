@@ -148,6 +148,7 @@ Json resultJson(const RunResult& result, const std::string& folder)
                  {"compiler", result.compiler},
                  {"config", settingJson({result.config})},
                  {"guessed", settingJson({result.guessed})},
+                 {"unresolved", result.unresolved},
                  {"output", result.output},
                  {"diagnostics", diagnosticsJson(result.diagnostics, folder)},
                  {"warnings", result.warnings},

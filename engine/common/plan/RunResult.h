@@ -61,7 +61,8 @@ struct RunResult {
     std::string compiler, driver;
     Configuration config;
     Value::Table guessed; ///< The entries of [args], or their keys, that were made up.
-    std::string output;   ///< printf, of the first execution.
+    std::vector<std::string> unresolved;
+    std::string output; ///< printf, of the first execution.
     std::vector<Diagnostic> diagnostics;
     std::vector<std::string> warnings;
     std::vector<LaunchResult> launches;

@@ -1,5 +1,6 @@
 #include "engine/client/jobs/run/Dispatch.h"
 
+#include "engine/client/arguments/Confirmation.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/client/machines/ReplyValidation.h"
 #include "engine/common/base/Memo.h"
@@ -177,6 +178,7 @@ std::vector<RunResult> dispatch(std::vector<Preparation> runs, Execute request, 
     } catch (const std::exception&) {
         dispatcher.failAll(currentError());
     }
+    std::ranges::for_each(dispatcher.results, blameGuesses);
     return std::move(dispatcher.results);
 }
 

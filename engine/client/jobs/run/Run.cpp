@@ -1,5 +1,6 @@
 #include "engine/client/jobs/run/Run.h"
 
+#include "engine/client/arguments/Confirmation.h"
 #include "engine/client/jobs/run/Dispatch.h"
 #include "engine/client/machines/Buffers.h"
 #include "engine/client/machines/Machine.h"
@@ -21,6 +22,7 @@ void expectFrom(const Target& second, const Draft& draft, RunOptions options, Pr
 {
     options.against.reset();
     options.once = true;
+    options.size = prepared.guesses.size;
     const RunResult other = runExperiment(second, draft, options, stop);
     if (other.error)
         fail(other.error->cause, concat("on ", second.device.name, ", ", other.error->message),
@@ -47,8 +49,12 @@ std::vector<RunResult> runAll(const Target& target, std::span<const Draft> draft
                               const std::stop_token& stop, const RunObserver& observer)
 {
     const Compiler compiler(target, stop);
+    PreparationOptions preparing{.config = options.config, .size = options.size};
     const auto prepare = [&](std::size_t k) {
-        Preparation prepared = prepareRun(drafts[k], {options.config}, compiler);
+        Preparation prepared = confirmGuesses(prepareRun(drafts[k], preparing, compiler), drafts[k],
+                                              preparing, options.timeout, compiler);
+        // Drafts that are compared get the sizes that were guessed for the first.
+        preparing.size = preparing.size.scale > 0 ? preparing.size : prepared.guesses.size;
         try {
             if (options.against && !prepared.result.error)
                 expectFrom(*options.against, drafts[k], options, prepared, stop);

@@ -1,6 +1,7 @@
 // Builds, executes, verifies and times an experiment. These calls block: make them inside an Engine job.
 #pragma once
 
+#include "engine/client/arguments/sizes/ProblemSize.h"
 #include "engine/client/machines/Target.h"
 #include "engine/common/plan/RunResult.h"
 #include "engine/common/protocol/Activity.h"
@@ -19,6 +20,7 @@ struct RunOptions {
     bool cold = false;             ///< Flush the cache before each sample, whatever the launches say.
     bool backToBack = false;       ///< Also measure the rate of launches queued with no wait between.
     std::optional<Target> against; ///< Expect what the same experiment gives on this device.
+    ProblemSize size;              ///< For sizes that are guessed; by default they are chosen.
 };
 
 /// Called on the job's thread. Each may be empty.

@@ -113,7 +113,8 @@ private:
     std::optional<RunResult> attempt(std::size_t point, TuningDevice& tuningDevice, const Compiler& compiler)
     {
         const auto prepare = [&](std::size_t) {
-            return prepareRun(m_tuning.draft, {configuration(point)}, compiler);
+            return prepareRun(m_tuning.draft, {.config = configuration(point), .size = m_tuning.size},
+                              compiler);
         };
         std::shared_lock compiling(tuningDevice.cores, std::defer_lock);
         if (compiler.site().limits.sharesHostMemory)
@@ -213,7 +214,8 @@ private:
     {
         const Compiler compiler(tuningDevice.target, m_tuning.stop, 1);
         const auto prepare = [&](std::size_t k) {
-            return prepareRun(m_tuning.draft, {configuration(points[k])}, compiler);
+            return prepareRun(m_tuning.draft, {.config = configuration(points[k]), .size = m_tuning.size},
+                              compiler);
         };
         std::vector<Preparation> runs;
         for (std::size_t k = 0; k < points.size(); ++k)

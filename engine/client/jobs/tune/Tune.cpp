@@ -15,10 +15,8 @@ namespace ks {
 namespace {
 
 /// The sources with their includes, the data, the settings and the device.
-std::string identityOf(Tuning& tuning)
+std::string identityOf(const Tuning& tuning, const Preparation& first)
 {
-    const Preparation first =
-        prepareRun(tuning.draft, {}, Compiler(tuning.firstLive()->target, tuning.stop, 1));
     const RunOptions& run = tuning.options.run;
     return concat(first.program.source.text, first.program.key, first.result.deviceName, first.result.driver,
                   run.timeout, int(run.cold), int(run.once),
@@ -43,7 +41,9 @@ std::vector<RunResult> tuneOnGroup(const std::vector<Target>& targets, const Dra
     }
     openDevices(tuning, targets);
     tuning.report(Activity::Searching);
-    tuning.journal.emplace(options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning),
+    const Preparation first = prepareRun(draft, {}, Compiler(tuning.firstLive()->target, tuning.stop, 1));
+    tuning.size = first.guesses.size;
+    tuning.journal.emplace(options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning, first),
                            options.restart);
 
     std::vector<RunResult> results;

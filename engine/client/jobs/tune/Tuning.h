@@ -30,6 +30,7 @@ struct Tuning {
     TuneProgress progress;
     Stopwatch watch;
     std::uint64_t resumed = 0; ///< Results that came from the journal.
+    ProblemSize size;          ///< Every configuration gets the sizes that were guessed for the first.
 
     /// Null once every station is lost.
     TuningDevice* firstLive();
