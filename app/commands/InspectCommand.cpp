@@ -1,5 +1,6 @@
 // kernelscope inspect: a file's kernels, their arguments and resources, and the generated code.
 #include "app/commands/KernelCommand.h"
+#include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/files/Files.h"
 #include "engine/client/jobs/run/Inspect.h"
 #include "engine/client/report/ResultJson.h"
@@ -72,6 +73,15 @@ private:
         if (!inspection.built)
             document["error"] = {{"message", replaced(describe(*inspection.error), folder + '/', "")}};
         document["compiler"] = inspection.compiler;
+        if (!inspection.architecture.empty())
+            document["arch"] = inspection.architecture;
+        document["unresolved"] = inspection.unresolved;
+        document["files"] = Json::array();
+        for (const std::string& path : inspection.files)
+            document["files"].push_back(relativeTo(path, folder));
+        document["templates"] = Json::array();
+        for (const KernelTemplate& found : inspection.templates)
+            document["templates"].push_back({{"name", found.name}, {"parameters", found.parameters}});
         document["diagnostics"] = diagnosticsJson(inspection.diagnostics, folder);
         document["kernels"] = Json::array();
         for (const Kernel& kernel : inspection.kernels)
@@ -86,8 +96,13 @@ private:
     static std::string textOf(const Inspection& inspection, const std::string& folder)
     {
         std::string text =
-            concat("Compiler: ", inspection.compiler, '\n',
-                   inspection.built && inspection.kernels.empty() ? "There is no kernel.\n" : "");
+            concat("Compiler: ", inspection.compiler, inspection.architecture.empty() ? "" : " for ",
+                   inspection.architecture, '\n',
+                   inspection.built && inspection.kernels.empty() && inspection.templates.empty()
+                       ? "There is no kernel.\n"
+                       : "");
+        for (const KernelTemplate& found : inspection.templates)
+            text += concat("Template: ", found.name, '<', join(found.parameters, ", "), ">\n");
         for (const Kernel& kernel : inspection.kernels)
             text += '\n' + kernelText(kernel);
         text += inspection.constants.empty() ? "" : "\n__constant__\n";

@@ -13,7 +13,7 @@
 #include "engine/common/base/Units.h"
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/plan/Configurations.h"
-#include "engine/common/source/FlatSource.h"
+#include "engine/common/source/SourceFiles.h"
 
 #include <algorithm>
 
@@ -183,6 +183,10 @@ Json KernelCommand::present(const RunResult& result, const Target& target, const
     const bool hasData = result.dataId != 0 && !invocation.stop.stop_requested();
     std::string text = result.output + (result.output.empty() || result.output.ends_with('\n') ? "" : "\n");
     for (const std::string& name : hasData ? m_prints : std::vector<std::string>()) {
+        // A file's kernels have different buffers.
+        if (findSetting(result.config, "kernel") &&
+            std::ranges::count(result.buffers, name, &BufferResult::name) == 0)
+            continue;
         const BufferResult& buffer = bufferNamed(result, name);
         if (buffer.count * columnsOf(buffer.type).size() > maxPrintedValues)
             fail(Cause::Usage, concat("--print shows up to ", groupedText(maxPrintedValues), " values, and '",

@@ -27,6 +27,7 @@ protected:
     /// Writes -o, and prints the document under --json.
     void finish(Json resultsJson, const std::vector<RunResult>& results, const Draft& draft,
                 const Invocation& invocation) const;
+    bool savesBuffers() const { return !m_saves.empty(); }
     bool wantsBuffers() const { return !m_prints.empty() || !m_saves.empty(); }
 
     std::string m_file;

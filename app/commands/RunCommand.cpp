@@ -1,5 +1,6 @@
 // kernelscope run: builds, runs, verifies and times a kernel on each chosen device, for each problem size.
 #include "app/commands/KernelCommand.h"
+#include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/jobs/run/Batch.h"
 #include "engine/client/jobs/survey/Selection.h"
 #include "engine/client/report/ResultText.h"
@@ -29,6 +30,8 @@ public:
         checkOutputs(batch.problemSizes.size());
         batch.targets = targetsFor(draft, invocation);
         checkOutputs(batch.size());
+        if (savesBuffers())
+            batch.maxKernels = 0;
         if (!m_baseline.empty())
             batch.baseline = loadDraft(m_baseline);
         if (!m_against.empty())

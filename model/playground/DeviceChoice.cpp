@@ -1,6 +1,7 @@
 #include "model/playground/DeviceChoice.h"
 
 #include "engine/client/Engine.h"
+#include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/jobs/run/Inspect.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/common/device/BackendFacts.h"

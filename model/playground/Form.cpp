@@ -1,5 +1,6 @@
 #include "model/playground/Form.h"
 
+#include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/experiment/Overrides.h"
 #include "engine/client/experiment/TomlPatch.h"
 #include "engine/common/base/Text.h"

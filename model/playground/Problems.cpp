@@ -97,7 +97,7 @@ void Problems::collect()
         append(all, m_inspector.inspection().diagnostics, m_inspector.inspection().error);
     if (m_runner.failure() && hasResult)
         appendOutcome(all, *m_runner.failure(), m_experiment);
-    else if (shown && (hasResult || shown->texts == m_experiment.texts()))
+    else if (shown && (hasResult || ranWith(*shown, m_experiment.texts())))
         appendOutcome(all, *m_history.shownResult(), m_experiment);
 
     const auto identity = [](const Diagnostic& problem) {

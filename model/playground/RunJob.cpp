@@ -43,8 +43,10 @@ void runAll(RunJob& job, const std::stop_token& stop, const JobObserver& observe
     if (job.firstOnly)
         job.record.targets.resize(1);
     Batch batch{job.record.targets, problemSizesOf(job.draft.experiment)};
-    if (job.firstOnly)
+    if (job.firstOnly) {
         batch.problemSizes.resize(1);
+        batch.maxKernels = 1;
+    }
     std::vector<RunResult>& results = job.record.results;
     ProgressThrottle throttle(job.record, observer);
     const Stopwatch stopwatch;
@@ -52,7 +54,7 @@ void runAll(RunJob& job, const std::stop_token& stop, const JobObserver& observe
         if (!stop.stop_requested() || results.empty() || hasRun(result))
             results.push_back(std::move(result));
         const auto done = static_cast<double>(results.size()), total = static_cast<double>(batch.size());
-        if (total > 1)
+        if (total > 1 && done <= total)
             observer.progress({results.size(), batch.size(), stopwatch.seconds() / done * (total - done)});
     };
     runBatch(batch, job.draft, job.options, stop, take,
@@ -107,6 +109,16 @@ void keepSources(RunJob& job)
     }
 }
 
+/// A baseline must be built from the headers that it ran with, whatever becomes of them.
+void keepHeaders(RunRecord& record)
+{
+    for (std::size_t k = record.kind == RunRecord::Kind::Comparison ? 1 : 0; k < record.results.size(); ++k) {
+        if (const auto sources = std::exchange(record.results[k].sources, nullptr))
+            record.headers.insert(sources->begin(), sources->end());
+    }
+    std::erase_if(record.headers, [&](const auto& file) { return record.texts.contains(file.first); });
+}
+
 } // namespace
 
 RunResult failedResult(const Error& error)
@@ -133,6 +145,7 @@ RunRecord performJob(RunJob job, const std::stop_token& stop, const JobObserver&
     } catch (const std::exception&) {
         job.record.results.push_back(failedResult(currentError()));
     }
+    keepHeaders(job.record);
     return std::move(job.record);
 }
 

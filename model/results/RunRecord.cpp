@@ -1,8 +1,10 @@
 #include "model/results/RunRecord.h"
 
 #include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/files/Files.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/common/base/Units.h"
+#include "engine/common/source/SourceFiles.h"
 #include "model/QtText.h"
 
 #include <QCoreApplication>
@@ -58,7 +60,37 @@ std::shared_ptr<Machine> machineOf(const RunRecord& record, const RunResult& res
 
 Draft draftOf(const RunRecord& record)
 {
-    return {parseExperiment(record.texts.at(record.experiment), record.experiment), record.texts};
+    return {parseExperiment(record.texts.at(record.experiment), record.experiment), allTextsOf(record)};
+}
+
+std::map<std::string, std::string> allTextsOf(const RunRecord& record)
+{
+    std::map<std::string, std::string> texts = record.texts;
+    texts.insert(record.headers.begin(), record.headers.end());
+    return texts;
+}
+
+std::map<std::string, std::string> textsToRestore(const RunRecord& record,
+                                                  const std::map<std::string, std::string>& open)
+{
+    std::map<std::string, std::string> changed = record.headers;
+    std::erase_if(changed, [&](const auto& header) {
+        try {
+            return header.second == (open.contains(header.first) ? open.at(header.first)
+                                                                 : readText(header.first, maxSourceBytes));
+        } catch (const Failure&) {
+            return false;
+        }
+    });
+    changed.insert(record.texts.begin(), record.texts.end());
+    return changed;
+}
+
+bool ranWith(const RunRecord& record, const std::map<std::string, std::string>& open)
+{
+    std::map<std::string, std::string> own = open;
+    std::erase_if(own, [&](const auto& file) { return record.headers.contains(file.first); });
+    return record.texts == own && textsToRestore(record, open) == own;
 }
 bool hasRun(const RunResult& result)
 {

@@ -28,9 +28,10 @@ struct RunRecord {
     /// `texts`.
     std::string candidate;
     std::map<std::string, std::string> candidateTexts;
+    std::map<std::string, std::string> headers; ///< The files that were built besides `texts`.
 
-    KS_FIELDS_AS("kind, started, number, experiment, texts, results, rival, rivalTexts", kind, started,
-                 number, experiment, texts, results, candidate, candidateTexts)
+    KS_FIELDS_AS("kind, started, number, experiment, texts, headers, results, rival, rivalTexts", kind,
+                 started, number, experiment, texts, headers, results, candidate, candidateTexts)
 };
 KS_ENUM(RunRecord::Kind, Run, Comparison, Tuning, Preview)
 
@@ -44,6 +45,12 @@ const RunResult& counterpartIn(const RunRecord& record, const RunResult& like);
 std::shared_ptr<Machine> machineOf(const RunRecord& record, const RunResult& result);
 /// Fails if its experiment cannot be read.
 Draft draftOf(const RunRecord& record);
+std::map<std::string, std::string> allTextsOf(const RunRecord& record);
+/// Its texts, and those of its headers that now read otherwise: in `open`, or else on the disk.
+std::map<std::string, std::string> textsToRestore(const RunRecord& record,
+                                                  const std::map<std::string, std::string>& open);
+/// Whether it ran with just these texts of the experiment and its open files, and with today's headers.
+bool ranWith(const RunRecord& record, const std::map<std::string, std::string>& open);
 bool hasRun(const RunResult& result); ///< It got as far as an outcome, right or wrong.
 
 /// "Verified", "3 mismatches", "Build error"

@@ -2,6 +2,7 @@
 // bench_limits [DEVICE]
 #include "engine/client/catalog/SurveyJson.h"
 #include "engine/client/compile/Declarations.h"
+#include "engine/client/compile/SourceGathering.h"
 #include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/jobs/survey/ReportFiles.h"
 #include "engine/client/report/DeviceReport.h"
@@ -9,7 +10,7 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/formats/DataFile.h"
 #include "engine/common/plan/Configurations.h"
-#include "engine/common/source/FlatSource.h"
+#include "engine/common/source/SourceFiles.h"
 #include "tests/support/Processes.h"
 #include "tests/support/Rig.h"
 #include "tests/support/Sandbox.h"
@@ -74,8 +75,9 @@ void scaleReaders()
         [](const std::string& source) {
             const std::string header = "#pragma once\n" + repeated("int g@(int);\n", 1000);
             const auto read = [&](const std::string& path) { return path == "/k.cl" ? source : header; };
-            const std::string text = flattenSources({"/k.cl"}, {}, "", read).text;
-            outlineHash(text, findDeclarations(text));
+            Program program;
+            gatherSources("/k.cl", {"/k.cl"}, {{}, read}, program);
+            outlineHash(program, findDeclarations(program));
         });
     scale(
         "experiment, listed values", 5'000,

@@ -3,10 +3,14 @@
 #include "engine/backends/cuda/frontend/Dwarf.h"
 #include "engine/client/arguments/Binding.h"
 #include "engine/client/arguments/Guess.h"
+#include "engine/client/compile/CompileCommands.h"
 #include "engine/client/compile/Declarations.h"
 #include "engine/client/compile/Listings.h"
+#include "engine/client/compile/MacroGuess.h"
+#include "engine/client/compile/SourceGathering.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/source/BuildLog.h"
+#include "engine/common/source/EmbeddedSource.h"
 #include "engine/common/source/Findings.h"
 #include "tests/fuzz/Targets.h"
 
@@ -36,7 +40,8 @@ void guessArguments(std::string_view text, const std::string& name)
 void source(std::string_view input)
 {
     const std::vector<Declaration> declarations = findDeclarations(input);
-    const std::string outline = withoutKernelBodies(std::string(input), declarations);
+    const std::string outline(
+        asText(withoutKernelBodies({.files = {toBytes(input)}}, {declarations}).files[0]));
     require(outline.size() == input.size() &&
                 std::ranges::count(outline, '\n') == std::ranges::count(input, '\n'),
             "blanking keeps lines and columns");
@@ -50,7 +55,13 @@ void source(std::string_view input)
             return files.at(path == "/p/a.h");
         return std::nullopt;
     };
-    accepts([&] { flattenSources({"/p/k.cl"}, {"/p"}, "#define X\n", read).placeOf(3); });
+    Program program{.preamble = "#define X\n"};
+    accepts([&] { gatherSources("/p/k.cl", {"/p/k.cl"}, {{"/p"}, read}, program).lineAt({"/p/k.cl", 3}); });
+    backendOfText(input);
+    macroFromText("N", {"/p/host.c", std::string(input)});
+    macroFromUse("N", input);
+    lastAssignedValue("N", input);
+    accepts([&] { readCompileCommands(input, "/p/compile_commands.json"); });
 }
 
 void binary(std::string_view input)
@@ -65,8 +76,7 @@ void binary(std::string_view input)
 
 void log(std::string_view input)
 {
-    const FlatSource flat{
-        "y[i] = x[i];\n\nx[i] = 1;\n", {"k.cl", "a.h"}, {{1, 0, 1}, {2, 1, 1}, {3, 0, 900}}};
+    const SourceFiles flat{{"k.cl", "a.h"}, {{"k.cl", "y[i] = x[i];\n"}, {"a.h", "\nx[i] = 1;\n"}}};
     located(parseBuildLog(input), flat);
     KernelResources resources;
     readResources(input, "k", resources);

@@ -1,5 +1,6 @@
 #include "ui/editor/Editor.h"
 
+#include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/files/Files.h"
 #include "engine/common/device/BackendFacts.h"
 #include "model/QtText.h"
@@ -38,8 +39,7 @@ QString wrappedTo(const QString& message, const QFontMetrics& metrics, int width
 } // namespace
 
 Editor::Editor(Document& document)
-    : CodeView(languageOf(document.path()), fileNameOf(document.path()),
-               backendOfFile(document.path()).value_or(defaultBackend)),
+    : CodeView(languageOf(document.path()), fileNameOf(document.path()), backendOfSource(document.path())),
       m_document(document)
 {
     setReadOnly(false);

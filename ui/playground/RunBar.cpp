@@ -102,12 +102,13 @@ void RunBar::createActions()
         make(Icon::Star, tr("Pin as &Baseline"), Qt::CTRL | Qt::Key_B, tr("Compare other runs with this one"),
              [&history](bool on) { history.setBaseline(on ? history.shown() : nullptr); });
     a.pin->setCheckable(true);
-    a.restore = make(Icon::Restore, tr("R&estore This Run"), {},
-                     tr("Put this run's source and settings back; Undo reverses that"), [this](bool) {
-                         m_workspace.attempt([this, record = m_workspace.history.shown()] {
-                             m_workspace.experiment.restore(record->texts);
-                         });
-                     });
+    a.restore =
+        make(Icon::Restore, tr("R&estore This Run"), {},
+             tr("Put this run's source and settings back; Undo reverses that"), [this](bool) {
+                 m_workspace.attempt([this, record = m_workspace.history.shown()] {
+                     m_workspace.experiment.restore(textsToRestore(*record, m_workspace.experiment.texts()));
+                 });
+             });
     a.clearHistory = make(Icon::Close, tr("Clear &History"), {}, tr("Forget the runs of this experiment"),
                           [&history](bool) { history.clear(); });
     a.coldCache = option(tr("C&old Cache"), Preferences::Key::ColdCache);

@@ -57,9 +57,9 @@ void ComparePane::refresh()
     m_times->setText(areTimed ? (isInterleaved ? tr("%1 → %2, sampled interleaved") : tr("%1 → %2"))
                                     .arg(qt(describe(before)), qt(describe(result.time)))
                               : QString());
-    const std::map<std::string, std::string>& earlier = other ? other->texts : record.candidateTexts;
+    const std::map<std::string, std::string> earlier = other ? allTextsOf(*other) : record.candidateTexts;
     QString diff;
-    for (const auto& [path, text] : record.texts) {
+    for (const auto& [path, text] : allTextsOf(record)) {
         if (!other && !earlier.contains(path))
             continue;
         if (const std::string lines = lineDiff(earlier.contains(path) ? earlier.at(path) : "", text);

@@ -77,11 +77,18 @@ void VerdictBar::refresh()
                                                          : nullptr;
     const bool isStale =
         result && (runner.failure() ||
-                   (!runner.isUpToDate() && history.shown()->texts != m_workspace.experiment.texts()));
+                   (!runner.isUpToDate() && !ranWith(*history.shown(), m_workspace.experiment.texts())));
     if (runner.isStarting() && (!runner.isLive() || !result))
         showVerdict(Icon::Pending, Tone::Muted, activity());
     else if (const RunResult* judged = failure ? failure : result)
-        showVerdict(signOf(*judged).first, signOf(*judged).second, verdictText(*judged));
+        showVerdict(signOf(*judged).first, signOf(*judged).second,
+                    verdictText(*judged) +
+                        (judged->unresolved.empty()
+                             ? ""
+                             : tr(", %1 unresolved")
+                                   .arg(judged->unresolved.size() == 1
+                                            ? qt(judged->unresolved[0])
+                                            : QString::number(judged->unresolved.size()))));
     else
         showVerdict(Icon::Info, Tone::Muted, tr("Not run yet"));
 

@@ -3,7 +3,7 @@
 
 #include "engine/client/compile/Compiler.h"
 #include "engine/common/plan/Names.h"
-#include "engine/common/source/FlatSource.h"
+#include "engine/common/source/SourceFiles.h"
 
 #include <set>
 
@@ -20,12 +20,21 @@ struct BuildOrder {
 struct BuiltProgram {
     std::string key, compiler;
     bool succeeded = false;
-    bool named = true; ///< False for a binary that does not name its parameters.
-    FlatSource source; ///< Its text is empty for a binary.
+    bool named = true;  ///< False for a binary that does not name its parameters.
+    SourceFiles source; ///< Its text is empty for a binary.
     std::vector<Diagnostic> diagnostics;
     std::vector<Kernel> kernels;
     std::vector<Variable> variables;
     std::set<std::string> constants;
+
+    Program program; ///< As it was compiled, but with its host code.
+    std::string architecture;
+    std::vector<std::string>
+        ownKernels; ///< The names of those that are not a header's, unavailable ones too.
+    std::vector<KernelTemplate> templates;
+    std::map<std::string, std::string> unavailable; ///< The extension that the device lacks, by kernel.
+    Value::Table guessedMacros;
+    std::vector<std::string> unresolved; ///< Macros and template parameters whose values are not known.
 };
 
 BuiltProgram buildProgram(const Draft& draft, const BuildOrder& order, Names& names,
@@ -34,7 +43,8 @@ BuiltProgram buildProgram(const Draft& draft, const BuildOrder& order, Names& na
 /// For front ends: takes the key, the kernels and the diagnostics of a compile.
 void takeBuild(BuiltProgram& built, const Program& program, const Build& build);
 
-/// False for the kernels of a binary that gives its parameters only numbers.
-bool namesParameters(const std::vector<Kernel>& kernels);
+/// The name to look up among the built kernels: `name`, or the file's only kernel if that is empty. Fails if
+/// the kernel is unavailable on the device, or is a template with no instance.
+std::string kernelToChoose(const BuiltProgram& built, const std::string& name, const Place& place);
 
 } // namespace ks

@@ -1,6 +1,7 @@
 #include "engine/client/compile/CompilerOptions.h"
 
 #include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
 #include "engine/common/source/Tokens.h"
 
 #include <algorithm>
@@ -21,7 +22,19 @@ constexpr std::string_view harmlessToPtxas =
     "v verbose O* w warn-* Werror dlcm=* dscm=* flcm=* fscm=* def-load-cache=* maxrregcount=* "
     "allow-expensive-optimizations=* fmad=*";
 constexpr std::string_view takesValue =
-    "arch gpu-architecture std maxrregcount ftz prec-div prec-sqrt fmad Xptxas ptxas-options diag-suppress";
+    "arch gpu-architecture std maxrregcount ftz prec-div prec-sqrt fmad Xptxas ptxas-options diag-suppress "
+    "rdc relocatable-device-code "
+    "isystem include pre-include include-path define-macro gencode generate-code code gpu-code Xcompiler "
+    "compiler-options Xlinker "
+    "Xcudafe Xfatbin cudart x threads t Werror default-stream o output-file ccbin compiler-bindir";
+/// These concern the host's code, linking, or other cards than the one that runs the kernel.
+constexpr std::string_view irrelevant = "gencode=* generate-code=* code=* gpu-code=* cudart=* x=* threads=* "
+                                        "t=* default-stream=* Werror=* Xcudafe=* Xfatbin=* c compile shared "
+                                        "m64 L* l* pthread fPIC fopenmp forward-unknown-to-host-compiler "
+                                        "extended-lambda allow-unsupported-compiler res-usage resource-usage "
+                                        "Wno-deprecated-gpu-targets ptx cubin fatbin";
+constexpr std::string_view harmlessToHost = "W* w O* g* m* std=* pthread fPIC fpic fopenmp fvisibility=* "
+                                            "fno-* ffast-math funroll-loops fpermissive rdynamic";
 
 std::string bareName(std::string_view option)
 {
@@ -49,34 +62,93 @@ bool isHarmless(const std::string& option)
     });
 }
 
+/// Joins each option with a value that is the next word: "-DA", "-std=c++17".
+std::vector<std::string> withValuesAttached(const std::vector<std::string>& words)
+{
+    std::vector<std::string> joined;
+    for (std::size_t k = 0; k < words.size(); ++k) {
+        std::string& word = joined.emplace_back(words[k]);
+        const bool hasNext = k + 1 < words.size();
+        if (hasNext && (word == "-D" || word == "-I" || word == "-U" || word == "-L" || word == "-l"))
+            word += words[++k];
+        else if (hasNext && isListed(word, takesValue) &&
+                 (bareName(word) != "Werror" || !words[k + 1].starts_with('-')))
+            word += '=' + words[++k];
+    }
+    return joined;
+}
+
+bool takePreprocessorOption(std::string word, CompilerOptions& options)
+{
+    if (isListed(word, "define-macro=*"))
+        word = "-D" + word.substr(word.find('=') + 1);
+    const std::size_t equals = std::min(word.find('='), word.size());
+    if (word.starts_with("-D"))
+        options.macros.emplace_back(word.substr(2, equals - 2),
+                                    equals < word.size() ? word.substr(equals + 1) : "1");
+    else if (word.starts_with("-I"))
+        options.includeDirs.push_back(word.substr(2));
+    else if (isListed(word, "isystem=* include-path=*"))
+        options.includeDirs.push_back(word.substr(equals + 1));
+    else
+        return false;
+    return true;
+}
+
+bool isCommandWord(const std::string& word)
+{
+    return !word.starts_with('-') && (word == "nvcc" || word.ends_with("/nvcc") || fileTypeOf(word) ||
+                                      word.ends_with(".cpp") || word.ends_with(".o"));
+}
+
+/// Options that name a program or an output are refused, except in a whole command line that was pasted.
+bool isIrrelevant(const std::string& word, bool isCommandLine)
+{
+    if (isListed(word, "Xcompiler=* compiler-options=*"))
+        return std::ranges::all_of(splitWords(replaced(word.substr(word.find('=') + 1), ",", " ")),
+                                   [](const std::string& inner) { return isListed(inner, harmlessToHost); });
+    return (isListed(word, irrelevant) && word != "-load") || isCommandWord(word) ||
+           (isCommandLine && isListed(word, "o=* output-file=* ccbin=* compiler-bindir=* Xlinker=*"));
+}
+
 } // namespace
 
 CompilerOptions parseCompilerOptions(std::string_view text, const Place& place)
 {
     CompilerOptions options;
-    const std::vector<std::string> words = splitWords(text);
-    for (std::size_t k = 0; k < words.size(); ++k) {
-        std::string word = words[k];
-        if (k + 1 < words.size() && (word == "-D" || word == "-I" || word == "-U"))
-            word += words[++k];
-        else if (k + 1 < words.size() && isListed(word, takesValue))
-            word += '=' + words[++k];
-        const std::size_t equals = std::min(word.find('='), word.size());
-        if (word.starts_with("-D"))
-            options.macros.emplace_back(word.substr(2, equals - 2),
-                                        equals < word.size() ? word.substr(equals + 1) : "1");
-        else if (word.starts_with("-I"))
-            options.includeDirs.push_back(word.substr(2));
-        else if (isListed(word, "arch=* gpu-architecture=*"))
-            options.architecture = word.substr(equals + 1);
-        else if (isHarmless(word))
+    const std::vector<std::string> words = withValuesAttached(splitWords(text));
+    const bool isCommandLine = std::ranges::any_of(words, isCommandWord);
+    for (const std::string& word : words) {
+        const std::string value = word.substr(word.find('=') + 1);
+        if (takePreprocessorOption(word, options))
+            continue;
+        if (isListed(word, "arch=* gpu-architecture=*") && !value.starts_with("all"))
+            options.architecture = value;
+        else if (isListed(word, "include=* pre-include=*"))
+            options.forcedIncludes.push_back(value);
+        else if (isListed(word, "rdc=* relocatable-device-code=* dc device-c"))
+            options.separateUnits = value != "false";
+        else if (isHarmless(word) && word != "-Wno-deprecated-gpu-targets")
             options.others.push_back(word);
+        else if (isIrrelevant(word, isCommandLine) || isListed(word, "arch=all*"))
+            options.dropped.push_back(word);
         else
             fail(Cause::Usage,
                  concat("the compiler option '", word,
                         "' is not allowed: an experiment may pass only options that cannot start a program "
                         "or write a file"),
                  place);
+    }
+    return options;
+}
+
+CompilerOptions preprocessorOptions(const std::vector<std::string>& words)
+{
+    CompilerOptions options;
+    for (const std::string& word : withValuesAttached(words)) {
+        if (!takePreprocessorOption(word, options) && isListed(word, "std=c++17 std=c++20 cl-std=*") &&
+            isHarmless(word))
+            options.others.push_back(word);
     }
     return options;
 }

@@ -16,9 +16,35 @@ const Words attributes = {"__attribute__",    "__align__",   "alignas",  "__decl
                           "__cluster_dims__", "__maxnreg__", "decltype", "noexcept"};
 const Words typeKeys = {"struct", "class", "union", "enum"};
 
+/// The words that mark a declaration, with the macros that stand for them.
+struct Markers {
+    Words kernel = {"__global__", "__kernel", "kernel"};
+    Words device = {"__device__", "__constant__", "__shared__", "__managed__"};
+    Words block; ///< Macros that hold whole definitions.
+
+    void learn(std::string_view text)
+    {
+        for (const Token& token : tokenize(text)) {
+            const Directive directive = directiveOf(token);
+            const std::vector<Token> words = tokenize(directive.name == "define" ? directive.rest : "");
+            for (std::size_t k = 1; k < words.size(); ++k) {
+                // A launching macro often has a parameter named `kernel`.
+                if (kernel.contains(words[k].text) && (words[k].text != "kernel" || words.size() == 2 ||
+                                                       (k + 1 < words.size() && words[k + 1].text == "void")))
+                    kernel.insert(words[0].text);
+                if (device.contains(words[k].text))
+                    device.insert(words[0].text);
+                if (words[k].text == "{")
+                    block.insert(words[0].text);
+            }
+        }
+    }
+};
+
 class Scanner {
 public:
-    explicit Scanner(std::string_view text)
+    /// The markers have been taught the macros that the text may use.
+    Scanner(std::string_view text, Markers markers) : m_markers(std::move(markers))
     {
         // Only one branch of an #if counts, so a brace that each branch opens is counted once.
         std::vector<int> depthsAtIf;
@@ -29,8 +55,7 @@ public:
                 depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
                 m_tokens.push_back(token);
                 m_depths.push_back(depth);
-            } else if (directive.name == "define") {
-                learnMacro(directive.rest);
+
             } else if (directive.name.starts_with("if")) {
                 depthsAtIf.push_back(depth);
             } else if (directive.name.starts_with("el") && !depthsAtIf.empty()) {
@@ -61,29 +86,23 @@ private:
 
     std::string_view text(std::size_t at) const { return at < m_tokens.size() ? m_tokens[at].text : ""; }
 
-    void learnMacro(std::string_view definition)
-    {
-        const std::vector<Token> tokens = tokenize(definition);
-        for (std::size_t k = 1; k < tokens.size(); ++k) {
-            for (Words* words : {&m_kernelWords, &m_deviceWords}) {
-                if (words->contains(tokens[k].text))
-                    words->insert(tokens[0].text);
-            }
-            if (tokens[k].text == "{")
-                m_blockMacros.insert(tokens[0].text);
-        }
-    }
-
     /// Namespaces and extern "C" blocks are looked into.
     bool skipScopeSyntax()
     {
         std::size_t at = m_at + (text(m_at) == "inline");
         if (text(at) == "namespace") {
-            while (at < m_tokens.size() && text(at) != "{" && text(at) != ";")
-                ++at;
+            std::string name;
+            while (++at < m_tokens.size() && text(at) != "{" && text(at) != ";")
+                name += text(at);
+            if (text(at) == "{")
+                m_scopes.push_back(name.empty() ? "" : name + "::");
         } else if (text(at) == "extern" && text(at + 1).starts_with('"') && text(at + 2) == "{") {
             at += 2;
-        } else if (text(at) != "}" && text(at) != ";") {
+            m_scopes.emplace_back();
+        } else if (text(at) == "}") {
+            if (!m_scopes.empty())
+                m_scopes.pop_back();
+        } else if (text(at) != ";") {
             return false;
         }
         m_at = at + 1;
@@ -116,7 +135,7 @@ private:
                 found.isTemplate = true;
                 skipPair("<", ">");
             } else if (word == "(") {
-                const bool wholeMacro = m_at == head.first + 1 && m_blockMacros.contains(before);
+                const bool wholeMacro = m_at == head.first + 1 && m_markers.block.contains(before);
                 if (!attributes.contains(before) && !head.assigns) {
                     head.hasParameters = true;
                     head.name = before;
@@ -142,6 +161,7 @@ private:
         found.end = m_tokens[last].offset + m_tokens[last].text.size();
         found.lastLine = m_tokens[last].line;
         found.name = head.name;
+        found.scope = join(m_scopes, "");
         found.role = roleOf(head, last, found.bodyBegin);
         return found;
     }
@@ -161,13 +181,13 @@ private:
         for (std::size_t at = head.first; at <= last && (bodyBegin == 0 || m_tokens[at].offset < bodyBegin);
              ++at) {
             const std::string_view word = text(at);
-            if (m_kernelWords.contains(word) && head.hasParameters &&
+            if (m_markers.kernel.contains(word) && head.hasParameters &&
                 (word != "kernel" || mentionsVoidAfter(at)))
                 return Role::Kernel;
-            if (m_deviceWords.contains(word))
+            if (m_markers.device.contains(word))
                 role = Role::Device;
             const bool either = word == "typedef" || word == "using" || word == "constexpr" ||
-                                word == "static_assert" || m_blockMacros.contains(word) ||
+                                word == "static_assert" || m_markers.block.contains(word) ||
                                 (word == "const" && !head.hasParameters);
             if (either && role == Role::Host)
                 role = Role::Shared;
@@ -184,9 +204,9 @@ private:
     std::vector<Token> m_tokens;
     std::vector<int> m_depths; ///< Of braces, after each token.
     std::size_t m_at = 0;
-    Words m_kernelWords = {"__global__", "__kernel", "kernel"};
-    Words m_deviceWords = {"__device__", "__constant__", "__shared__", "__managed__"};
-    Words m_blockMacros;
+    Markers m_markers;
+    std::vector<std::string>
+        m_scopes; ///< The open namespaces and extern "C" blocks; the unnamed ones are empty.
 };
 
 std::vector<TextRange> bodiesOf(const std::vector<Declaration>& declarations, bool lean)
@@ -217,7 +237,21 @@ void visitTokens(std::string_view text, const std::vector<TextRange>& ranges, co
 
 std::vector<Declaration> findDeclarations(std::string_view text)
 {
-    return Scanner(text).scan();
+    Markers markers;
+    markers.learn(text);
+    return Scanner(text, markers).scan();
+}
+
+FileDeclarations findDeclarations(const Program& program)
+{
+    // Headers have higher numbers than the files that include them, and their macros come first.
+    Markers markers;
+    for (auto file = program.files.rbegin(); file != program.files.rend(); ++file)
+        markers.learn(asText(*file));
+    FileDeclarations declarations;
+    for (const Bytes& file : program.files)
+        declarations.push_back(Scanner(asText(file), markers).scan());
+    return declarations;
 }
 
 std::string blanked(std::string text, const std::vector<TextRange>& ranges)
@@ -232,9 +266,22 @@ std::string blanked(std::string text, const std::vector<TextRange>& ranges)
     return text;
 }
 
-std::string withoutKernelBodies(std::string text, const std::vector<Declaration>& declarations, bool lean)
+Program withoutKernelBodies(Program program, const FileDeclarations& declarations, bool lean)
 {
-    return blanked(std::move(text), bodiesOf(declarations, lean));
+    for (std::size_t file = 0; file < declarations.size(); ++file)
+        program.files[file] =
+            toBytes(blanked(std::string(asText(program.files[file])), bodiesOf(declarations[file], lean)));
+    return program;
+}
+
+std::string outlineHash(const Program& program, const FileDeclarations& declarations, bool lean)
+{
+    std::string hashes = concat(program.preamble, join(program.sources, " "));
+    for (const auto& [name, file] : program.aliases)
+        hashes += concat(name, file);
+    for (std::size_t file = 0; file < declarations.size(); ++file)
+        hashes += outlineHash(asText(program.files[file]), declarations[file], lean);
+    return contentHash(hashes);
 }
 
 std::string outlineHash(std::string_view text, const std::vector<Declaration>& declarations, bool lean)

@@ -1,6 +1,8 @@
 // Finds the declarations of a source that stand outside any function or class, without compiling it.
 #pragma once
 
+#include "engine/common/source/Program.h"
+
 #include <string>
 #include <vector>
 
@@ -16,7 +18,8 @@ struct Declaration {
     };
 
     Role role = Role::Shared;
-    std::string name; ///< Of a function.
+    std::string name;  ///< Of a function.
+    std::string scope; ///< Its namespaces: "a::b::".
     std::size_t begin = 0, end = 0;
     std::size_t bodyBegin = 0, bodyEnd = 0; ///< Within a function's braces; equal if it has none.
     int firstLine = 0, lastLine = 0;
@@ -25,6 +28,9 @@ struct Declaration {
 };
 
 std::vector<Declaration> findDeclarations(std::string_view text);
+/// For each of a program's files.
+using FileDeclarations = std::vector<std::vector<Declaration>>;
+FileDeclarations findDeclarations(const Program& program);
 
 using TextRange = std::pair<std::size_t, std::size_t>;
 
@@ -32,13 +38,14 @@ using TextRange = std::pair<std::size_t, std::size_t>;
 std::string blanked(std::string text, const std::vector<TextRange>& ranges);
 
 /// `lean` also empties the device functions whose bodies no type seems to depend on.
-std::string withoutKernelBodies(std::string text, const std::vector<Declaration>& declarations,
-                                bool lean = false);
+Program withoutKernelBodies(Program program, const FileDeclarations& declarations, bool lean = false);
 
 /// Equal for two texts whose kernels must have the same parameters: they differ only in those bodies, in
 /// comments or in spacing.
 std::string outlineHash(std::string_view text, const std::vector<Declaration>& declarations,
                         bool lean = false);
+
+std::string outlineHash(const Program& program, const FileDeclarations& declarations, bool lean = false);
 
 /// "reduce<float, 256>" for each `reduce<float, 256><<<…>>>` of the text.
 std::vector<std::string> launchedInstances(std::string_view text);

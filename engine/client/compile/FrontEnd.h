@@ -13,11 +13,16 @@ struct BuildContext {
     const BuildOrder& order;
     const CompilerOptions& options;
     const Compiler& compiler;
+    bool thorough = true; ///< A slow compiler may be tried where the quick one fails.
 };
 
 struct FrontEnd {
     /// Compiles the program, and finds the names and types of its kernels' parameters.
     void (*build)(const BuildContext& context, Program program, BuiltProgram& built);
+    /// Whether the compiler or a library brings that header, so that the project is not searched for it.
+    bool (*isSystemHeader)(const std::string& name);
+    /// Whether an include folder is the compiler's own, which the worker finds by itself.
+    bool (*isSystemFolder)(const std::string& folder);
     /// For the doctor: adds the findings about one of its platforms.
     void (*diagnosePlatform)(Diagnoser& diagnoser, const Platform& platform);
     /// The command that replaces or disables a platform's driver.

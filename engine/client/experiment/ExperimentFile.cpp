@@ -6,6 +6,7 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/device/BackendFacts.h"
+#include "engine/common/source/EmbeddedSource.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -267,10 +268,38 @@ Value choicesOf(const Value& value)
     return {itemsOf(value), value.place};
 }
 
+namespace {
+
+std::optional<Backend> backendOfContent(const std::string& path)
+{
+    constexpr std::uint64_t maxSniffedBytes = 4 << 20;
+    std::error_code absent;
+    if (fs::file_size(path, absent) > maxSniffedBytes || has({".toml", ".json", ".md"}, extensionOf(path)))
+        return std::nullopt;
+    try {
+        return backendOfText(readText(path, maxSniffedBytes));
+    } catch (const Failure&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace
+
 bool isKernelFile(const std::string& path)
 {
     const std::optional<FileType> type = fileTypeOf(path);
-    return type && type->content != FileType::Content::Header;
+    return (type && type->content != FileType::Content::Header) || backendOfContent(path);
+}
+
+Backend backendOfSource(const std::string& path)
+{
+    const std::optional<Backend> named = backendOfFile(path);
+    return named ? *named : backendOfContent(path).value_or(defaultBackend);
+}
+
+Backend backendOf(const Experiment& experiment)
+{
+    return experiment.sources.empty() ? defaultBackend : backendOfSource(experiment.sources.front());
 }
 
 std::string experimentBeside(const std::string& source)
@@ -295,7 +324,8 @@ Experiment loadExperiment(const std::string& path)
         return parseExperiment(readText(path, maxExperimentBytes), path);
     if (!isKernelFile(path))
         fail(Cause::Usage,
-             concat("expected a kernel (", join(kernelExtensions(), ", "), ") or an experiment (.toml)"),
+             concat("expected a kernel (", join(kernelExtensions(), ", "),
+                    ", or any text with one in it) or an experiment (.toml)"),
              {path});
     std::error_code error;
     if (!fs::exists(fs::status(path, error)))

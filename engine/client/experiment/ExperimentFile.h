@@ -1,6 +1,7 @@
 // Reads an experiment from its TOML file.
 #pragma once
 
+#include "engine/backends/Backends.h"
 #include "engine/common/plan/Experiment.h"
 
 #include <cstdint>
@@ -15,8 +16,11 @@ Experiment parseExperiment(std::string_view toml, const std::string& path);
 /// Takes a .toml, or a kernel's file: that gives the experiment beside it, or else a bare one.
 Experiment loadExperiment(const std::string& path);
 
-/// .cl, .cu, .ptx, .cubin, .fatbin or .spv
+/// By its extension, or else by its content.
 bool isKernelFile(const std::string& path);
+Backend backendOfSource(const std::string& path);
+/// That of its first source.
+Backend backendOf(const Experiment& experiment);
 /// NAME.toml, or NAME-cuda.toml, if it is there and names this source; otherwise empty. Fails if it mentions
 /// the source and cannot be read.
 std::string experimentBeside(const std::string& source);

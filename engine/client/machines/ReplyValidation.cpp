@@ -113,7 +113,8 @@ void validateReply(const Build& build)
         demand(kernel.resources.requiredGroup.size() <= 3, "a group of more than three axes");
         for (const Parameter& parameter : kernel.parameters) {
             demand(isUpTo(parameter.kind, Parameter::Kind::Sampler) && parameter.dimensions >= 0 &&
-                       parameter.dimensions <= 3,
+                       parameter.dimensions <= (parameter.indexBytes ? 32 : 3) &&
+                       (parameter.indexBytes == 0 || parameter.indexBytes == 4 || parameter.indexBytes == 8),
                    "a parameter of no kind");
             validateType(parameter.type);
         }

@@ -137,6 +137,9 @@ void addLayout(Json& json, const Type& type)
 
 Json resultJson(const RunResult& result, const std::string& folder)
 {
+    Value::Table guessed = result.guessed;
+    if (!result.guessedMacros.empty())
+        guessed.push_back({"defines", {result.guessedMacros}});
     const Overheads& costs = result.overheads;
     Json json = {{"status", nameOf(result.status)},
                  {"verified", isVerified(result)},
@@ -147,7 +150,7 @@ Json resultJson(const RunResult& result, const std::string& folder)
                    {"driver", result.driver}}},
                  {"compiler", result.compiler},
                  {"config", settingJson({result.config})},
-                 {"guessed", settingJson({result.guessed})},
+                 {"guessed", settingJson({guessed})},
                  {"unresolved", result.unresolved},
                  {"output", result.output},
                  {"diagnostics", diagnosticsJson(result.diagnostics, folder)},

@@ -123,7 +123,8 @@ std::string resultText(const RunResult& result)
         concat(result.status == RunStatus::Ok ? "✓ " : "✗ ", verdictWord(result),
                result.time.samples.empty() ? "" : "   " + describe(result.time), "   on ", result.deviceName,
                " [", result.deviceId, result.machine.empty() ? "" : " via " + result.machine, ']',
-               config.empty() ? "" : "   ", config, '\n');
+               config.empty() ? "" : "   ", config,
+               result.unresolved.empty() ? "" : "   unresolved: ", join(result.unresolved, ", "), '\n');
     Rows rows;
     for (const LaunchResult& launch : result.launches)
         rows.push_back({launch.kernel, launchText(launch, result)});

@@ -39,6 +39,7 @@ struct BackendFacts {
     /// The PCI id of the one vendor whose cards it serves, or 0. A vendor's own back end is preferred.
     unsigned vendor = 0;
 
+    bool isCxx = false;        ///< Its kernels are C++.
     bool countsBlocks = false; ///< Launches are usually stated as a grid of blocks.
     bool hasGlobalOffset = false;
     bool hasCooperativeLaunch = false;

@@ -144,11 +144,50 @@ private:
         }
     }
 
+    /// What the entry that the value names states, for an argument that is not itself a buffer.
+    const Value& statedArgument(const Value& value)
+    {
+        const Setting* entry = namedEntry(m_experiment, value);
+        if (entry)
+            m_values.insert(entry->name);
+        return entry ? entry->value : value;
+    }
+
+    void notePointerTable(const Value& value, const Parameter& parameter, Flag writable)
+    {
+        const Value& stated = statedArgument(value);
+        if (!stated.list() || stated.list()->empty())
+            fail(Cause::Usage,
+                 concat("'", parameter.name,
+                        "' is an array of pointers: give a list of buffers' names, as in [\"a\", \"b\"]"),
+                 stated.place);
+        for (const Value& item : *stated.list())
+            noteBuffer(item, {parameter.name, Parameter::Kind::Buffer, parameter.type.element()}, writable);
+    }
+
+    void noteTensorMap(const Value& value, const Parameter& parameter, Flag writable)
+    {
+        const Value& stated = statedArgument(value);
+        const Value* tensor = stated.table() ? findSetting(*stated.table(), "tensor") : nullptr;
+        if (!tensor || !findSetting(*stated.table(), "box"))
+            fail(Cause::Usage,
+                 concat("'", parameter.name,
+                        "' is a tensor map: give its buffer and its box, as in { tensor = \"a\", box = [64, "
+                        "64] }"),
+                 stated.place);
+        refuseUnknownKeys(*stated.table(), {"tensor", "box", "swizzle"}, "a tensor map");
+        noteBuffer(*tensor, {parameter.name, Parameter::Kind::Buffer}, writable);
+    }
+
     void noteLaunch(const LaunchSpec& launch, const Kernel& kernel, Flag writable)
     {
         for (const Parameter& parameter : kernel.parameters) {
             m_known.push_back(parameter.type);
-            if (parameter.kind == Parameter::Kind::Buffer || parameter.kind == Parameter::Kind::Image)
+            if (isPointerTable(parameter) && !isNull(m_experiment, boundValue(launch, parameter)))
+                notePointerTable(boundValue(launch, parameter), parameter, writable);
+            else if (parameter.type.name == tensorMapTypeName)
+                noteTensorMap(boundValue(launch, parameter), parameter, writable);
+            else if (parameter.kind == Parameter::Kind::Buffer || parameter.kind == Parameter::Kind::Image)
                 noteBuffer(boundValue(launch, parameter), parameter, writable);
             else
                 noteValue(boundValue(launch, parameter), parameter.type, writable);

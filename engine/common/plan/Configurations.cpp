@@ -58,10 +58,4 @@ Configuration completed(const Experiment& experiment, const Configuration& chose
     return config;
 }
 
-Backend backendOf(const Experiment& experiment)
-{
-    return backendOfFile(experiment.sources.empty() ? "" : experiment.sources.front())
-        .value_or(defaultBackend);
-}
-
 } // namespace ks

@@ -18,7 +18,4 @@ Value::Table tunablesOf(const Experiment& experiment);
 /// With the first value of each name that `chosen` lacks.
 Configuration completed(const Experiment& experiment, const Configuration& chosen);
 
-/// By the first source's extension.
-Backend backendOf(const Experiment& experiment);
-
 } // namespace ks

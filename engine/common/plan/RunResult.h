@@ -5,6 +5,7 @@
 #include "engine/common/plan/Experiment.h"
 #include "engine/common/source/Kernel.h"
 #include "engine/common/timing/Timing.h"
+#include <memory>
 
 namespace ks {
 
@@ -60,9 +61,10 @@ struct RunResult {
     std::string backend; ///< "opencl" or "cuda"
     std::string compiler, driver;
     Configuration config;
-    Value::Table guessed; ///< The entries of [args], or their keys, that were made up.
-    std::vector<std::string> unresolved;
-    std::string output; ///< printf, of the first execution.
+    Value::Table guessed;                ///< The entries of [args], or their keys, that were made up.
+    Value::Table guessedMacros;          ///< Those that the source needs and nothing defines.
+    std::vector<std::string> unresolved; ///< Arguments and macros that could not be worked out.
+    std::string output;                  ///< printf, of the first execution.
     std::vector<Diagnostic> diagnostics;
     std::vector<std::string> warnings;
     std::vector<LaunchResult> launches;
@@ -77,9 +79,14 @@ struct RunResult {
     bool best = false;                   ///< A winner of tuning.
     std::uint64_t dataId = 0;            ///< Names the buffers that the worker keeps; 0 if there are none.
 
+    // These two are neither sent nor stored.
+    std::shared_ptr<const std::map<std::string, std::string>>
+        sources;                            ///< The files that were built, by path.
+    std::vector<std::string> kernelChoices; ///< If the error is that no kernel was chosen: those of the file.
+
     KS_FIELDS(status, error, deviceId, deviceName, machine, backend, compiler, driver, config, guessed,
-              output, diagnostics, warnings, launches, buffers, checks, time, method, cold, overheads,
-              peakBytes, peakFlops, speedup, best, dataId)
+              guessedMacros, unresolved, output, diagnostics, warnings, launches, buffers, checks, time,
+              method, cold, overheads, peakBytes, peakFlops, speedup, best, dataId)
 };
 
 std::string_view nameOf(RunStatus status); ///< As in JSON: "ok", "build-error".

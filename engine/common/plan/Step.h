@@ -38,6 +38,15 @@ struct BufferLayout {
     KS_FIELDS(key, name, bytes, path, image)
 };
 
+/// A descriptor for the tensor memory accelerator. Sizes are in elements, with the fastest axis first.
+struct TensorMap {
+    Scalar scalar = Scalar::Float;
+    std::vector<std::uint64_t> extent, box;
+    std::uint64_t swizzleBytes = 0;
+
+    KS_FIELDS(scalar, extent, box, swizzleBytes)
+};
+
 struct ValueArgument {
     struct Pointer {
         std::uint64_t offset = 0;
@@ -48,8 +57,10 @@ struct ValueArgument {
 
     Bytes bytes;
     std::vector<Pointer> pointers; ///< Where the driver writes a buffer's address into the bytes.
+    bool indirect = false;         ///< The bytes are put on the device, and the kernel gets their address.
+    std::optional<TensorMap> tensorMap; ///< The kernel gets this, for the buffer of the one pointer.
 
-    KS_FIELDS(bytes, pointers)
+    KS_FIELDS(bytes, pointers, indirect, tensorMap)
 };
 
 struct BufferArgument {

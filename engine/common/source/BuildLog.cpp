@@ -20,8 +20,8 @@ int takeLastNumber(std::string_view& text)
     return static_cast<int>(value.value_or(0));
 }
 
-/// Drivers compile from a temporary file or a made-up name; anything else is one of their headers.
-bool isFlatSource(std::string_view file)
+/// Drivers compile from a temporary file or a made-up name; anything else is a header.
+bool isMainText(std::string_view file)
 {
     const std::optional<FileType> type = fileTypeOf(file);
     return file.empty() || (type && type->content == FileType::Content::Source) || file.ends_with('>') ||
@@ -45,19 +45,23 @@ std::optional<Place> parsePlace(std::string_view text)
             text = rest.substr(0, rest.size() - 1);
         }
     }
-    place.file = isFlatSource(text) ? "" : text;
+    place.file = isMainText(text)     ? ""
+                 : fileNumberIn(text) ? compiledName(*fileNumberIn(text))
+                                      : std::string(text);
     return place;
 }
 
 std::optional<Diagnostic> parseLine(std::string_view line)
 {
+    if (line.starts_with("Cannot find symbol ")) // PoCL's linker
+        return Diagnostic{Severity::Error, {}, std::string(line)};
     using Entry = std::pair<std::string_view, Severity>;
     std::size_t found = std::string_view::npos;
     Severity severity = Severity::Note;
     for (const auto& [word, meaning] : {Entry("error", Severity::Error), Entry("fatal", Severity::Error),
                                         Entry("catastrophic", Severity::Error),
                                         Entry("warning", Severity::Warning), Entry("note", Severity::Note)}) {
-        for (const char* before : {"", ": ", "ptxas ", "; "}) {
+        for (const char* before : {"", ": ", "ptxas ", "nvlink ", "nvcc ", "; "}) {
             const std::string marker = concat(before, word);
             const std::size_t at =
                 *before == 0 ? (lowered(line.substr(0, word.size())) == word ? 0 : found) : line.find(marker);
@@ -106,22 +110,51 @@ std::vector<Diagnostic> parseBuildLog(std::string_view log)
                 place.column = std::max(static_cast<int>(line.find('^')) - 1, 1);
             // An error within a header's template belongs to the user's line that asked for it.
             const std::size_t of = line.rfind(" of ");
-            if (!place.file.empty() && contains(line, "at line ") && of != std::string::npos &&
-                isFlatSource(trimmed(line.substr(of + 4)))) {
+            if (!place.file.empty() && !fileNumberIn(place.file) && contains(line, "at line ") &&
+                of != std::string::npos && fileNumberIn(line.substr(of))) {
                 std::string_view before(line.data(), of);
                 diagnostics.back().message += concat(" (in ", describe(place), ")");
-                place = {"", takeLastNumber(before)};
+                place = {compiledName(*fileNumberIn(line.substr(of))), takeLastNumber(before)};
             }
         }
     }
     return diagnostics;
 }
 
-std::vector<Diagnostic> located(std::vector<Diagnostic> diagnostics, const FlatSource& source)
+std::string undeclaredNameIn(std::string_view message)
+{
+    // Clang's, PoCL's linker's, and NVIDIA's.
+    for (const std::string_view before :
+         {"undeclared identifier '", "unknown type name '", "implicit declaration of function '",
+          "undeclared function '", "Cannot find symbol ", "identifier \""}) {
+        const std::size_t at = message.find(before);
+        if (at == std::string_view::npos || (before.ends_with('"') && !contains(message, "is undefined")))
+            continue;
+        const std::string_view rest = message.substr(at + before.size());
+        return {rest.begin(), std::ranges::find_if_not(rest, isWordCharacter)};
+    }
+    return {};
+}
+
+std::vector<Diagnostic> located(std::vector<Diagnostic> diagnostics, const SourceFiles& source)
 {
     for (Diagnostic& diagnostic : diagnostics) {
-        if (diagnostic.place.file.empty())
-            diagnostic.place = source.placeOf(diagnostic.place.line, diagnostic.place.column);
+        // Compilers name other places within a message too, with the folder that the files were in.
+        for (const std::string& word : contains(diagnostic.message, "kernelscope-")
+                                           ? split(diagnostic.message, ' ')
+                                           : std::vector<std::string>()) {
+            if (const auto file = fileNumberIn(word); file && *file < source.files.size()) {
+                const std::size_t start = word.find_first_not_of("(\"'"),
+                                  end = word.find(compiledName(*file));
+                if (end != std::string::npos)
+                    diagnostic.message =
+                        replaced(diagnostic.message, word.substr(start, end - start) + compiledName(*file),
+                                 source.files[*file].substr(source.files[*file].rfind('/') + 1));
+            }
+        }
+        if (diagnostic.place.file == "__nv_name_map")
+            diagnostic = {diagnostic.severity, {}, "in the kernel's name: " + diagnostic.message};
+        diagnostic.place = source.locate(diagnostic.place);
     }
     return diagnostics;
 }

@@ -11,10 +11,10 @@ namespace ks {
 namespace {
 
 struct Defect {
-    std::string what;       ///< "out-of-bounds read"
-    std::string where;      ///< "'x'" or "local memory"; may be empty.
-    std::string detail;     ///< Of the first occurrence.
-    std::vector<int> lines; ///< Of the flat source; a race has two.
+    std::string what;          ///< "out-of-bounds read"
+    std::string where;         ///< "'x'" or "local memory"; may be empty.
+    std::string detail;        ///< Of the first occurrence.
+    std::vector<Place> places; ///< A race has two.
     int column = 0;
     std::uint64_t times = 1;
 };
@@ -35,12 +35,20 @@ std::uint64_t numberAfter(std::string_view text, std::string_view before, int ba
     return value;
 }
 
-std::vector<int> numbersAfter(std::string_view text, std::string_view before)
+/// Oclgrind writes "At line 3 (column 5) of FILE:", and compute-sanitizer "in FILE:3".
+std::vector<Place> placesIn(std::string_view block, const SourceFiles& source)
 {
-    std::vector<int> numbers;
-    for (std::size_t at = 0; (at = text.find(before, at)) != std::string_view::npos; ++at)
-        numbers.push_back(static_cast<int>(numberAfter(text.substr(at), before) % 1'000'000'000));
-    return numbers;
+    std::vector<Place> places;
+    for (const std::string& line : split(block, '\n')) {
+        const std::optional<std::size_t> file = fileNumberIn(line);
+        const std::uint64_t number = contains(line, "At line ") ? numberAfter(line, "At line ")
+                                     : file                     ? numberAfter(line, compiledName(*file) + ':')
+                                                                : 0;
+        if (number > 0)
+            places.push_back(
+                source.locate({compiledName(file.value_or(0)), static_cast<int>(number % 1'000'000'000)}));
+    }
+    return places;
 }
 
 void locateInBuffer(Defect& defect, const CheckedBuffer& buffer, std::int64_t offset)
@@ -51,12 +59,13 @@ void locateInBuffer(Defect& defect, const CheckedBuffer& buffer, std::int64_t of
         concat("index ", offset / size - (offset % size < 0), " of ", buffer.count, ", ", defect.detail);
 }
 
-std::optional<Defect> fromOclgrind(std::string_view block, const std::vector<CheckedBuffer>& buffers)
+std::optional<Defect> fromOclgrind(std::string_view block, const SourceFiles& source,
+                                   const std::vector<CheckedBuffer>& buffers)
 {
     const std::string title = lowered(block.substr(0, block.find('\n')));
-    Defect defect{.lines = numbersAfter(block, "At line "),
+    Defect defect{.places = placesIn(block, source),
                   .column = static_cast<int>(numberAfter(block, "(column ") % 100'000)};
-    if (title.starts_with("oclgrind:") || (defect.lines.empty() && !contains(block, "Kernel:")))
+    if (title.starts_with("oclgrind:") || (defect.places.empty() && !contains(block, "Kernel:")))
         return std::nullopt;
     defect.what = title.starts_with("invalid read of") || title.starts_with("invalid write of")
                       ? concat("out-of-bounds ", between(title, " ", " "))
@@ -80,11 +89,11 @@ std::optional<Defect> fromOclgrind(std::string_view block, const std::vector<Che
     return defect;
 }
 
-std::optional<Defect> fromSanitizer(std::string_view block, const std::vector<std::string>& lines,
+std::optional<Defect> fromSanitizer(std::string_view block, const SourceFiles& source,
                                     const std::vector<CheckedBuffer>& buffers)
 {
     const std::string_view title = block.substr(0, block.find('\n'));
-    Defect defect{.lines = numbersAfter(block, concat(cudaSourceName, ':'))};
+    Defect defect{.places = placesIn(block, source)};
     if (title.starts_with("Invalid"))
         defect.what = concat(contains(block, "misaligned") ? "misaligned " : "out-of-bounds ",
                              contains(title, "read") ? "read" : "write");
@@ -107,8 +116,7 @@ std::optional<Defect> fromSanitizer(std::string_view block, const std::vector<st
             replaced(std::string(between(between(block, "nearest allocation", "\n"), "of size ", " ")), ",",
                      ""))
             .value_or(0);
-    const auto line = static_cast<std::size_t>(defect.lines.empty() ? 0 : defect.lines[0]);
-    const std::string_view code = line >= 1 && line <= lines.size() ? std::string_view(lines[line - 1]) : "";
+    const std::string_view code = defect.places.empty() ? "" : source.lineAt(defect.places[0]);
     const std::string_view side =
         contains(title, "read") ? code.substr(code.find('=') + 1) : code.substr(0, code.find('='));
     std::vector<const CheckedBuffer*> candidates;
@@ -144,21 +152,22 @@ std::vector<std::string> blocksOf(std::string_view log)
 
 } // namespace
 
-std::vector<Diagnostic> readFindings(std::string_view log, const FlatSource& source,
+std::vector<Diagnostic> readFindings(std::string_view log, const SourceFiles& source,
                                      const std::vector<CheckedBuffer>& buffers)
 {
     const bool sanitizer = log.starts_with("=========");
-    const std::vector<std::string> lines = split(source.text, '\n');
+
     std::vector<Defect> defects;
     for (const std::string& block : blocksOf(log)) {
         std::optional<Defect> defect =
-            sanitizer ? fromSanitizer(block, lines, buffers) : fromOclgrind(block, buffers);
+            sanitizer ? fromSanitizer(block, source, buffers) : fromOclgrind(block, source, buffers);
         if (!defect)
             continue;
-        defect->lines.resize(std::clamp<std::size_t>(defect->lines.size(), 1, 2));
-        std::ranges::sort(defect->lines, std::greater());
+        defect->places.resize(std::clamp<std::size_t>(defect->places.size(), 1, 2), source.locate({}));
+        std::ranges::sort(defect->places, std::greater(), &Place::line);
         const auto same = std::ranges::find_if(defects, [&](const Defect& other) {
-            return other.what == defect->what && other.where == defect->where && other.lines == defect->lines;
+            return other.what == defect->what && other.where == defect->where &&
+                   other.places == defect->places;
         });
         if (same == defects.end())
             defects.push_back(std::move(*defect));
@@ -166,17 +175,17 @@ std::vector<Diagnostic> readFindings(std::string_view log, const FlatSource& sou
             ++same->times;
     }
     // A checker's threads report in any order.
-    std::ranges::stable_sort(defects, {}, [](const Defect& defect) { return defect.lines[0]; });
+    std::ranges::stable_sort(defects, {}, [](const Defect& defect) { return defect.places[0].line; });
     std::vector<Diagnostic> diagnostics;
     for (const Defect& defect : defects) {
-        const bool twoLines = defect.lines.size() > 1 && defect.lines[1] != defect.lines[0];
-        const std::string message =
-            concat(defect.what, defect.where.empty() ? "" : " in ", defect.where,
-                   twoLines ? concat(", with line ", source.placeOf(defect.lines[1]).line) : "",
-                   defect.detail.empty() ? "" : ": ", defect.detail,
-                   defect.times > 1 ? concat(", and ", defect.times - 1, " more") : "");
-        diagnostics.push_back(
-            {Severity::Error, source.placeOf(defect.lines[0], twoLines ? 0 : defect.column), message});
+        const bool twoLines = defect.places.back() != defect.places[0];
+        const std::string message = concat(
+            defect.what, defect.where.empty() ? "" : " in ", defect.where,
+            twoLines ? concat(", with line ", defect.places[1].line) : "", defect.detail.empty() ? "" : ": ",
+            defect.detail, defect.times > 1 ? concat(", and ", defect.times - 1, " more") : "");
+        diagnostics.push_back({Severity::Error,
+                               {defect.places[0].file, defect.places[0].line, twoLines ? 0 : defect.column},
+                               message});
     }
     return diagnostics;
 }

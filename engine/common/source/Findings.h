@@ -1,8 +1,8 @@
 // Reads the logs of Oclgrind and compute-sanitizer into one finding for each cause.
 #pragma once
 
-#include "engine/common/source/FlatSource.h"
 #include "engine/common/source/Kernel.h"
+#include "engine/common/source/SourceFiles.h"
 
 namespace ks {
 
@@ -14,7 +14,7 @@ struct CheckedBuffer {
 };
 
 /// `buffers` are those on the device, in the order in which they were allocated.
-std::vector<Diagnostic> readFindings(std::string_view log, const FlatSource& source,
+std::vector<Diagnostic> readFindings(std::string_view log, const SourceFiles& source,
                                      const std::vector<CheckedBuffer>& buffers);
 
 } // namespace ks

@@ -17,6 +17,9 @@ struct Diagnostic {
     KS_FIELDS(severity, place, message)
 };
 
+/// Of the opaque type of a parameter that takes a descriptor for the tensor memory accelerator.
+inline constexpr const char* tensorMapTypeName = "CUtensorMap";
+
 struct Parameter {
     enum class Kind { Scalar, Buffer, Local, Image, Sampler }; ///< A vector or struct by value is a Scalar.
 
@@ -24,10 +27,19 @@ struct Parameter {
     Kind kind = Kind::Scalar;
     Type type; ///< For a pointer, what it points to.
     bool readOnly = false;
-    int dimensions = 0; ///< Of an OpenCL image; 0 for a CUDA texture, whose shape decides.
+    int dimensions =
+        0; ///< Of an OpenCL image or a packed accessor; 0 for a CUDA texture, whose shape decides.
+    int indexBytes =
+        0; ///< Not 0 for PyTorch's packed accessors, which pass a buffer's sizes and strides with it.
 
-    KS_FIELDS(name, kind, type, readOnly, dimensions)
+    KS_FIELDS(name, kind, type, readOnly, dimensions, indexBytes)
 };
+
+/// A `float**`, whose argument is a list of buffers.
+inline bool isPointerTable(const Parameter& parameter)
+{
+    return parameter.kind == Parameter::Kind::Buffer && parameter.type.form == Type::Form::Pointer;
+}
 
 /// What a driver does not report is left empty.
 struct KernelResources {
@@ -61,6 +73,11 @@ struct Kernel {
     std::vector<OccupancyPoint> occupancy; ///< Against group size, on a CUDA device.
 
     KS_FIELDS(name, symbol, parameters, resources, occupancy)
+};
+
+struct KernelTemplate {
+    std::string name;
+    std::vector<std::string> parameters;
 };
 
 /// Generated code, each line with the source line that it came from where that is known.

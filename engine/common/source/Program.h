@@ -4,6 +4,7 @@
 #include "engine/backends/Backends.h"
 #include "engine/common/base/Bytes.h"
 #include "engine/common/source/Kernel.h"
+#include <map>
 
 namespace ks {
 
@@ -17,20 +18,39 @@ struct Program {
     std::string key; ///< A hash of all the rest.
     Backend backend = defaultBackend;
     Form form = Form::Source;
-    Bytes content;
+    Bytes content; ///< A binary; or for a source, code that follows its last file.
     std::vector<std::string> options;
+
+    // For a source only; see SourceFiles.h.
+    std::string preamble;                       ///< Macros that options cannot carry.
+    std::vector<Bytes> files;                   ///< The code of each, which includes others by their numbers.
+    std::vector<std::size_t> sources;           ///< The files that are compiled, in order.
+    std::map<std::string, std::size_t> aliases; ///< Other names for files, as `#include MACRO` needs them.
 
     // For CUDA source only.
     std::vector<std::string> instances; ///< Templates to instantiate: "mm<16>".
     std::vector<std::string> includes;  ///< Headers that are not the user's.
-    bool hasHostCode = false;           ///< Headers that cannot be found get empty stand-ins.
+    bool separateUnits = false;         ///< Each source is compiled alone, and the device code is linked.
     bool useNvcc = false;
-    bool debug = false;       ///< For the sake of its DWARF; it will not run.
+    bool debug = false;       ///< For its DWARF; it will not run.
     std::string architecture; ///< "sm_90a"
 
-    KS_FIELDS(key, backend, form, content, options, instances, includes, hasHostCode, useNvcc, debug,
-              architecture)
+    KS_FIELDS(key, backend, form, content, options, preamble, files, sources, aliases, instances, includes,
+              separateUnits, useNvcc, debug, architecture)
 };
+
+class ScratchFolder;
+
+/// False for a lone file, which a compiler gets as one text.
+bool needsHeaders(const Program& program);
+/// The text that a compiler is started on, for those of the program's sources.
+std::string mainText(const Program& program, const std::vector<std::size_t>& sources);
+/// What mainText() includes, by name.
+std::map<std::string, std::string> headersOf(const Program& program);
+/// Writes those headers, and gives the folder in which a compiler finds them.
+std::string writeHeaders(const Program& program, const ScratchFolder& folder);
+/// The code of all files, for searching.
+std::string allCode(const Program& program);
 
 struct Build {
     bool succeeded = false;
@@ -42,8 +62,9 @@ struct Build {
     std::vector<std::string> variables;       ///< Symbols of a CUDA module's variables.
     Bytes binary;
     std::string ptx;
+    std::string architecture; ///< That the code is for, if the compiler has a choice.
 
-    KS_FIELDS(succeeded, log, compiler, kernels, instanceSymbols, variables, binary, ptx)
+    KS_FIELDS(succeeded, log, compiler, kernels, instanceSymbols, variables, binary, ptx, architecture)
 };
 
 struct GeneratedCode {

@@ -53,12 +53,14 @@ std::string describeDamage(const Damage& damage, const Buffer& buffer)
 std::optional<Diagnostic> failedAssertion(const std::string& errors)
 {
     for (const std::string& line : split(errors, '\n')) {
-        const std::size_t block = line.find("block: ["), file = line.find(cudaSourceName);
+        const std::size_t block = line.find("block: [");
         if (block == std::string::npos || !contains(line, "Assertion"))
             continue;
+        const std::string file = compiledName(fileNumberIn(line).value_or(0));
+        const std::size_t at = line.find(file + ':');
         const auto number =
-            file == std::string::npos ? std::nullopt : parseInteger(split(line.substr(file), ':').at(1));
-        return Diagnostic{Severity::Error, {"", static_cast<int>(number.value_or(0))}, line.substr(block)};
+            at == std::string::npos ? std::nullopt : parseInteger(split(line.substr(at), ':').at(1));
+        return Diagnostic{Severity::Error, {file, static_cast<int>(number.value_or(0))}, line.substr(block)};
     }
     return std::nullopt;
 }

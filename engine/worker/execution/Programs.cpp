@@ -144,8 +144,8 @@ std::shared_ptr<const StoredProgram> Programs::load(const std::string& key, cons
 std::shared_ptr<const StoredProgram> Programs::keep(StoredProgram stored)
 {
     const std::string key = stored.program.key;
-    const std::uint64_t weight =
-        stored.program.content.size() + stored.build.binary.size() + stored.build.ptx.size() + (256 << 10);
+    const std::uint64_t weight = stored.program.content.size() + allCode(stored.program).size() +
+                                 stored.build.binary.size() + stored.build.ptx.size() + (256 << 10);
     return m_programs.put(key, std::move(stored), weight);
 }
 

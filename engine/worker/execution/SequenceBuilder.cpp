@@ -8,6 +8,7 @@
 #include "engine/common/expression/Evaluator.h"
 #include "engine/common/plan/Shape.h"
 #include "engine/common/source/Tokens.h"
+#include "engine/worker/execution/DescriptorArguments.h"
 
 #include <algorithm>
 
@@ -138,13 +139,31 @@ Launch SequenceBuilder::launchStep(std::size_t slot)
 const Value& SequenceBuilder::statedValue(const Value& bound) const
 {
     const Value* stated = bound.text() ? m_data.names().stated(*bound.text()) : nullptr;
-    return stated ? *stated : bound;
+    const Setting* entry = stated && stated->text() ? namedEntry(m_spec.experiment, bound) : nullptr;
+    return entry && !entry->value.text() ? entry->value : stated ? *stated : bound;
 }
 
 Argument SequenceBuilder::argument(const Parameter& parameter, const LaunchSpec& launch, const Scope& scope)
 {
     const Value bound = boundValue(launch, parameter);
     const Value& value = statedValue(bound);
+    if (parameter.type.name == tensorMapTypeName) {
+        const Value& tensor = *findSetting(*value.table(), "tensor");
+        ValueArgument map = tensorMapArgument(
+            *value.table(), holder(tensor.text() ? *tensor.text() : "", tensor.place), scope);
+        map.indirect = parameter.kind == Parameter::Kind::Buffer;
+        return map;
+    }
+    if (isPointerTable(parameter) && value.list()) {
+        std::vector<std::string> keys;
+        for (const Value& item : *value.list())
+            keys.push_back(isNull(m_spec.experiment, item)
+                               ? ""
+                               : holder(item.text() ? *item.text() : "", item.place).key);
+        return pointerTableArgument(keys);
+    }
+    if (parameter.indexBytes > 0)
+        return accessorArgument(parameter, holder(*bound.text()));
     if (parameter.type.form == Type::Form::Opaque &&
         (parameter.kind == Parameter::Kind::Scalar ||
          (parameter.kind == Parameter::Kind::Local && !launch.shared && parameter.type.name != "void")))

@@ -43,25 +43,19 @@ private slots:
             {"/p/k.cl", "#include \"a.h\"\n// #include \"a.h\"\n#include <a.h>\n#include <stdio.h>\nlast"},
             {"/p/a.h", "#pragma once\n#include \"b.h\"\ninA"},
             {"/inc/b.h", "#ifndef B\n#define B\n#include \"../p/a.h\"\ninB\n#endif"}};
-        const FlatSource flat =
-            flattenSources({"/p/k.cl"}, {"/inc", "/p"}, "#define X\n", [&](const std::string& path) {
-                return files.contains(path) ? std::optional(files.at(path)) : std::nullopt;
-            });
-        const std::vector<std::string> lines = split(flat.text, '\n');
-        const auto placeOf = [&](const std::string& line) {
-            return describe(
-                flat.placeOf(static_cast<int>(std::ranges::find(lines, line) - lines.begin()) + 1));
+        const auto read = [&](const std::string& path) {
+            return files.contains(path) ? std::optional(files.at(path)) : std::nullopt;
         };
-        QCOMPARE(std::ranges::count(lines, "inA"), 1);
-        QCOMPARE(placeOf("inA"), std::string("/p/a.h:3"));
-        QCOMPARE(placeOf("inB"), std::string("/inc/b.h:4"));
-        QCOMPARE(placeOf("last"), std::string("/p/k.cl:5"));
-        QCOMPARE(join(flat.foreignIncludes, " "), std::string("stdio.h"));
-        KS_CONTAINS(errorOf([] {
-                        flattenSources({"/s.cl"}, {}, "",
-                                       [](const std::string&) { return "#include \"s.cl\""; });
-                    }).message,
-                    "nest more than");
+        Program program;
+        const SourceFiles found = gatherSources("/p/k.cl", {"/p/k.cl"}, {{"/inc", "/p"}, read}, program);
+        QCOMPARE(join(found.files, " "), std::string("/p/k.cl /p/a.h /inc/b.h"));
+        QCOMPARE(found.texts, files);
+        QCOMPARE(std::string(asText(program.files[2])),
+                 concat("#ifndef B\n#define B\n#include \"", compiledName(1), "\"\ninB\n#endif"));
+        QCOMPARE(describe(found.locate({"/scratch/" + compiledName(2), 4})), std::string("/inc/b.h:4"));
+        QCOMPARE(std::string(found.lineAt({"/p/a.h", 3})), std::string("inA"));
+        QCOMPARE(found.foreignIncludes.size(), 1U);
+        QCOMPARE(found.foreignIncludes[0].name, std::string("stdio.h"));
     }
 
     void everyCompilersLogIsRead()
@@ -163,4 +157,5 @@ private slots:
 };
 
 QTEST_APPLESS_MAIN(PlanningTest)
+#include "engine/client/compile/SourceGathering.h"
 #include "tst_planning.moc"

@@ -62,6 +62,7 @@ const BackendFacts& facts()
              "f"},
         .properties = {cudaProperties(), nvmlProperties()},
         .vendor = 0x10de,
+        .isCxx = true,
         .countsBlocks = true,
         .hasCooperativeLaunch = true,
         .hasDynamicSharedMemory = true,

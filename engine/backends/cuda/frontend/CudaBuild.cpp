@@ -1,7 +1,8 @@
 #include "engine/backends/cuda/frontend/CudaBuild.h"
 
+#include "engine/backends/cuda/facts/CudaIncludes.h"
 #include "engine/backends/cuda/frontend/CudaSignatures.h"
-#include "engine/client/compile/Declarations.h"
+#include "engine/client/machines/Machine.h"
 #include "engine/common/base/Hash.h"
 #include "engine/common/base/Memo.h"
 #include "engine/common/base/Text.h"
@@ -16,156 +17,59 @@ namespace {
 
 using Role = Declaration::Role;
 
-constexpr int maxRounds = 8;
+constexpr int maxCompileRounds = 12;
 
-bool hasHostCode(std::string_view text)
+bool looksLikeHostCode(const Program& program)
 {
-    const std::vector<Token> tokens = tokenize(text);
-    return std::ranges::any_of(tokens, [&](const Token& token) {
-        const std::string_view rest = text.substr(token.offset, 16);
-        const bool runtime = token.text.starts_with("cuda") && token.text.size() > 4 &&
-                             token.text[4] >= 'A' && token.text[4] <= 'Z' &&
-                             !contains(token.text, "Object_t") && !token.text.starts_with("cudaBoundary");
-        return runtime || rest.starts_with("<<<") || rest.starts_with("main(") ||
-               rest.starts_with("main (") || rest.starts_with("torch::") || rest.starts_with("std::vector") ||
-               rest.starts_with("std::string") || rest.starts_with("std::cout");
-    });
+    const std::string text = allCode(program);
+    const auto isHostOnly = [](const std::string& header) {
+        return isTorchHeader(header) ||
+               contains(" iostream fstream sstream vector string map memory ", ' ' + header + ' ');
+    };
+    return std::ranges::any_of(program.includes, isHostOnly) ||
+           std::ranges::any_of(tokenize(text), [&](const Token& token) {
+               const std::string_view rest = std::string_view(text).substr(token.offset, 16);
+               const bool runtime =
+                   token.text.starts_with("cuda") && token.text.size() > 4 && token.text[4] >= 'A' &&
+                   token.text[4] <= 'Z' && !contains(token.text, "Object_t") &&
+                   !token.text.starts_with("cudaBoundary") && !token.text.starts_with("cudaGrid") &&
+                   !token.text.starts_with("cudaTrigger");
+               return runtime || rest.starts_with("<<<") || rest.starts_with("main(") ||
+                      rest.starts_with("main (") || token.text == "fprintf" || token.text == "FILE" ||
+                      rest.starts_with("std::vector") || rest.starts_with("std::string") ||
+                      rest.starts_with("std::cout");
+           });
 }
 
-/// What earlier builds have shown, so that an edit costs one compile and not several: the hashes of
-/// declarations that only a host compiler takes, and of outlines that NVRTC has built.
-Memo<bool>& lessons()
+bool launchesFromDevice(const Program& program, const FileDeclarations& declarations)
 {
-    static Memo<bool> memo(8192);
+    for (std::size_t file = 0; file < declarations.size(); ++file) {
+        for (const Declaration& function : declarations[file]) {
+            const std::string_view body =
+                asText(program.files[file]).substr(function.bodyBegin, function.bodyEnd - function.bodyBegin);
+            if ((function.role == Role::Kernel || function.role == Role::Device) && contains(body, "<<<") &&
+                std::ranges::any_of(tokenize(body), [&](const Token& token) {
+                    return body.substr(token.offset).starts_with("<<<");
+                }))
+                return true;
+        }
+    }
+    return false;
+}
+
+/// What a build that succeeded has shown, so that an edit inside a kernel costs one compile and not several.
+struct OutlineLesson {
+    bool needsNvcc = false;
+    std::set<std::pair<std::size_t, std::size_t>> setAside;
+};
+
+Memo<OutlineLesson>& outlineLessons()
+{
+    static Memo<OutlineLesson> memo(1024);
     return memo;
 }
 
-class Builder {
-public:
-    Builder(Program program, bool offerInstances, const Compiler& compiler)
-        : m_text(asText(program.content)),
-          m_declarations(findDeclarations(m_text)),
-          m_required(program.instances.size()),
-          m_compiler(compiler)
-    {
-        program.hasHostCode = hasHostCode(m_text);
-        for (const Declaration& declaration : m_declarations)
-            m_blank.push_back(program.hasHostCode &&
-                              (declaration.role == Role::Host || lessons().find(hashOf(declaration))));
-        for (const std::string& instance :
-             offerInstances ? launchedInstances(m_text) : std::vector<std::string>()) {
-            if (!lessons().find(outline() + instance))
-                program.instances.push_back(instance);
-        }
-        // With the host's functions gone, its constants look unused.
-        if (program.hasHostCode)
-            program.options.emplace_back("--diag-suppress=177");
-        m_result.program = std::move(program);
-    }
-
-    CudaBuild withNvrtc()
-    {
-        for (int round = 0; round < maxRounds; ++round) {
-            std::vector<TextRange> ranges;
-            for (std::size_t k = 0; k < m_blank.size(); ++k) {
-                if (m_blank[k])
-                    ranges.emplace_back(m_declarations[k].begin, m_declarations[k].end);
-            }
-            m_result.program.content = toBytes(blanked(m_text, ranges));
-            compile();
-            if (m_result.build->succeeded || !(setHostCodeAside() || dropInstances()))
-                break;
-        }
-        for (std::size_t k = 0; m_result.build->succeeded && k < m_blank.size(); ++k) {
-            if (m_blank[k] && m_declarations[k].role != Role::Host)
-                lessons().put(hashOf(m_declarations[k]), true);
-        }
-        if (m_result.build->succeeded)
-            lessons().put(outline(), true);
-        return m_result;
-    }
-
-    CudaBuild withNvcc()
-    {
-        m_result.program.useNvcc = true;
-        m_result.program.content = toBytes(m_text);
-        m_result.setAside.clear();
-        compile();
-        return m_result;
-    }
-
-    /// An error in a file whose outline NVRTC has built is the user's, and nvcc would only repeat it slowly.
-    bool nvccMayHelp() const { return m_result.program.hasHostCode && !lessons().find(outline()); }
-
-private:
-    std::string hashOf(const Declaration& declaration) const
-    {
-        return contentHash(m_text.substr(declaration.begin, declaration.end - declaration.begin));
-    }
-    const std::string& outline() const
-    {
-        return m_outline.empty() ? m_outline = outlineHash(m_text, m_declarations) : m_outline;
-    }
-
-    void compile()
-    {
-        const Compiler beside = m_compiler.queue() == 0 ? m_compiler.inQueue(1) : m_compiler;
-        auto signatures =
-            std::async(m_compiler.queue() == 0 ? std::launch::async : std::launch::deferred,
-                       [beside, program = m_result.program] { return cudaSignatures(program, beside); });
-        m_result.build = m_compiler.compile(m_result.program);
-        m_result.signatures = m_result.build->succeeded ? signatures.get() : nullptr;
-    }
-
-    /// A type or a constant that does not compile in a file with host code is most likely the host's.
-    bool setHostCodeAside()
-    {
-        bool found = false;
-        for (const Diagnostic& error : parseBuildLog(m_result.build->log)) {
-            if (error.severity != Severity::Error || !error.place.file.empty() ||
-                !m_result.program.hasHostCode)
-                continue;
-            for (std::size_t k = 0; k < m_blank.size(); ++k) {
-                const Declaration& declaration = m_declarations[k];
-                if (!m_blank[k] && declaration.role == Role::Shared &&
-                    declaration.firstLine <= error.place.line && error.place.line <= declaration.lastLine) {
-                    m_blank[k] = found = true;
-                    m_result.setAside.push_back(
-                        {Severity::Note, error.place, "left out as host code, because: " + error.message});
-                }
-            }
-        }
-        return found;
-    }
-
-    /// An instance that the host launches may name what only the host function knows.
-    bool dropInstances()
-    {
-        std::vector<std::string>& instances = m_result.program.instances;
-        const auto refused = [&](const std::string& instance) {
-            const bool named =
-                contains(m_result.build->log, instance) && contains(m_result.build->log, "__nv_name_map");
-            if (named)
-                lessons().put(outline() + instance, true);
-            return named;
-        };
-        const auto kept = std::remove_if(instances.begin() + static_cast<std::ptrdiff_t>(m_required),
-                                         instances.end(), refused);
-        const bool dropped = kept != instances.end();
-        instances.erase(kept, instances.end());
-        return dropped;
-    }
-
-    std::string m_text;
-    std::vector<Declaration> m_declarations;
-    std::vector<bool> m_blank;
-    mutable std::string m_outline;
-    std::size_t m_required; ///< Of the instances; the rest are offers.
-    const Compiler& m_compiler;
-    CudaBuild m_result;
-};
-
-/// Empty if that compiler is not there.
+/// Gives nothing if that compiler is not installed, and keeps the first such reason.
 std::optional<CudaBuild> ifInstalled(const std::function<CudaBuild()>& build, std::optional<Error>& absence)
 {
     try {
@@ -180,19 +84,171 @@ std::optional<CudaBuild> ifInstalled(const std::function<CudaBuild()>& build, st
 
 } // namespace
 
-CudaBuild buildCuda(Program program, const std::string& chosen, bool offerInstances, const Compiler& compiler)
+CudaBuilder::CudaBuilder(Program program, std::string chosen, bool mayUseNvcc, const Compiler& compiler)
+    : m_program(std::move(program)),
+      m_chosen(std::move(chosen)),
+      m_mayUseNvcc(mayUseNvcc && m_chosen != "nvrtc"),
+      m_compiler(compiler),
+      m_declarations(findDeclarations(m_program)),
+      m_hasHostCode(looksLikeHostCode(m_program))
 {
-    Builder builder(std::move(program), offerInstances, compiler);
-    if (!chosen.empty())
-        return chosen == "nvcc" ? builder.withNvcc() : builder.withNvrtc();
-    std::optional<Error> absence;
-    std::optional<CudaBuild> first = ifInstalled([&] { return builder.withNvrtc(); }, absence);
-    if (first && (first->build->succeeded || !builder.nvccMayHelp()))
-        return std::move(*first);
-    std::optional<CudaBuild> second = ifInstalled([&] { return builder.withNvcc(); }, absence);
-    if (!first && !second)
-        throw Failure(*absence);
-    return std::move(second && (second->build->succeeded || !first) ? *second : *first);
+    m_program.separateUnits = m_program.separateUnits || launchesFromDevice(m_program, m_declarations);
+    // Macros' values are left out, so that one lesson serves a whole tuning.
+    std::string macros;
+    for (const std::string& option : m_program.options)
+        macros += option.substr(0, option.find('='));
+    m_outline = contentHash(
+        concat(outlineHash(m_program, m_declarations), macros, m_chosen, compiler.machine().launcher()));
+}
+
+CudaBuild CudaBuilder::build(const std::vector<std::string>& optional)
+{
+    const auto lesson = outlineLessons().find(m_outline);
+    if (lesson)
+        m_setAside = lesson->setAside;
+    const bool startsWithNvcc =
+        m_chosen == "nvcc" || m_program.separateUnits || (lesson && lesson->needsNvcc);
+    std::optional<CudaBuild> result =
+        startsWithNvcc ? withNvcc(optional) : ifInstalled([&] { return withNvrtc(optional); }, m_absence);
+    if (!startsWithNvcc && m_mayUseNvcc && (!result || nvccMayHelp(*result))) {
+        std::optional<CudaBuild> second = withNvcc(optional);
+        if (second && (!result || (second->build->succeeded &&
+                                   (!result->build->succeeded || !second->build->kernels.empty()))))
+            result = std::move(second);
+    }
+    if (!result)
+        throw Failure(*m_absence);
+    // What only nvcc takes may lie inside a kernel, and go with the next edit.
+    if (result->build->succeeded && (!lesson || !result->program.useNvcc))
+        outlineLessons().put(m_outline, {result->program.useNvcc, m_setAside});
+    return std::move(*result);
+}
+
+std::vector<std::string> CudaBuilder::kernelsByNvcc()
+{
+    std::vector<std::string> names;
+    Program program = m_program;
+    program.useNvcc = true;
+    const auto built =
+        m_mayUseNvcc ? ifInstalled(
+                           [&] {
+                               return CudaBuild{
+                                   {}, m_compiler.inQueue(std::max(m_compiler.queue(), 1)).compile(program)};
+                           },
+                           m_absence)
+                     : std::nullopt;
+    for (const Kernel& kernel :
+         built && built->build->succeeded ? built->build->kernels : std::vector<Kernel>())
+        names.push_back(kernel.name);
+    return names;
+}
+
+CudaBuild CudaBuilder::withNvrtc(const std::vector<std::string>& optional)
+{
+    CudaBuild result{m_program};
+    result.program.instances.insert(result.program.instances.end(), optional.begin(), optional.end());
+    // With the host's functions gone, its constants look unused.
+    if (m_hasHostCode)
+        result.program.options.emplace_back("--diag-suppress=177");
+    for (int round = 0; round < maxCompileRounds; ++round) {
+        for (std::size_t file = 0; m_hasHostCode && file < m_declarations.size(); ++file) {
+            std::vector<TextRange> ranges;
+            for (std::size_t k = 0; k < m_declarations[file].size(); ++k) {
+                if (const Declaration& declaration = m_declarations[file][k];
+                    declaration.role == Role::Host || m_setAside.contains({file, k}))
+                    ranges.emplace_back(declaration.begin, declaration.end);
+            }
+            result.program.files[file] = toBytes(blanked(std::string(asText(m_program.files[file])), ranges));
+        }
+        compile(result);
+        if (result.build->succeeded || !(setHostCodeAside(result) || dropInstances(result)))
+            break;
+    }
+    return result;
+}
+
+std::optional<CudaBuild> CudaBuilder::withNvcc(const std::vector<std::string>& optional)
+{
+    return ifInstalled(
+        [&] {
+            CudaBuild result{m_program};
+            result.program.useNvcc = true;
+            result.program.instances.insert(result.program.instances.end(), optional.begin(), optional.end());
+            compile(result);
+            if (!result.build->succeeded && !optional.empty() &&
+                contains(result.build->log, "__nv_name_map")) {
+                result.program.instances = m_program.instances;
+                compile(result);
+            }
+            return result;
+        },
+        m_absence);
+}
+
+void CudaBuilder::compile(CudaBuild& result) const
+{
+    const bool inParallel = m_compiler.queue() == 0;
+    auto signatures = std::async(inParallel ? std::launch::async : std::launch::deferred,
+                                 [beside = inParallel ? m_compiler.inQueue(1) : m_compiler,
+                                  program = result.program] { return cudaSignatures(program, beside); });
+    result.build = m_compiler.compile(result.program);
+    result.signatures = result.build->succeeded ? signatures.get() : nullptr;
+}
+
+/// A type or a constant that does not compile in a file with host code is most likely the host's.
+bool CudaBuilder::setHostCodeAside(CudaBuild& result)
+{
+    const std::size_t before = m_setAside.size();
+    for (const Diagnostic& error :
+         m_hasHostCode ? parseBuildLog(result.build->log) : std::vector<Diagnostic>()) {
+        const std::size_t file = fileNumberIn(error.place.file).value_or(m_declarations.size());
+        for (std::size_t k = 0; error.severity == Severity::Error && file < m_declarations.size() &&
+                                k < m_declarations[file].size();
+             ++k) {
+            const Declaration& declaration = m_declarations[file][k];
+            if (declaration.role == Role::Shared && declaration.firstLine <= error.place.line &&
+                error.place.line <= declaration.lastLine && m_setAside.emplace(file, k).second)
+                result.setAside.push_back({Severity::Note, error.place, error.message});
+        }
+    }
+    return m_setAside.size() > before;
+}
+
+/// An instance that the host launches may name what only the host function knows.
+bool CudaBuilder::dropInstances(CudaBuild& result) const
+{
+    std::vector<std::string>& instances = result.program.instances;
+    std::set<std::string> refused;
+    const std::vector<std::string> lines = split(result.build->log, '\n');
+    for (std::size_t k = 0; k + 1 < lines.size(); ++k) {
+        for (const std::string& instance : instances) {
+            if (lines[k].starts_with("__nv_name_map") && contains(lines[k] + lines[k + 1], instance))
+                refused.insert(instance);
+        }
+    }
+    const auto kept = std::remove_if(
+        instances.begin() + static_cast<std::ptrdiff_t>(m_program.instances.size()), instances.end(),
+        [&](const std::string& instance) { return refused.contains(instance); });
+    const bool dropped = kept != instances.end();
+    instances.erase(kept, instances.end());
+    return dropped;
+}
+
+/// nvcc takes seconds, and would only repeat a slip in typing.
+bool CudaBuilder::nvccMayHelp(const CudaBuild& failed) const
+{
+    const bool isKnown = outlineLessons().find(m_outline) != nullptr;
+    if (failed.build->succeeded)
+        return failed.build->kernels.empty() && m_hasHostCode && !isKnown;
+    const std::vector<Diagnostic> diagnostics = parseBuildLog(failed.build->log);
+    const auto first = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+    if (first == diagnostics.end() || (m_hasHostCode && !isKnown))
+        return true;
+    const std::string name = undeclaredNameIn(first->message);
+    const bool isPlainName =
+        !name.empty() && name == lowered(name) && !name.starts_with("__") && !name.ends_with("_t");
+    return !(first->message.starts_with("expected ") && first->place.file == compiledName(0) && isKnown) &&
+           !(isKnown && isPlainName);
 }
 
 } // namespace ks

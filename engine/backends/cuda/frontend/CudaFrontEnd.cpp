@@ -1,9 +1,12 @@
 // Builds CUDA programs.
 #include "engine/backends/cuda/facts/CudaBinary.h"
+#include "engine/backends/cuda/facts/CudaIncludes.h"
 #include "engine/backends/cuda/frontend/CudaBuild.h"
 #include "engine/backends/cuda/frontend/CudaDiagnosis.h"
 #include "engine/backends/cuda/frontend/CudaSignatures.h"
+#include "engine/backends/cuda/frontend/CudaTemplates.h"
 #include "engine/common/source/BuildLog.h"
+#include <filesystem>
 
 namespace ks::backends::cuda {
 namespace {
@@ -23,14 +26,67 @@ std::string architectureOf(const BuildOrder& order, const CompilerOptions& optio
                : concat("sm_", limits.computeCapability, limits.computeCapability >= 90 ? "a" : "");
 }
 
+constexpr std::size_t maxShownDiagnostics = 50;
+
+/// A header in quotes is the user's own, so its absence is always named. One in angle brackets is most often
+/// a library's for the host, and is named only if the build fails.
+void explainMissingHeaders(BuiltProgram& built)
+{
+    std::vector<Diagnostic> missing;
+    std::erase_if(built.diagnostics, [&](const Diagnostic& diagnostic) {
+        const std::size_t at = diagnostic.message.find(missingHeaderMark);
+        if (at == std::string::npos)
+            return false;
+        const auto include =
+            std::ranges::find(built.source.foreignIncludes, diagnostic.place.file, &ForeignInclude::name);
+        if (include != built.source.foreignIncludes.end() && (include->quoted || !built.succeeded) &&
+            std::ranges::count(missing, include->place, &Diagnostic::place) == 0)
+            missing.push_back({Severity::Warning, include->place,
+                               concat("the header ", include->name,
+                                      " was not found, and is taken as empty; name its folder with -I")});
+        return true;
+    });
+    built.diagnostics.insert(built.diagnostics.begin(), missing.begin(), missing.end());
+}
+
+bool isSystemHeader(const std::string& name)
+{
+    return isHostHeader(name) || isDeviceHeader(name);
+}
+
+bool isSystemFolder(const std::string& folder)
+{
+    // The toolkit's, the C library's, CCCL's and PyTorch's.
+    return std::ranges::any_of(std::array{"/crt/host_config.h", "/bits/stdc++.h", "/gnu-versions.h",
+                                          "/cuda/std/__cccl", "/ATen/ATen.h", "/torch/torch.h"},
+                               [&](const char* mark) {
+                                   std::error_code unreadable;
+                                   return std::filesystem::exists(folder + mark, unreadable);
+                               });
+}
+
 void finishCuda(BuiltProgram& built, const CudaBuild& cuda)
 {
+    const std::vector<Diagnostic> notes = std::move(built.diagnostics);
     takeBuild(built, cuda.program, *cuda.build);
-    if (!built.succeeded)
-        std::ranges::move(located(cuda.setAside, built.source), std::back_inserter(built.diagnostics));
+    explainMissingHeaders(built);
+    // Most of what is set aside is the host's, and matters only if a kernel needs it.
+    for (const Diagnostic& aside :
+         built.succeeded ? std::vector<Diagnostic>() : located(cuda.setAside, built.source)) {
+        if (built.diagnostics.size() < maxShownDiagnostics)
+            built.diagnostics.push_back(
+                {Severity::Note, aside.place, "left out as host code, because: " + aside.message});
+    }
+    built.diagnostics.insert(built.diagnostics.end(), notes.begin(), notes.end());
     built.named = cuda.signatures != nullptr;
-    if (!cuda.signatures)
+    if (!cuda.signatures) {
+        if (built.succeeded && !built.kernels.empty())
+            built.diagnostics.push_back(
+                {Severity::Warning,
+                 {built.source.files[0]},
+                 "the names of the kernels' parameters could not be read, so arguments go by position"});
         return;
+    }
     applySignatures(built.kernels, *cuda.signatures);
     // An instance goes by the name that asked for it, whatever its default arguments add.
     for (std::size_t k = cuda.build->instanceSymbols.size(); k-- > 0;) {
@@ -54,7 +110,7 @@ void build(const BuildContext& context, Program program, BuiltProgram& built)
 {
     if (program.form == Program::Form::Precompiled) {
         takeBuild(built, program, *context.compiler.compile(program));
-        built.named = namesParameters(built.kernels);
+
         return;
     }
     program.architecture = architectureOf(context.order, context.options, context.compiler.site().limits);
@@ -62,15 +118,21 @@ void build(const BuildContext& context, Program program, BuiltProgram& built)
         if (contains(name, "<"))
             program.instances.push_back(name);
     }
-    const bool offer = program.instances.empty();
-    finishCuda(built, buildCuda(std::move(program), context.experiment.compiler, offer, context.compiler));
+    for (const ForeignInclude& include : built.source.foreignIncludes) {
+        if (std::ranges::count(program.includes, include.name) == 0)
+            program.includes.push_back(include.name);
+    }
+    program.separateUnits = context.options.separateUnits && program.sources.size() > 1;
+    CudaBuilder builder(program, context.experiment.compiler, context.thorough, context.compiler);
+    finishCuda(built, buildWithInstances(builder, program, context, built));
+    built.program.files = std::move(program.files);
 }
 
 } // namespace
 
 const FrontEnd& frontEnd()
 {
-    static const FrontEnd row{build, diagnosePlatform, fixForBrokenDriver};
+    static const FrontEnd row{build, isSystemHeader, isSystemFolder, diagnosePlatform, fixForBrokenDriver};
     return row;
 }
 

@@ -58,25 +58,22 @@ std::optional<Signatures> read(const Program& program, const Compiler& compiler)
     return signatures;
 }
 
-std::shared_ptr<const Signatures> readOutline(const Program& program,
-                                              const std::vector<Declaration>& declarations, bool lean,
-                                              const Compiler& compiler)
+std::shared_ptr<const Signatures> readOutline(const Program& program, const FileDeclarations& declarations,
+                                              bool lean, const Compiler& compiler)
 {
     static Memo<Signatures> known(256);
-    const std::string_view text = asText(program.content);
-    Program debug = program;
-    debug.debug = true;
-    debug.content = toBytes(outlineHash(text, declarations, lean));
+    // Empty bodies build quickest, and never run out of registers as unoptimised code may.
+    Program outline = withoutKernelBodies(program, declarations, lean);
+    outline.debug = true;
     // A macro that only the bodies use changes no signature, which spares a tuning most of these builds.
-    const std::string outline = withoutKernelBodies(std::string(text), declarations, lean);
-    dropUnusedMacros(debug.options, outline + join(program.instances, " "));
-    debug.options.emplace_back("-w");
-    const std::string key = compiler.keyOf(debug);
+    dropUnusedMacros(outline.options, allCode(outline) + join(program.instances, " "));
+    outline.options.emplace_back("-w");
+    Program identity = outline;
+    identity.files = {toBytes(outlineHash(program, declarations, lean))};
+    const std::string key = compiler.keyOf(identity);
     if (auto found = known.find(key))
         return found;
-    // Empty bodies build quickest, and never run out of registers as unoptimised code may.
-    debug.content = toBytes(outline);
-    std::optional<Signatures> signatures = read(debug, compiler);
+    std::optional<Signatures> signatures = read(outline, compiler);
     return signatures ? known.put(key, std::move(*signatures)) : nullptr;
 }
 
@@ -84,14 +81,12 @@ std::shared_ptr<const Signatures> readOutline(const Program& program,
 
 std::shared_ptr<const Signatures> cudaSignatures(const Program& program, const Compiler& compiler)
 {
-    const std::vector<Declaration> declarations = findDeclarations(asText(program.content));
-    if (auto signatures = readOutline(program, declarations, true, compiler))
-        return signatures;
+    const FileDeclarations declarations = findDeclarations(program);
+    const auto signatures = readOutline(program, declarations, true, compiler);
     // A macro may have hidden that a function is constexpr.
-    const bool hasHelpers = std::ranges::any_of(declarations, [](const Declaration& declaration) {
-        return declaration.role == Declaration::Role::Device && declaration.bodyBegin > 0;
-    });
-    return hasHelpers ? readOutline(program, declarations, false, compiler) : nullptr;
+    return signatures || outlineHash(program, declarations, true) == outlineHash(program, declarations)
+               ? signatures
+               : readOutline(program, declarations, false, compiler);
 }
 
 void applySignatures(std::vector<Kernel>& kernels, const Signatures& signatures)

@@ -105,6 +105,15 @@ Type numberType(Dwarf_Die die, std::uint64_t encoding)
 /// The toolkit's vectors and 16-bit floats are structs.
 std::optional<Type> toolkitType(const std::string& name, const Type& plain)
 {
+    if (name.starts_with("__nv_fp8") && (name.ends_with("_e4m3") || name.ends_with("_e5m2")) &&
+        plain.size > 0) {
+        const Scalar scalar = *scalarNamed(name.substr(name.size() - 4));
+        return plain.size == 1 ? scalarType(scalar) : vectorType(scalar, plain.size, false);
+    }
+    if ((name == "Half" || name == "BFloat16") && plain.size == 2) // PyTorch's
+        return scalarType(name == "Half" ? Scalar::Half : Scalar::BFloat16);
+    if (name.starts_with("CUtensorMap"))
+        return Type{Type::Form::Opaque, tensorMapTypeName, plain.size};
     if (name == "__nv_bfloat162")
         return vectorType(Scalar::BFloat16, 2, false);
     const bool reserved = name == "__half" || name == "__half2" || name == "__nv_bfloat16";
@@ -114,6 +123,21 @@ std::optional<Type> toolkitType(const std::string& name, const Type& plain)
     const bool matches = builtin && builtin->form == Type::Form::Vector && builtin->size == plain.size &&
                          plain.fields.size() == builtin->length && plain.fields[0].name == "x";
     return matches ? builtin : std::nullopt;
+}
+
+/// PyTorch's packed accessor is a pointer, then the sizes and the strides of its tensor.
+void recogniseAccessor(Parameter& parameter)
+{
+    const std::vector<Field> fields = parameter.type.fields;
+    if (fields.size() != 3 || fields[0].name != "data_" || fields[1].name != "sizes_" ||
+        fields[2].name != "strides_" || fields[0].type.form != Type::Form::Pointer ||
+        fields[1].type.form != Type::Form::Array)
+        return;
+    parameter.kind = Parameter::Kind::Buffer;
+    parameter.readOnly = contains(parameter.type.name.substr(0, parameter.type.name.find(',')), "const");
+    parameter.dimensions = static_cast<int>(fields[1].type.length);
+    parameter.indexBytes = static_cast<int>(fields[1].type.element().size);
+    parameter.type = fields[0].type.element();
 }
 
 class Reader {
@@ -162,9 +186,11 @@ private:
             } else if (type.tag() == DW_TAG_pointer_type) {
                 parameter.kind = Parameter::Kind::Buffer;
                 parameter.readOnly = Stripped(typeOf(*type.die)).isConst;
-                parameter.type = read(typeOf(*type.die), 0, false);
+                parameter.type =
+                    read(typeOf(*type.die), 0, Stripped(typeOf(*type.die)).tag() == DW_TAG_pointer_type);
             } else {
                 parameter.type = read(typeOf(child), 0, true);
+                recogniseAccessor(parameter);
             }
             parameters.push_back(std::move(parameter));
         }

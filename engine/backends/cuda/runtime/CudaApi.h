@@ -43,6 +43,19 @@ using Object = void*; ///< A context, module, function, stream, event or array.
     X(LaunchCluster, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4) \
     X(JitErrorLog, CU_JIT_ERROR_LOG_BUFFER, 5) \
     X(JitErrorLogSize, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6) \
+    X(TensorBytes, CU_TENSOR_MAP_DATA_TYPE_UINT8, 0) \
+    X(TensorUInt16, CU_TENSOR_MAP_DATA_TYPE_UINT16, 1) \
+    X(TensorUInt32, CU_TENSOR_MAP_DATA_TYPE_UINT32, 2) \
+    X(TensorInt32, CU_TENSOR_MAP_DATA_TYPE_INT32, 3) \
+    X(TensorUInt64, CU_TENSOR_MAP_DATA_TYPE_UINT64, 4) \
+    X(TensorInt64, CU_TENSOR_MAP_DATA_TYPE_INT64, 5) \
+    X(TensorHalf, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 6) \
+    X(TensorFloat, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 7) \
+    X(TensorDouble, CU_TENSOR_MAP_DATA_TYPE_FLOAT64, 8) \
+    X(TensorBFloat16, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 9) \
+    X(Swizzle32, CU_TENSOR_MAP_SWIZZLE_32B, 1) \
+    X(Swizzle64, CU_TENSOR_MAP_SWIZZLE_64B, 2) \
+    X(Swizzle128, CU_TENSOR_MAP_SWIZZLE_128B, 3) \
     X(MappedToDevice, CU_MEMHOSTALLOC_DEVICEMAP, 2) \
     X(HostMemory, CU_MEMORYTYPE_HOST, 1) \
     X(ArrayMemory, CU_MEMORYTYPE_ARRAY, 3) \
@@ -61,6 +74,10 @@ KS_CUDA_CONSTANTS(KS_DECLARE)
 
 struct Uuid {
     unsigned char bytes[16];
+};
+
+struct alignas(128) TensorMap {
+    std::byte bytes[128];
 };
 
 struct LaunchAttribute {
@@ -168,6 +185,7 @@ struct TextureDescriptor {
     X(destroyEvent, cuEventDestroy_v2, (cu::Object)) \
     X(recordEvent, cuEventRecord, (cu::Object, cu::Object)) \
     X(elapsedTime, cuEventElapsedTime, (float*, cu::Object, cu::Object)) \
+    X(encodeTensorMap, cuTensorMapEncodeTiled, (cu::TensorMap*, int, unsigned, void*, const std::uint64_t*, const std::uint64_t*, const unsigned*, const unsigned*, int, int, int, int)) \
     X(launch, cuLaunchKernel, (cu::Object, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, cu::Object, void**, void**)) \
     X(launchCooperative, cuLaunchCooperativeKernel, (cu::Object, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, cu::Object, void**)) \
     X(launchConfigured, cuLaunchKernelEx, (const cu::LaunchConfig*, cu::Object, void**, void**))

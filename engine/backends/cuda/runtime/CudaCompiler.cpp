@@ -1,12 +1,11 @@
 #include "engine/backends/cuda/facts/CudaBinary.h"
 #include "engine/backends/cuda/runtime/CudaHeaders.h"
 #include "engine/backends/cuda/runtime/CudaServices.h"
+#include "engine/backends/cuda/runtime/Nvcc.h"
 #include "engine/backends/cuda/runtime/NvrtcApi.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/protocol/DeviceRequests.h"
 #include "engine/common/source/BuildLog.h"
-#include "engine/common/system/Process.h"
-#include "engine/common/system/ScratchFolder.h"
 
 #include <algorithm>
 
@@ -24,18 +23,6 @@ std::vector<const char*> pointersTo(const std::vector<std::string>& texts)
 bool isMacro(const std::string& option)
 {
     return option.starts_with("-D");
-}
-
-/// Macros go in a header. As options they would reach NVRTC's built-in header, whose templates a macro `T`
-/// breaks; and nvcc hands its options to a shell.
-std::string macroLines(const Program& program)
-{
-    std::string lines;
-    for (const std::string& option : program.options) {
-        if (const std::size_t equals = option.find('='); isMacro(option))
-            lines += concat("#define ", option.substr(2, equals - 2), ' ', option.substr(equals + 1), '\n');
-    }
-    return lines;
 }
 
 /// A device that is newer than the compiler gets PTX, which its driver compiles on.
@@ -65,9 +52,11 @@ std::string architectureFor(const std::string& wanted)
 
 std::vector<std::string> nvrtcOptions(const Program& program)
 {
-    std::vector<std::string> options = {"-arch=" + architectureFor(program.architecture),
-                                        concat("--pre-include=", preludeName), "-default-device",
-                                        program.debug ? "-G" : "-lineinfo"};
+    // Parameters' names are read from a cubin, which a virtual architecture does not give.
+    const std::string architecture = architectureFor(program.architecture);
+    std::vector<std::string> options = {
+        "-arch=" + (program.debug ? replaced(architecture, "compute_", "sm_") : architecture),
+        concat("--pre-include=", preludeName), "-default-device", program.debug ? "-G" : "-lineinfo"};
     if (!program.debug)
         options.emplace_back("--ptxas-options=-v");
     if (std::ranges::none_of(program.options,
@@ -77,8 +66,9 @@ std::vector<std::string> nvrtcOptions(const Program& program)
         options.push_back("-I" + folder);
     // nvcc's own, which users copy from their build files; NVRTC always does as they say, and refuses them.
     std::ranges::copy_if(program.options, std::back_inserter(options), [](const std::string& option) {
-        return !option.starts_with("-O") && !contains(option, "-expt-") &&
-               (!isMacro(option) || option.starts_with("-DNDEBUG="));
+        return !option.starts_with("-O") && !contains(option, "-expt-") && option != "-g" &&
+               !option.starts_with("-Wall") && !option.starts_with("-Wextra") &&
+               !option.starts_with("-Werror") && (!isMacro(option) || option.starts_with("-DNDEBUG="));
     });
     return options;
 }
@@ -87,12 +77,14 @@ Build compileWithNvrtc(const Program& program)
 {
     const NvrtcApi& api = nvrtc();
     std::vector<std::string> names, texts;
-    for (const auto& [name, text] : standInHeaders(program)) {
+    std::map<std::string, std::string> headers = headersOf(program);
+    headers.merge(standInHeaders(program));
+    for (const auto& [name, text] : headers) {
         names.push_back(name);
         texts.push_back(name == preludeName ? text + macroLines(program) : text);
     }
     NvrtcProgram handle;
-    if (api.createProgram(handle.receive(), std::string(asText(program.content)).c_str(), cudaSourceName,
+    if (api.createProgram(handle.receive(), mainText(program, program.sources).c_str(), "kernelscope.cu",
                           static_cast<int>(names.size()), pointersTo(texts).data(),
                           pointersTo(names).data()) != 0)
         fail(Cause::Driver, "NVRTC could not take the source");
@@ -107,6 +99,7 @@ Build compileWithNvrtc(const Program& program)
 
     Build build{api.compile(handle.get(), static_cast<int>(options.size()), pointersTo(options).data()) == 0};
     build.log = read(api.logSize, api.log).c_str();
+    build.architecture = architectureFor(program.architecture);
     build.compiler = concat("NVRTC ", api.major, '.', api.minor);
     if (contains(build.log, "libnvrtc-builtins"))
         fail(Cause::Driver, concat("NVRTC lacks its library libnvrtc-builtins, which belongs beside ",
@@ -120,41 +113,6 @@ Build compileWithNvrtc(const Program& program)
         api.loweredName(handle.get(), instance.c_str(), &symbol);
         build.instanceSymbols.emplace_back(symbol);
     }
-    return build;
-}
-
-Build compileWithNvcc(const Program& program, const std::stop_token& stop)
-{
-    const std::string nvcc = findCudaTool("nvcc");
-    if (nvcc.empty())
-        fail(Cause::Driver, "nvcc is not installed");
-    const ScratchFolder folder;
-    std::string source(asText(program.content));
-    const std::string architecture =
-        program.architecture.empty() ? "90" : program.architecture.substr(program.architecture.find('_') + 1);
-    std::vector<std::string> command = {
-        nvcc,
-        "-cubin",
-        concat("-gencode=arch=compute_", architecture, ",code=sm_", architecture),
-        program.debug ? "-G" : "-lineinfo",
-        "-Xptxas=-v",
-        "-keep",
-        "-keep-dir",
-        folder.path(""),
-        "-o",
-        folder.path("out.cubin")};
-    std::ranges::remove_copy_if(program.options, std::back_inserter(command), isMacro);
-    for (std::size_t k = 0; k < program.instances.size(); ++k)
-        source += concat("\nauto* kernelscopeInstance", k, " = &", program.instances[k], ";");
-    command.insert(command.end(), {"-include", folder.write("macros.h", macroLines(program)),
-                                   folder.write(cudaSourceName, source)});
-
-    const ProgramOutcome outcome = runProgram(command, 3600, stop);
-    Build build{outcome.exitCode == 0, outcome.output + outcome.errors, "nvcc"};
-    build.binary = toBytes(folder.read("out.cubin"));
-    build.ptx = folder.read(replaced(cudaSourceName, ".cu", ".ptx"));
-    if (const std::size_t at = build.ptx.find("release "); at != std::string::npos)
-        build.compiler += build.ptx.substr(at + 7, build.ptx.find(',', at) - at - 7);
     return build;
 }
 

@@ -1,3 +1,4 @@
+#include "engine/backends/cuda/runtime/CudaArguments.h"
 #include "engine/backends/cuda/runtime/CudaContext.h"
 #include "engine/backends/cuda/runtime/CudaMemory.h"
 #include "engine/backends/cuda/runtime/CudaServices.h"
@@ -5,8 +6,6 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/plan/Shape.h"
-
-#include <cstring>
 
 namespace ks {
 namespace {
@@ -18,28 +17,6 @@ namespace {
     const char* hint =
         code == cu::IllegalAddress ? "; it used a null or wild pointer, or an index far out of bounds" : "";
     fail(Cause::Fault, concat("the kernel faulted: ", describeCudaError(code), hint));
-}
-
-Bytes bytesOf(const ValueArgument& value, const Runtime::Buffers& buffers)
-{
-    Bytes bytes = value.bytes;
-    for (const ValueArgument::Pointer& pointer : value.pointers) {
-        const cu::Address address = static_cast<CudaMemory&>(buffers(pointer.buffer)).address();
-        std::memcpy(&bytes.at(pointer.offset + sizeof address - 1) + 1 - sizeof address, &address,
-                    sizeof address);
-    }
-    return bytes;
-}
-
-Bytes bytesOf(const Argument& argument, const Runtime::Buffers& buffers)
-{
-    if (const auto* value = std::get_if<ValueArgument>(&argument))
-        return bytesOf(*value, buffers);
-    const auto& use = std::get<BufferArgument>(argument);
-    const cu::Address address =
-        use.buffer.empty() ? 0 : static_cast<CudaMemory&>(buffers(use.buffer)).argument(use);
-    const auto bytes = std::as_bytes(std::span(&address, 1));
-    return {bytes.begin(), bytes.end()};
 }
 
 class CudaRuntime : public Runtime {
@@ -62,13 +39,14 @@ public:
     void unload(const std::string& key) override { m_programs.erase(key); }
     std::unique_ptr<DeviceBuffer> allocate(const BufferLayout& layout, bool guards) override
     {
+        m_arguments.trim();
         return std::make_unique<CudaMemory>(layout, guards);
     }
     void resetVariables(const std::string& key) override { program(key).resetVariables(); }
 
     void assign(const Assignment& assignment, const Buffers& buffers) override
     {
-        program(assignment.program).assign(assignment.symbol, bytesOf(assignment.value, buffers));
+        program(assignment.program).assign(assignment.symbol, m_arguments.bytesOf(assignment.value, buffers));
     }
 
     void flushCache() override { m_timer.flushCache(); }
@@ -80,7 +58,7 @@ public:
             prepare(function, launch);
         std::vector<Bytes> values;
         for (const Argument& argument : launch.arguments)
-            values.push_back(bytesOf(argument, buffers));
+            values.push_back(m_arguments.bytesOf(argument, buffers));
         std::vector<void*> parameters;
         for (Bytes& value : values)
             parameters.push_back(value.data());
@@ -173,6 +151,7 @@ private:
 
     PrimaryContext m_context;
     std::map<std::string, CudaProgram> m_programs;
+    CudaArguments m_arguments;
     CudaTimer m_timer;
 };
 

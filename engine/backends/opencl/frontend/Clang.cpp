@@ -1,78 +1,16 @@
 #include "engine/backends/opencl/frontend/Clang.h"
 
-#include "engine/common/base/Error.h"
+#include "engine/client/compile/ComputedIncludes.h"
+#include "engine/client/syntax/TranslationUnit.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/system/SharedLibrary.h"
-
-#include <clang-c/Index.h>
-
-#include <functional>
-#include <memory>
-
-// clang-format off
-#define KS_CLANG_CALLS(X) \
-    X(createIndex) X(disposeIndex) X(parseTranslationUnit) X(disposeTranslationUnit) X(getTranslationUnitCursor) \
-    X(visitChildren) X(getCursorSpelling) X(getCString) X(disposeString) X(getCursorType) X(getCanonicalType) \
-    X(getPointeeType) X(getTypeSpelling) X(getTypeDeclaration) X(getElementType) X(getNumElements) \
-    X(getEnumDeclIntegerType) X(getEnumConstantDeclValue) X(Cursor_getNumArguments) X(Cursor_getArgument) \
-    X(Type_visitFields)
-// clang-format on
 
 namespace ks {
 namespace {
 
-struct ClangApi {
-#define KS_DECLARE(call) decltype(&::clang_##call) call = nullptr;
-    KS_CLANG_CALLS(KS_DECLARE)
-#undef KS_DECLARE
-};
-
-ClangApi loadClang()
-{
-    std::vector<std::string> names;
-    for (int version = 30; version >= 13; --version)
-        names.insert(names.end(),
-                     {concat("libclang-", version, ".so.1"), concat("libclang-", version, ".so.", version),
-                      concat("libclang.so.", version)});
-    names.emplace_back("libclang.so");
-    const SharedLibrary library(names);
-    if (!library)
-        fail(Cause::Usage, "reading the kernel's typedefs and structs needs libclang (Debian: libclang1-15)");
-    // Otherwise it would replace this process's signal handlers.
-    setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 0);
-    ClangApi api;
-#define KS_RESOLVE(call) library.resolve(api.call, "clang_" #call);
-    KS_CLANG_CALLS(KS_RESOLVE)
-#undef KS_RESOLVE
-    return api;
-}
-
-const ClangApi& clang()
-{
-    static const ClangApi api = loadClang();
-    return api;
-}
-
-std::string take(CXString text)
-{
-    const char* content = clang().getCString(text);
-    std::string copy = content ? content : "";
-    clang().disposeString(text);
-    return copy;
-}
-
-std::vector<CXCursor> childrenOf(CXCursor parent)
-{
-    std::vector<CXCursor> children;
-    clang().visitChildren(
-        parent,
-        [](CXCursor child, CXCursor, CXClientData list) {
-            static_cast<std::vector<CXCursor>*>(list)->push_back(child);
-            return CXChildVisit_Continue;
-        },
-        &children);
-    return children;
-}
+using syntax::childrenOf;
+using syntax::clang;
+using syntax::ClangApi;
+using syntax::take;
 
 std::vector<CXCursor> fieldsOf(CXType type)
 {
@@ -88,7 +26,7 @@ std::vector<CXCursor> fieldsOf(CXType type)
 }
 
 /// Clang's own header for OpenCL may not be installed, and only its types matter here.
-std::string prelude()
+std::string typePrelude()
 {
     std::string text =
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
@@ -101,7 +39,11 @@ std::string prelude()
             text += concat("typedef ", scalar, ' ', scalar, components, " __attribute__((ext_vector_type(",
                            components, ")));\n");
     }
-    return text;
+    // An atomic object is laid out as its plain type.
+    for (const char* scalar : {"int", "uint", "long", "ulong", "half", "float", "double", "size_t",
+                               "intptr_t", "uintptr_t", "ptrdiff_t"})
+        text += concat("#define atomic_", scalar, ' ', scalar, '\n');
+    return text + "#define atomic_flag int\n#define _Atomic(type) type\n";
 }
 
 std::optional<Scalar> scalarOf(CXTypeKind kind)
@@ -122,14 +64,30 @@ std::string plainSpelling(CXType type)
     return contains(spelling, "(") ? "struct" : spelling.substr(spelling.rfind(' ') + 1);
 }
 
-Type convert(CXType stated)
+/// Clang recovers from a type that it does not know by taking it for int, or by dropping the field.
+bool isBroken(CXType type, const syntax::TranslationUnit& unit)
 {
     const ClangApi& api = clang();
+    for (CXCursor declaration = api.getTypeDeclaration(type); api.isDeclaration(declaration.kind);
+         declaration = api.getTypeDeclaration(api.getTypedefDeclUnderlyingType(declaration))) {
+        if (unit.hasErrorWithin(declaration))
+            return true;
+    }
+    return false;
+}
+
+Type convert(CXType stated, const syntax::TranslationUnit& unit)
+{
+    const ClangApi& api = clang();
+    if (isBroken(stated, unit))
+        return {Type::Form::Opaque, plainSpelling(stated)};
     const CXType type = api.getCanonicalType(stated);
     if (const auto scalar = scalarOf(type.kind))
         return scalarType(*scalar);
     if (type.kind == CXType_ExtVector || type.kind == CXType_ConstantArray) {
-        Type element = convert(api.getElementType(type));
+        Type element = convert(api.getElementType(type), unit);
+        if (element.form == Type::Form::Opaque)
+            return element;
         const auto length = static_cast<std::uint64_t>(api.getNumElements(type));
         return type.kind == CXType_ExtVector ? vectorType(element.scalar, length, true)
                                              : arrayType(std::move(element), length);
@@ -137,7 +95,7 @@ Type convert(CXType stated)
     Type result{Type::Form::Opaque, plainSpelling(type)};
     if (type.kind == CXType_Enum) {
         const CXCursor declaration = api.getTypeDeclaration(type);
-        result = convert(api.getEnumDeclIntegerType(declaration));
+        result = convert(api.getEnumDeclIntegerType(declaration), unit);
         result.name = plainSpelling(type);
         for (const CXCursor child : childrenOf(declaration)) {
             if (child.kind == CXCursor_EnumConstantDecl)
@@ -147,7 +105,9 @@ Type convert(CXType stated)
     }
     for (const CXCursor member : type.kind == CXType_Record ? fieldsOf(type) : std::vector<CXCursor>()) {
         result.form = Type::Form::Struct;
-        Field field{take(api.getCursorSpelling(member)), 0, convert(api.getCursorType(member))};
+        Field field{take(api.getCursorSpelling(member)), 0, convert(api.getCursorType(member), unit)};
+        if (field.type.form == Type::Form::Opaque && isBroken(api.getCursorType(member), unit))
+            return {Type::Form::Opaque, result.name};
         if (field.name.empty() || contains(field.name, "(anonymous"))
             std::ranges::move(field.type.fields, std::back_inserter(result.fields));
         else
@@ -158,36 +118,31 @@ Type convert(CXType stated)
 
 } // namespace
 
-std::map<std::string, std::vector<Type>> readOpenClTypes(const std::string& source,
-                                                         const std::vector<std::string>& options)
+std::map<std::string, std::vector<Type>> readOpenClTypes(const Program& program,
+                                                         const std::vector<std::string>& macros)
 {
     const ClangApi& api = clang();
-    std::vector<const char*> arguments = {
-        "-x",     "cl", "-cl-std=CL1.2",  "-target", "spir64", "-cl-no-stdinc", "-nostdinc",
-        "-undef", "-w", "-ferror-limit=0"};
-    for (const std::string& option : options)
-        arguments.push_back(option.c_str());
-    const std::string text = prelude() + source;
-    CXUnsavedFile file{"kernel.cl", text.c_str(), text.size()};
-    const std::unique_ptr<void, void (*)(CXIndex)> index(api.createIndex(0, 0), api.disposeIndex);
-    const std::unique_ptr<CXTranslationUnitImpl, void (*)(CXTranslationUnit)> unit(
-        api.parseTranslationUnit(index.get(), file.Filename, arguments.data(),
-                                 static_cast<int>(arguments.size()), &file, 1,
-                                 CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing),
-        api.disposeTranslationUnit);
+    syntax::SourceSet sources = sourceSetOf(program);
+    sources.options.emplace_back("-undef");
+    sources.options.insert(sources.options.end(), macros.begin(), macros.end());
+    const syntax::TranslationUnit unit(sources, typePrelude(), CXTranslationUnit_SkipFunctionBodies);
 
     std::map<std::string, std::vector<Type>> kernels;
-    for (const CXCursor function :
-         unit ? childrenOf(api.getTranslationUnitCursor(unit.get())) : std::vector<CXCursor>()) {
+    for (const CXCursor function : unit.declarations()) {
         std::vector<Type> types;
         for (int k = 0; function.kind == CXCursor_FunctionDecl && k < api.Cursor_getNumArguments(function);
              ++k) {
-            const CXType type = api.getCanonicalType(
-                api.getCursorType(api.Cursor_getArgument(function, static_cast<unsigned>(k))));
+            const CXCursor parameter = api.Cursor_getArgument(function, static_cast<unsigned>(k));
+            const CXType stated = api.getCursorType(parameter), plain = api.getCanonicalType(stated);
+            const CXType type =
+                stated.kind == plain.kind ? stated : plain; // keeps the typedefs that it points to
             const bool isArray = type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray;
-            types.push_back(convert(type.kind == CXType_Pointer ? api.getPointeeType(type)
-                                    : isArray                   ? api.getElementType(type)
-                                                                : type));
+            types.push_back(unit.hasErrorWithin(parameter) || isBroken(stated, unit)
+                                ? Type()
+                                : convert(type.kind == CXType_Pointer ? api.getPointeeType(type)
+                                          : isArray                   ? api.getElementType(type)
+                                                                      : type,
+                                          unit));
         }
         if (!types.empty())
             kernels[take(api.getCursorSpelling(function))] = std::move(types);

@@ -1,52 +1,77 @@
 // Builds OpenCL programs.
+#include "engine/backends/opencl/frontend/MissingExtensions.h"
 #include "engine/backends/opencl/frontend/OpenClDiagnosis.h"
 #include "engine/backends/opencl/frontend/OpenClSignatures.h"
 #include "engine/client/compile/Declarations.h"
+#include "engine/common/base/Memo.h"
+#include "engine/common/source/BuildLog.h"
 
 namespace ks::backends::opencl {
 namespace {
 
-void suggestStandard(BuiltProgram& built, const Program& program, const Device& device)
+/// Drivers compile OpenCL C 1.2 unless they are asked for more.
+bool needsNewerStandard(const Diagnostic& diagnostic)
 {
-    const auto isNewer = [](const Diagnostic& diagnostic) {
-        return std::ranges::any_of(
-            split("work_group_ sub_group_ atomic_fetch atomic_load atomic_store atomic_int memory_order "
-                  "to_global get_global_linear_id "
-                  "get_local_linear_id get_enqueued ctz",
-                  ' '),
-            [&](const std::string& name) { return contains(diagnostic.message, "'" + name); });
-    };
-    const auto found = std::ranges::find_if(built.diagnostics, isNewer);
-    if (found == built.diagnostics.end() || contains(join(program.options, " "), "-cl-std"))
-        return;
-    const int major = std::min(openClVersion(device).major, 3);
+    const std::string name = undeclaredNameIn(diagnostic.message);
+    return std::ranges::any_of(split("work_group_ sub_group_ get_sub_group_ atomic_ memory_order "
+                                     "memory_scope to_global to_local "
+                                     "get_global_linear_id get_local_linear_id get_enqueued ctz ATOMIC_",
+                                     ' '),
+                               [&](const std::string& start) { return name.starts_with(start); }) ||
+           (diagnostic.severity == Severity::Error &&
+            contains(diagnostic.message, "program scope variable must reside"));
+}
+
+/// Gives the program as it was compiled in the end.
+Program compileWithStandard(Program program, const Compiler& compiler, BuiltProgram& built)
+{
+    static Memo<bool> needsNewer(256);
+    const int major = std::min(openClVersion(compiler.device()).major, 3);
+    const bool mayChoose = major >= 2 && !contains(join(program.options, " "), "-cl-std");
+    const std::string outline = outlineHash(program, findDeclarations(program));
+    if (!mayChoose || !needsNewer.find(outline)) {
+        takeBuild(built, program, *compiler.compile(program));
+        const auto found = std::ranges::find_if(built.diagnostics, needsNewerStandard);
+        if (built.succeeded || found == built.diagnostics.end())
+            return program;
+        if (major < 2)
+            built.diagnostics.push_back({Severity::Note, found->place,
+                                         "this came with OpenCL C 2.0, which the device does not have"});
+        if (!mayChoose)
+            return program;
+    }
+    program.options.push_back(concat("-cl-std=CL", major, ".0"));
+    takeBuild(built, program, *compiler.compile(program));
+    if (built.succeeded)
+        needsNewer.put(outline, true);
     built.diagnostics.push_back(
-        {Severity::Note, found->place,
-         major >= 2
-             ? concat("this built-in came with OpenCL C 2.0; try options = \"-cl-std=CL", major, ".0\"")
-             : "this built-in came with OpenCL C 2.0, which the device does not have"});
+        {Severity::Note,
+         {built.source.files[0]},
+         concat("built with ", program.options.back(), ", since it uses more than OpenCL C 1.2 has")});
+    return program;
 }
 
 void build(const BuildContext& context, Program program, BuiltProgram& built)
 {
-    const bool isSource = program.form == Program::Form::Source;
-    if (context.order.lineTables && isSource)
-        program.options.emplace_back("-nv-line-info");
-    takeBuild(built, program, *context.compiler.compile(program));
-    if (!built.succeeded)
-        suggestStandard(built, program, context.compiler.device());
-    else if (!context.order.lineTables)
-        resolveOpenClTypes(built.kernels, program,
-                           outlineHash(built.source.text, findDeclarations(built.source.text)),
-                           context.compiler);
-    built.named = isSource || namesParameters(built.kernels);
+    if (program.form != Program::Form::Source) {
+        takeBuild(built, program, *context.compiler.compile(program));
+    } else {
+        if (context.order.lineTables)
+            program.options.emplace_back("-nv-line-info");
+        program = compileWithStandard(std::move(program), context.compiler, built);
+        if (!built.succeeded)
+            leaveOutUnsupportedKernels(program, context.compiler, built);
+    }
+    if (built.succeeded && !context.order.lineTables)
+        resolveOpenClTypes(built.kernels, program, context.compiler);
 }
 
 } // namespace
 
 const FrontEnd& frontEnd()
 {
-    static const FrontEnd row{build, diagnosePlatform, fixForBrokenDriver};
+    static const FrontEnd row{build, [](const std::string&) { return false; },
+                              [](const std::string&) { return false; }, diagnosePlatform, fixForBrokenDriver};
     return row;
 }
 

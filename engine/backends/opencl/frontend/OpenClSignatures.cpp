@@ -1,6 +1,7 @@
 #include "engine/backends/opencl/frontend/OpenClSignatures.h"
 
 #include "engine/backends/opencl/frontend/Clang.h"
+#include "engine/client/compile/Declarations.h"
 #include "engine/client/machines/Buffers.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/client/machines/ReplyValidation.h"
@@ -71,7 +72,8 @@ std::vector<std::string> deviceMacros(const Compiler& compiler, const Program& p
 {
     std::map<std::string_view, bool> tested; // and whether for its value
     std::set<std::string_view> own = {"defined"};
-    for (const Token& token : tokenize(asText(program.content))) {
+    const std::string code = allCode(program);
+    for (const Token& token : tokenize(code)) {
         const Directive directive = directiveOf(token);
         const std::vector<Token> words = tokenize(directive.rest);
         if (directive.name == "define" && !words.empty())
@@ -157,38 +159,71 @@ void measure(TypesByName& types, const Compiler& compiler, const Program& progra
 
 TypesByName resolve(const std::vector<Kernel>& kernels, const Program& program, const Compiler& compiler)
 {
-    std::vector<std::string> options = deviceMacros(compiler, program);
-    std::ranges::copy_if(program.options, std::back_inserter(options), [](const std::string& option) {
-        return option.starts_with("-D") || option.starts_with("-cl-std=");
-    });
-    auto parsed = readOpenClTypes(std::string(asText(program.content)), options);
-    TypesByName types;
+    auto parsed = readOpenClTypes(program, deviceMacros(compiler, program));
+    TypesByName types, unprobed;
     for (const Kernel& kernel : kernels) {
         const std::vector<Type>& found = parsed[kernel.name];
         for (std::size_t k = 0; found.size() == kernel.parameters.size() && k < found.size(); ++k) {
             const std::string& name = kernel.parameters[k].type.name;
-            if (needsResolving(kernel.parameters[k]) && found[k].form != Type::Form::Opaque &&
-                name.find_first_of("([") == std::string::npos)
-                types[name] = found[k];
+            if (!needsResolving(kernel.parameters[k]) || found[k].form == Type::Form::Opaque)
+                continue;
+            // The probe cannot spell an array's type or an atomic one, whose layout the language fixes
+            // anyway.
+            (name.find_first_of("([") == std::string::npos && !name.starts_with("atomic_") ? types
+                                                                                           : unprobed)[name] =
+                found[k];
         }
     }
     if (!types.empty())
         measure(types, compiler, program);
+    std::erase_if(unprobed, [](const auto& entry) {
+        return entry.second.form == Type::Form::Struct ||
+               (entry.second.form == Type::Form::Array && !entry.second.element().fields.empty());
+    });
+    types.merge(unprobed);
     return types;
+}
+
+/// Some drivers call every pointer `char*`, above all for SPIR-V. If no pointer has another type, the source
+/// decides; without one, the experiment must give the types.
+void distrustCharPointers(std::vector<Kernel>& kernels, const Program& program)
+{
+    std::vector<Parameter*> pointers;
+    for (Kernel& kernel : kernels) {
+        for (Parameter& parameter : kernel.parameters) {
+            if (parameter.kind == Parameter::Kind::Buffer || parameter.kind == Parameter::Kind::Local)
+                pointers.push_back(&parameter);
+        }
+    }
+    if (pointers.empty() ||
+        std::ranges::any_of(pointers, [](const Parameter* pointer) { return pointer->type.name != "char"; }))
+        return;
+    auto parsed = program.form == Program::Form::Source ? readOpenClTypes(program, {})
+                                                        : std::map<std::string, std::vector<Type>>();
+    for (Kernel& kernel : kernels) {
+        const std::vector<Type>& types = parsed[kernel.name];
+        for (std::size_t k = 0; k < kernel.parameters.size(); ++k) {
+            if (std::ranges::count(pointers, &kernel.parameters[k]) > 0)
+                kernel.parameters[k].type.name =
+                    k < types.size() && types[k].fields.empty() ? types[k].name : "void";
+        }
+    }
 }
 
 } // namespace
 
-void resolveOpenClTypes(std::vector<Kernel>& kernels, const Program& program, const std::string& outline,
-                        const Compiler& compiler)
+void resolveOpenClTypes(std::vector<Kernel>& kernels, const Program& program, const Compiler& compiler)
 {
     static Memo<TypesByName> known(256);
+    distrustCharPointers(kernels, program);
     std::shared_ptr<const TypesByName> types;
     const auto unresolved = [](const Kernel& kernel) {
         return std::ranges::any_of(kernel.parameters, needsResolving);
     };
     if (program.form == Program::Form::Source && std::ranges::any_of(kernels, unresolved)) {
-        const std::string key = compiler.keyOf({.content = toBytes(outline), .options = program.options});
+        const std::string key =
+            compiler.keyOf({.content = toBytes(outlineHash(program, findDeclarations(program))),
+                            .options = program.options});
         if (!(types = known.find(key)))
             types = known.put(key, resolve(kernels, program, compiler));
     }

@@ -6,8 +6,8 @@
 
 namespace ks {
 
-/// `outline` is the source's outlineHash(): the probes run again only if that changes.
-void resolveOpenClTypes(std::vector<Kernel>& kernels, const Program& program, const std::string& outline,
-                        const Compiler& compiler);
+/// The probes run again only if the program changes outside its kernels. A type that cannot be resolved stays
+/// opaque.
+void resolveOpenClTypes(std::vector<Kernel>& kernels, const Program& program, const Compiler& compiler);
 
 } // namespace ks

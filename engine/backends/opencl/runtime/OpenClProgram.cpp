@@ -1,17 +1,46 @@
 #include "engine/backends/opencl/runtime/OpenClProgram.h"
 
+#include "engine/common/base/Hash.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/source/BuildLog.h"
+#include "engine/common/system/ScratchFolder.h"
 
 #include <array>
+#include <filesystem>
 
 namespace ks {
 namespace {
 
+/// NVIDIA's cache of builds goes by this text alone, so it must change with the headers.
+std::string sourceText(const Program& program)
+{
+    const std::string text = mainText(program, program.sources);
+    return needsHeaders(program)
+               ? concat("#define KERNELSCOPE_HEADERS_", contentHash(allCode(program)), '\n', text)
+               : text;
+}
+
+/// Makes a folder with the program's headers the current one. PoCL takes no -I with a space in it, and its
+/// cache would miss if the option changed with each build.
+class HeaderFolder {
+public:
+    explicit HeaderFolder(const Program& program) : m_before(std::filesystem::current_path(m_ignored))
+    {
+        std::filesystem::current_path(writeHeaders(program, m_folder));
+    }
+    ~HeaderFolder() { std::filesystem::current_path(m_before, m_ignored); }
+
+private:
+    std::error_code m_ignored;
+    std::filesystem::path m_before;
+    ScratchFolder m_folder;
+};
+
 ClProgram createProgram(cl_context context, cl_device_id device, const Program& program)
 {
     const OpenClApi& cl = openCl();
-    const std::string content(asText(program.content));
+    const std::string content =
+        program.form == Program::Form::Source ? sourceText(program) : std::string(asText(program.content));
     const char* text = content.c_str();
     const std::size_t size = content.size();
     cl_int code = CL_INVALID_OPERATION;
@@ -85,6 +114,11 @@ OpenClProgram::OpenClProgram(cl_context context, cl_device_id device, const Prog
         options += " -cl-nv-verbose";
     for (const std::string& option : program.options)
         options += ' ' + option;
+    std::optional<HeaderFolder> headers;
+    if (program.form == Program::Form::Source && needsHeaders(program)) {
+        headers.emplace(program);
+        options += " -I.";
+    }
     const cl_int code = cl.clBuildProgram(m_program.get(), 1, &device, options.c_str(), nullptr, nullptr);
     m_build.compiler = concat("OpenCL driver ", deviceText(device, CL_DRIVER_VERSION));
     m_build.log = openClText([&](auto... rest) {

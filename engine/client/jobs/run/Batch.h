@@ -10,6 +10,9 @@ struct Batch {
     std::vector<Target> targets;
     std::vector<Configuration> problemSizes;
     std::optional<Draft> baseline; ///< Each run is interleaved with it.
+    /// If the experiment does not choose among its file's kernels, up to this many of them run. Each result
+    /// then has its kernel's name in its configuration. With 0, the choice is required.
+    std::size_t maxKernels = 256;
 
     std::size_t size() const { return targets.size() * problemSizes.size(); }
 };

@@ -1,6 +1,6 @@
 #include "engine/client/jobs/run/Dispatch.h"
 
-#include "engine/client/arguments/Confirmation.h"
+#include "engine/client/jobs/run/Confirmation.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/client/machines/ReplyValidation.h"
 #include "engine/common/base/Memo.h"

@@ -46,6 +46,12 @@ Inspection inspectExperiment(const Target& target, const Draft& draft, const Ins
     const BuiltProgram& built = prepared.program;
     Inspection inspection{prepared.result.error, built.compiler, prepared.result.diagnostics, built.kernels};
     inspection.built = built.succeeded;
+    inspection.architecture = built.architecture;
+    inspection.unresolved = prepared.result.unresolved;
+    if (!prepared.result.kernelChoices.empty())
+        inspection.error.reset(); // a run takes each in turn
+    inspection.templates = built.templates;
+    inspection.guessedMacros = built.guessedMacros;
     inspection.guessed = prepared.result.guessed;
     inspection.files = built.source.files;
     for (const Variable& variable : built.variables) {

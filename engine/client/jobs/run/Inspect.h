@@ -26,6 +26,10 @@ struct Inspection {
     std::vector<std::string> files; ///< The sources and all that they include, by absolute path.
     /// The kernels are valid. An error is then about the experiment, such as a kernel that is not chosen yet.
     bool built = false;
+    std::string architecture; ///< Empty where the driver chooses.
+    std::vector<KernelTemplate> templates;
+    Value::Table guessedMacros;
+    std::vector<std::string> unresolved;
 };
 
 /// Never throws. A later run of the same draft compiles nothing.

@@ -1,13 +1,13 @@
 #include "engine/client/jobs/run/Preparation.h"
 
 #include "engine/client/arguments/Binding.h"
-#include "engine/client/compile/CompilerOptions.h"
-#include "engine/client/syntax/SourceIndex.h"
 #include "engine/client/catalog/BenchResult.h"
 #include "engine/client/catalog/Requirement.h"
+#include "engine/client/compile/ComputedIncludes.h"
 #include "engine/client/jobs/run/DataFiles.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/client/machines/ReplyValidation.h"
+#include "engine/client/syntax/SourceIndex.h"
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
@@ -61,7 +61,8 @@ public:
                  {experiment.path, 0, 0, "requires"});
 
         // Guessing will need libclang, which can load while the compiler works.
-        const std::jthread loading = experiment.args.empty() ? std::jthread(syntax::SourceIndex::preload) : std::jthread();
+        const std::jthread loading =
+            experiment.args.empty() ? std::jthread(syntax::SourceIndex::preload) : std::jthread();
         const Stopwatch compiling;
         Names names(m_draft.experiment, m_spec.config, m_compiler.site().limits);
         build(m_prepared.program, ownBuildOrder(experiment, names), names);
@@ -123,6 +124,12 @@ private:
         m_result.compiler = m_result.compiler.empty() ? built.compiler : m_result.compiler;
         m_result.diagnostics.insert(m_result.diagnostics.end(), built.diagnostics.begin(),
                                     built.diagnostics.end());
+        auto sources = m_result.sources ? *m_result.sources : std::map<std::string, std::string>();
+        sources.insert(built.source.texts.begin(), built.source.texts.end());
+        m_result.sources = std::make_shared<decltype(sources)>(std::move(sources));
+        for (const Setting& macro : built.guessedMacros)
+            putSetting(m_result.guessedMacros, macro.name, macro.value);
+        std::ranges::copy(built.unresolved, std::back_inserter(m_result.unresolved));
         if (!built.succeeded) {
             const Diagnostic& first =
                 *std::ranges::find(built.diagnostics, Severity::Error, &Diagnostic::severity);
@@ -130,24 +137,18 @@ private:
         }
         std::ranges::copy_if(built.variables, std::back_inserter(m_spec.variables),
                              [&](const Variable& variable) { return names.stated(variable.parameter.name); });
-        noteSource(built, names);
+        noteSource(built);
     }
 
-    void noteSource(const BuiltProgram& built, Names& names)
+    void noteSource(const BuiltProgram& built)
     {
         GuessSource& source = m_sources[built.key];
         if (built.source.text.empty())
             return;
-        const CompilerOptions options = parseCompilerOptions(m_draft.experiment.options, {});
-        syntax::SourceSet& set = source.files;
-        set.language = factsOf(m_compiler.device()).kernelQualifier == "__global__" ? syntax::SourceSet::Language::Cpp : syntax::SourceSet::Language::C;
-        set.mains = {"/kernelscope-source"};
-        set.files[set.mains[0]] = built.source.text;
-        set.macros = options.macros;
-        std::ranges::move(macrosOf(m_draft.experiment, names), std::back_inserter(set.macros));
-        std::ranges::copy_if(options.others, std::back_inserter(set.options), [](const std::string& option) { return option.starts_with("-cl-std="); });
-        std::ranges::copy_if(built.variables, std::back_inserter(source.constants),
-                             [&](const Variable& variable) { return built.constants.contains(variable.parameter.name); });
+        source.files = sourceSetOf(built.program);
+        std::ranges::copy_if(
+            built.variables, std::back_inserter(source.constants),
+            [&](const Variable& variable) { return built.constants.contains(variable.parameter.name); });
     }
 
     void guess()
@@ -160,14 +161,25 @@ private:
             byReason[doubt.reason].push_back(doubt.name);
         }
         for (const auto& [reason, names] : byReason)
-            m_result.warnings.push_back(concat('\'', join(names, "', '"), "' could not be worked out: ", reason));
+            m_result.warnings.push_back(
+                concat('\'', join(names, "', '"), "' could not be worked out: ", reason));
     }
 
     BuiltKernel bind(const BuiltProgram& built, const LaunchSpec& launch, Names& names) const
     {
-        Kernel kernel =
-            chooseKernel(built.kernels, kernelName(launch, names),
-                         launch.place.file.empty() ? Place{built.source.files.at(0)} : launch.place);
+        const Place place = launch.place.file.empty() ? Place{built.source.files.at(0)} : launch.place;
+        const std::string name = kernelToChoose(built, kernelName(launch, names), place);
+        const Experiment& experiment = m_draft.experiment;
+        if (name.empty() && built.ownKernels.size() > 1) {
+            if (experiment.launches.size() <= 1 && experiment.references.empty() &&
+                (experiment.path.empty() || experiment.args.empty()))
+                m_result.kernelChoices = built.ownKernels;
+            fail(Cause::Usage,
+                 concat("there are ", built.ownKernels.size(),
+                        " kernels; name one with --kernel or `kernel`: ", join(built.ownKernels, ", ")),
+                 place);
+        }
+        Kernel kernel = chooseKernel(built.kernels, name, place);
         kernel.occupancy.clear();
         if (!built.named)
             nameByPosition(kernel, launch, m_spec.experiment);

@@ -1,6 +1,6 @@
 #include "engine/client/jobs/run/Run.h"
 
-#include "engine/client/arguments/Confirmation.h"
+#include "engine/client/jobs/run/Confirmation.h"
 #include "engine/client/jobs/run/Dispatch.h"
 #include "engine/client/machines/Buffers.h"
 #include "engine/client/machines/Machine.h"

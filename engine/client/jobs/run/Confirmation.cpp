@@ -1,4 +1,4 @@
-#include "engine/client/arguments/Confirmation.h"
+#include "engine/client/jobs/run/Confirmation.h"
 
 #include "engine/client/jobs/run/Dispatch.h"
 #include "engine/common/base/Hash.h"
@@ -10,8 +10,8 @@
 namespace ks {
 namespace {
 
-constexpr double longestRun = 1.5;      ///< Seconds.
-constexpr double largestTrial = 3e7;    ///< Operations.
+constexpr double longestRun = 1.5;   ///< Seconds.
+constexpr double largestTrial = 3e7; ///< Operations.
 constexpr std::int64_t smallestTrial = 32;
 
 struct TrialVerdict {
@@ -33,7 +33,8 @@ public:
         return prepareRun(m_draft, options, m_compiler);
     }
 
-    /// Grows the trial until the time of the full size can be foreseen to be short, or that of the next is not.
+    /// Grows the trial until the time of the full size can be foreseen to be short, or that of the next is
+    /// not.
     TrialVerdict judge(const Guesses& full) const
     {
         const double allowed = std::min(longestRun, m_timeout / 4);
@@ -44,11 +45,15 @@ public:
         while (trial.guesses.work < full.work) {
             const double work = trial.guesses.work;
             const auto again = [&](std::size_t) { return prepare(scale); };
-            const RunResult result = dispatch({std::move(trial)}, {.timeout = m_timeout, .once = true, .brief = true}, m_compiler, again).at(0);
+            const RunResult result =
+                dispatch({std::move(trial)}, {.timeout = m_timeout, .once = true, .brief = true}, m_compiler,
+                         again)
+                    .at(0);
             if (result.status == RunStatus::Timeout)
                 return {std::max<std::int64_t>(scale / 8, 2)};
             if (result.status == RunStatus::Fault)
-                return {0, concat("with the guessed sizes at ", scale, ", a trial run failed, so they may be tied together wrongly")};
+                return {0, concat("with the guessed sizes at ", scale,
+                                  ", a trial run failed, so they may be tied together wrongly")};
             const double pace = result.time.median * 1e-9 / std::max(work, 1.0);
             if (result.error || !(pace * full.work > allowed))
                 break;
@@ -69,15 +74,16 @@ private:
 
 } // namespace
 
-Preparation confirmGuesses(Preparation prepared, const Draft& draft, PreparationOptions options, double timeout,
-                           const Compiler& compiler)
+Preparation confirmGuesses(Preparation prepared, const Draft& draft, PreparationOptions options,
+                           double timeout, const Compiler& compiler)
 {
     static Memo<TrialVerdict> known(256);
     const RunResult& result = prepared.result;
     if (result.error || prepared.guesses.size.scale < 4 || options.size.scale > 0)
         return prepared;
-    std::string key = concat(result.machine, result.deviceId, ' ', timeout, tomlText({prepared.spec.experiment.args}),
-                             tomlText({result.guessed}), describe(result.config));
+    std::string key =
+        concat(result.machine, result.deviceId, ' ', timeout, tomlText({prepared.spec.experiment.args}),
+               tomlText({result.guessed}), describe(result.config));
     for (const BuiltKernel& launch : prepared.spec.launches)
         key += ' ' + launch.kernel.name;
     const Trials trials(draft, options, timeout, compiler);
@@ -109,7 +115,8 @@ void blameGuesses(RunResult& result)
             result.unresolved.push_back(buffer.name);
     }
     if (std::ranges::any_of(result.buffers, &BufferResult::writable))
-        result.warnings.emplace_back("with the guessed arguments the kernel changed nothing, so they are probably not what it expects");
+        result.warnings.emplace_back("with the guessed arguments the kernel changed nothing, so they are "
+                                     "probably not what it expects");
 }
 
 } // namespace ks
