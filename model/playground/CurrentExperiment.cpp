@@ -4,6 +4,9 @@
 #include "engine/client/experiment/Overrides.h"
 #include "engine/client/experiment/TomlPatch.h"
 #include "engine/client/experiment/TomlReader.h"
+#include "engine/client/files/Installation.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/source/Tokens.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -43,6 +46,8 @@ CurrentExperiment::CurrentExperiment(OpenFiles& files) : m_files(files)
     connect(&files, &OpenFiles::edited, this, [this](const Document* document) {
         if (document && document == m_document)
             read();
+        else if (document && m_document)
+            leaveTemplate(*document);
         if (m_document && (!document || document == m_document || !document->isExperiment()))
             emit edited();
     });
@@ -110,7 +115,7 @@ std::map<std::string, std::string> CurrentExperiment::texts() const
     std::map<std::string, std::string> texts;
     for (const Document* document : m_files.documents()) {
         if (document == m_document || uses(document->path()))
-            texts[document->path()] = document == m_document ? textWithGuesses() : document->text();
+            texts[document->path()] = document->text();
     }
     return texts;
 }
@@ -132,12 +137,38 @@ void CurrentExperiment::learn(const std::vector<std::string>& files, Value::Tabl
     m_files.watchAlso(files);
 }
 
-/// A bare kernel's arguments are written down with the first change, which then changes nothing else.
-std::string CurrentExperiment::textWithGuesses() const
+/// A template's settings are for its own kernel, and give way to guesses once the user writes another.
+void CurrentExperiment::leaveTemplate(const Document& source)
 {
-    std::string toml = m_document->text();
-    for (const Setting& guess : isBare() ? m_guessed : Value::Table())
-        toml = withSetting(toml, {"args", guess.name}, guess.value);
+    const bool isUntouched = m_document->home() == Document::Home::Unplaced && !m_document->isModified() &&
+                             m_document->path().starts_with(dataDir() + "/untitled/");
+    if (!isUntouched || !m_experiment || !source.isModified() || !uses(source.path()))
+        return;
+    // One that shows tuning keeps them for as long as the kernel uses its macros.
+    const auto isUsed = [&](const Setting& define) { return mentions(source.text(), define.name); };
+    if (std::ranges::any_of(m_experiment->defines, isUsed))
+        return;
+    m_document->change(withSetting("format = 1\n", {"source"}, *value({"source"})));
+}
+
+/// Setting one part of an argument states the argument, so its other parts are written down as they were
+/// guessed. A buffer's size is not: it goes on following the kernel.
+std::string CurrentExperiment::textWithGuessFor(const KeyPath& path) const
+{
+    const Value* guess = path.size() > 2 && path[0] == "args" ? findSetting(m_guessed, path[1]) : nullptr;
+    if (!guess || !guess->table() || (value({"args", path[1]}) && !isBare()))
+        return m_document->text();
+    Value::Table keys = *guess->table();
+    std::erase_if(keys, [&](const Setting& key) {
+        return key.value.place.key == concat("args.", path[1], '.', key.name) && (key.name == "count" || key.name == "shape");
+    });
+    std::string toml = withSetting(m_document->text(), {"args", path[1]}, {keys});
+    // The buffers that a struct's pointers name go with it.
+    for (const Setting& key : keys) {
+        const Value* buffer = key.value.text() ? findSetting(m_guessed, *key.value.text()) : nullptr;
+        if (buffer && buffer->table())
+            toml = withSetting(toml, {"args", *key.value.text()}, *buffer);
+    }
     return toml;
 }
 
@@ -145,7 +176,7 @@ void CurrentExperiment::set(const KeyPath& path, const std::optional<Value>& val
                             const std::string& gesture)
 {
     if (m_root)
-        m_document->change(patched(textWithGuesses(), path, value), gesture);
+        m_document->change(patched(value ? textWithGuessFor(path) : m_document->text(), path, value), gesture);
 }
 
 std::string CurrentExperiment::relativePath(const std::string& path) const
@@ -161,7 +192,7 @@ void CurrentExperiment::setInputFile(const std::string& buffer, const std::strin
 {
     if (!m_root)
         return;
-    std::string toml = patched(textWithGuesses(), {"args", buffer, "file"}, Value{relativePath(path)});
+    std::string toml = patched(m_document->text(), {"args", buffer, "file"}, Value{relativePath(path)});
     for (const char* key : {"count", "shape"})
         toml = withoutSetting(toml, {"args", buffer, key});
     m_document->change(toml);

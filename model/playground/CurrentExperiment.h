@@ -28,6 +28,7 @@ public:
     std::map<std::string, std::string> openExperiments() const;
     /// What the compiler found: the files that are included, and the arguments that a run guesses.
     void learn(const std::vector<std::string>& files, Value::Table guessed);
+    /// Guesses stay out of the text, so that they follow the kernel until the user sets a value.
     const Value::Table& guessed() const { return m_guessed; }
 
     /// No value removes the setting. A key that it rules out goes too. See Document::change for `gesture`.
@@ -50,7 +51,8 @@ private:
     void read();
     bool uses(const std::string& path) const;
     bool isBare() const;
-    std::string textWithGuesses() const;
+    void leaveTemplate(const Document& source);
+    std::string textWithGuessFor(const KeyPath& path) const;
 
     OpenFiles& m_files;
     Document* m_document = nullptr;

@@ -68,8 +68,10 @@ FormGroup bufferGroup(const Parameter& parameter, const KeyPath& path, const Cur
         true,
         parameter.readOnly};
     const auto has = [&](const char* key) { return experiment.value(path / key) != nullptr; };
-    offer(group, path, "count", Kind::Expression, !has("shape") && !has("file") && !isImage);
-    offer(group, path, "shape", Kind::List, isImage, Form::tr("rows, columns"));
+    const Value* guess = findSetting(experiment.guessed(), path.back());
+    const bool isShaped = isImage || (guess && findValue(*guess, {"shape"}));
+    offer(group, path, "count", Kind::Expression, !has("shape") && !has("file") && !isShaped);
+    offer(group, path, "shape", Kind::List, isShaped && !has("file"), Form::tr("rows, columns"));
     const auto offerContents = [&](const char* key, bool primary, const QString& hint) {
         const Value* value = experiment.value(path / key);
         if (parameter.type.form == Type::Form::Struct && (!value || value->table()))
@@ -138,10 +140,16 @@ std::vector<Parameter> parametersInUse(const Experiment& experiment, const Inspe
     return parameters;
 }
 
-FormGroup launchGroup(const CurrentExperiment& experiment, const KeyPath& path, const QStringList& kernels)
+FormGroup launchGroup(const CurrentExperiment& experiment, const KeyPath& path, const QStringList& kernels,
+                      const Value::Table& guessed)
 {
     FormGroup group;
-    const auto has = [&](const char* key) { return experiment.value(path / key) != nullptr; };
+    const auto guessFor = [&](const std::string& key) {
+        const std::string place = concat(path[0], '.', path.size() > 1 ? path[1] : "0", '.', key);
+        const auto found = std::ranges::find(guessed, place, [](const Setting& guess) { return guess.value.place.key; });
+        return found == guessed.end() ? nullptr : &found->value;
+    };
+    const auto has = [&](const char* key) { return experiment.value(path / key) || guessFor(key); };
     const bool countsBlocks =
         experiment.experiment() && factsOf(backendOf(*experiment.experiment())).countsBlocks;
     const bool inBlocks = has("grid") || (countsBlocks && !has("global"));
@@ -161,6 +169,12 @@ FormGroup launchGroup(const CurrentExperiment& experiment, const KeyPath& path, 
     offer(group, path, "args", Kind::Expression, false, "{ src = \"tmp\" }");
     if (path[0] == "reference")
         offer(group, path, "source", Kind::File);
+    for (FormField& field : group.fields) {
+        if (const Value* guess = guessFor(field.path.back())) {
+            field.hint = fieldText(field, guess);
+            field.primary = field.kind != Kind::Flag;
+        }
+    }
     return group;
 }
 
@@ -210,6 +224,13 @@ std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const 
                                                     : Form::tr("variable");
         group.removable = {"args", name};
     }
+    // Sizes that no parameter carries, but that the guesses are stated in.
+    for (const auto& [name, guess] : experiment.guessed()) {
+        if (seen.insert(name).second && guess.text()) {
+            groups.push_back(groupOf({name}, name, experiment));
+            groups.back().subtitle = Form::tr("variable");
+        }
+    }
     const Value guessed{Value::Table{{"args", {experiment.guessed()}}}};
     for (FormGroup& group : groups) {
         for (FormField& field : group.fields) {
@@ -234,7 +255,7 @@ std::vector<FormGroup> launchForm(const CurrentExperiment& experiment, const Ins
         for (std::size_t k = 0; k < count; ++k) {
             const KeyPath path =
                 value && value->table() ? KeyPath{section} : KeyPath{section, std::to_string(k)};
-            FormGroup& group = groups.emplace_back(launchGroup(experiment, path, kernels));
+            FormGroup& group = groups.emplace_back(launchGroup(experiment, path, kernels, inspection.guessed));
             group.title = (section == "launch" ? Form::tr("Launch") : Form::tr("Reference")) +
                           (count > 1 ? qt(concat(' ', k + 1)) : "");
             group.removable = count > 1 || section == "reference" ? path : KeyPath();

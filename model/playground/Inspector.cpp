@@ -1,5 +1,7 @@
 #include "model/playground/Inspector.h"
 
+#include "engine/client/arguments/Guess.h"
+
 namespace ks {
 
 Inspector::Inspector(Engine& engine, CurrentExperiment& experiment, const DeviceChoice& devices)
@@ -60,11 +62,10 @@ void Inspector::accept(Inspection inspection)
     }
     if (inspection.files.empty())
         inspection.files = std::move(m_inspection.files);
-    // What the launch was guessed to be is not an entry of [args].
-    std::erase_if(inspection.guessed,
-                  [](const Setting& guess) { return guess.name == "global" || guess.name == "shared"; });
     m_inspection = std::move(inspection);
-    m_experiment.learn(m_inspection.files, m_inspection.guessed);
+    Value::Table arguments = m_inspection.guessed;
+    std::erase_if(arguments, isLaunchKey);
+    m_experiment.learn(m_inspection.files, std::move(arguments));
     emit changed();
 }
 

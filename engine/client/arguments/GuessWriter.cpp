@@ -90,9 +90,9 @@ void GuessWriter::writeArgument(const Parameter& parameter, std::optional<Number
     if (!isNew)
         return;
     const Type& type = parameter.type;
-    if (given && type.form == Type::Form::Scalar && isFloatingPoint(type.scalar))
-        return state(name, {numberText(toDouble(*given))}, "as the host code passes it");
     const auto inferred = std::ranges::find(m_inference.values, name, &guessing::InferredValue::name);
+    if (given && inferred == m_inference.values.end() && type.form == Type::Form::Scalar)
+        return state(name, {numberText(toDouble(*given))}, "as the host code passes it");
     state(name, valueFor(name, type),
           inferred != m_inference.values.end() ? inferred->reason
           : type.form == Type::Form::Struct || !isFloatingPoint(type.scalar) ? "each part by how the kernel uses it"
@@ -164,6 +164,8 @@ void GuessWriter::completeBuffer(const std::string& entry, const std::string& na
         type = memory.castTo.value_or(scalarType(memory.read || memory.written ? Scalar::UInt8 : Scalar::Float));
         stateKey(entry, "type", {type.name});
     }
+    if (!has("type") && !has("file") && !memory.pixelType.empty())
+        stateKey(entry, "type", {memory.pixelType});
     if (type.form == Type::Form::Pointer)
         return doubt(entry, "it holds pointers to further buffers");
     const bool isOnlyUpdated = memory.written && memory.read && guessing::soundsLikeOutput(name) &&
@@ -189,7 +191,7 @@ Value GuessWriter::fillFor(const guessing::InferredBuffer& buffer, const Type& t
     if (type.form == Type::Form::Array)
         return type.element().form == Type::Form::Struct ? Value{"0"} : fillFor(buffer, type.element());
     if (buffer.memory.kind == guessing::Memory::Kind::Image)
-        return {buffer.memory.holdsIntegers ? "randint(0, 100)" : "random(0, 1)"};
+        return {buffer.memory.pixelType.empty() ? "random(0, 1)" : "randint(0, 100)"};
     if (type.form >= Type::Form::Struct || isFloatingPoint(type.scalar))
         return {"random(0, 1)"};
     if (type.scalar == Scalar::Bool || !type.enumerators.empty())

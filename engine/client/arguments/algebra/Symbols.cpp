@@ -1,8 +1,21 @@
 #include "engine/client/arguments/algebra/Symbols.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace ks::guessing {
+namespace {
+
+/// The greatest common divisor of the coefficients.
+std::int64_t contentOf(const Polynomial& value)
+{
+    std::int64_t divisor = 0;
+    for (const auto& [monomial, coefficient] : value.terms())
+        divisor = std::gcd(divisor, coefficient);
+    return divisor;
+}
+
+} // namespace
 
 SymbolId Symbols::add(Symbol symbol)
 {
@@ -61,6 +74,8 @@ Polynomial Symbols::quotient(const Polynomial& a, const Polynomial& b)
         return unknown(originsOf(a));
     if (dividend && divisor)
         return *dividend / *divisor - (*dividend % *divisor != 0 && (*dividend < 0) != (*divisor < 0));
+    if (const std::int64_t shared = std::gcd(contentOf(a - a.constantTerm()), contentOf(b)); shared > 1 && !varies(a))
+        return quotient((a - a.constantTerm()).dividedBy(shared).first + quotient(a.constantTerm(), shared), b.dividedBy(shared).first);
     auto [whole, rest] = a.dividedBy(b);
     if (divisor > 0 && !varies(rest) && (rest.constantTerm() + 1) % *divisor == 0) {
         whole += (rest.constantTerm() + 1) / *divisor;

@@ -13,6 +13,7 @@ namespace ks::guessing {
 struct Fact {
     Polynomial value;
     bool isNonZero = false;
+    bool isVague = false; ///< It stands for a condition that cannot be put that way.
 };
 
 using Facts = std::vector<std::size_t>; ///< Indices for Symbols::fact().

@@ -37,6 +37,15 @@ void Planner::boundLoadedValues()
         const Polynomial items = m_guards[0] ? m_guards[0]->extent : itemsAlong(0);
         m_fills[memory] = {use.second || (use.first && !m_guards[0]) || items.asConstant() ? 64 : items, use.first};
     }
+    for (const Limit& limit : m_trace.limits) {
+        for (const SymbolId id : m_symbols.within(limit.index)) {
+            if (!isLoaded(id))
+                continue;
+            Polynomial& bound = m_fills[m_symbols[id].memory].first;
+            const std::int64_t stride = std::abs(limit.index.split(id).first.asConstant().value_or(0));
+            bound = std::min(stride > 0 ? std::max<std::int64_t>(limit.extent / stride, 1) : 64, bound.asConstant().value_or(limit.extent));
+        }
+    }
     for (SymbolId id = 0; id < m_symbols.size(); ++id) {
         if (const auto fill = m_fills.find(m_symbols[id].memory); isLoaded(id) && fill != m_fills.end()) {
             m_symbols[id].lower = fill->second.second ? 0 : fill->second.first;
@@ -75,18 +84,21 @@ void Planner::extend(Reach& reach, const Access& access, const Polynomial& lowes
     const std::int64_t elementSize = memory.castTo ? static_cast<std::int64_t>(memory.castTo->size) : memory.kind == Memory::Kind::Shared ? 1 : memory.elementSize;
     reach.ends.resize(std::max(reach.ends.size(), access.index.size()));
     for (std::size_t axis = 0; axis < access.index.size(); ++axis) {
-        const auto last = upperBound(m_symbols, access.index[axis], access.facts);
+        const auto [elements, bytes] = access.index[axis].dividedBy(isFlat ? elementSize : 1);
+        const std::int64_t unit = bytes == 0 && isFlat ? elementSize : 1;
+        const auto last = upperBound(m_symbols, bytes == 0 ? elements : access.index[axis], access.facts);
         if (!last) {
             reach.unbounded = reach.unbounded.value_or(0) | m_symbols.originsOf(access.index[axis]);
             continue;
         }
-        const Polynomial end = isFlat ? m_symbols.ceiling(*last + access.size, elementSize) : *last + 1;
+        const Polynomial end = isFlat ? m_symbols.ceiling(*last * unit + access.size, elementSize) : *last + 1;
         reach.ends[axis] = reach.ends[axis] ? m_symbols.larger(*reach.ends[axis], end) : end;
     }
     // Only for a plain sum of ids and counters is the lowest index one that is really reached.
     const auto isPlain = [&](SymbolId id) { return !m_symbols[id].varies || m_symbols[id].kind <= Symbol::Kind::Counter; };
     const bool mayBeNegative = std::ranges::any_of(lowest.terms(), [](const auto& term) { return term.second < 0; });
-    if (memory.kind != Memory::Kind::Buffer || !isFlat || !mayBeNegative || !std::ranges::all_of(lowest.symbols(), isPlain))
+    if (memory.kind != Memory::Kind::Buffer || !isFlat || !mayBeNegative || !std::ranges::all_of(lowest.symbols(), isPlain) ||
+ std::ranges::any_of(access.facts, [&](std::size_t fact) { return m_symbols.fact(fact).isVague; }))
         return;
     if (const auto first = lowerBound(m_symbols, lowest, access.facts); first && m_symbols.evaluate(*first) < 0)
         reach.start = m_symbols.quotient(*first, elementSize);
@@ -102,7 +114,7 @@ std::vector<Polynomial> Planner::pitchesOf(std::size_t memory) const
         for (const auto& [monomial, coefficient] : access.index[0].terms()) {
             for (const SymbolId id : m_symbols.varies({monomial, 1}) ? monomial : Polynomial::Monomial()) {
                 const auto axis = std::ranges::find(m_trace.axes, id, &Axis::groups);
-                if (axis != m_trace.axes.end() && std::ranges::none_of(monomial, [&](SymbolId one) { return m_symbols[one].kind == Symbol::Kind::Counter; }))
+                if (axis != m_trace.axes.end())
                     found.insert(Polynomial::of(id) * axis->localSize);
                 else if (!m_symbols[id].varies && !quantitiesIn(Polynomial::of(id)).empty() && m_symbols.evaluate(Polynomial::of(id)) > 1)
                     found.insert(Polynomial::of(id));
@@ -146,7 +158,9 @@ std::vector<Polynomial> Planner::shapeOf(std::size_t index)
         std::optional<Polynomial> size = axis < reach.ends.size() ? reach.ends[axis] : std::nullopt;
         const bool isLaunched = axis < 3 && m_trace.uses(groupIdOrigin(axis));
         // A sampler copes with coordinates past an image's edge, so an input is as large as the launch.
-        if (isImage && !memory.written && isLaunched && (!size || m_symbols.within(*size).contains(m_trace.axes[axis].groups)))
+        if (isImage && !memory.written && isLaunched && (!size || std::ranges::any_of(m_trace.accesses, [&](const Access& access) {
+                return access.memory == index && axis < access.index.size() && (m_symbols.originsOf(access.index[axis]) & groupIdOrigin(axis));
+            })))
             size = m_guards[axis] ? m_guards[axis]->extent : itemsAlong(axis);
         if (const auto asked = m_trace.askedSizes.find(axis); asked != m_trace.askedSizes.end())
             size = size && (!isImage || memory.written) && m_symbols.evaluate(*size - Polynomial::of(asked->second)) > 0 ? *size : Polynomial::of(asked->second);

@@ -25,7 +25,8 @@ std::optional<Planner::Guard> Planner::guardIn(const Fact& fact, std::size_t axi
                 return std::nullopt;
         }
         // What is subtracted, such as a border, only makes the launch larger than it must be.
-        if (coefficient > 0 && !monomial.empty())
+        const bool isBorder = monomial.size() == 1 && roleOf(monomial[0]) == Role::Window;
+        if (coefficient > 0 && !monomial.empty() && !isBorder)
             extent += term;
     }
     if (extent == 0)
@@ -142,7 +143,7 @@ std::optional<SymbolId> Planner::unusedSize(std::optional<std::size_t> axis)
             const bool isUnused = quantity.role == Role::Stated ? !m_evidence.inIndices.contains(integer.symbol) : quantity.role <= Role::Setting && quantity.scales;
             const auto suggested = axisSuggestedBy(integer.name);
             const bool isTaken = std::ranges::any_of(m_trace.axes, [&](const Axis& other) { return m_symbols.within(m_symbols[other.groups].definition.value_or(0)).contains(integer.symbol); });
-            if (!isUnused || isTaken || !soundsLikeSize(integer.name) || (byAxis ? !axis || suggested != axis : suggested && axisCount() > 1))
+            if (!isUnused || isTaken || isFloatingPoint(integer.type.scalar) || !soundsLikeSize(integer.name) || (byAxis ? !axis || suggested != axis : suggested && axisCount() > 1))
                 continue;
             quantity.role = std::max(quantity.role, Role::Extent);
             return integer.symbol;
@@ -239,6 +240,8 @@ void Planner::defaultExtent(std::size_t axis)
     std::vector<SymbolId> sizes;
     for (const IntegerArgument& integer : m_trace.integers) {
         const bool isSize = roleOf(integer.symbol) == Role::Stated ? m_evidence.inIndices.contains(integer.symbol) && m_symbols[integer.symbol].value > 3 : m_quantities[integer.symbol].scales;
+        if (isFloatingPoint(integer.type.scalar))
+            continue;
         if (isSize || (m_symbols[integer.symbol].definition && roleOf(integer.symbol) > Role::Pitch))
             sizes.push_back(integer.symbol);
     }

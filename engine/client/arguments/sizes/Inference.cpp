@@ -34,6 +34,7 @@ Planner::Planner(KernelTrace trace, GroupChoice group, const Kernel& kernel, Sta
 Inference Planner::plan()
 {
     takeStated();
+    rolesFromLoops();
     for (std::size_t axis = 0; axis < 3; ++axis)
         findGuard(axis);
     assignRoles();
@@ -72,13 +73,15 @@ void Planner::takeStated()
         const auto position = static_cast<std::size_t>(parameter - m_kernel.parameters.begin());
         const auto& given = m_options.host.arguments;
         if (given.size() == m_kernel.parameters.size() && position < given.size() && given[position])
-            quantity.hostValue = std::trunc(toDouble(*given[position]));
+            quantity.hostValue = std::ceil(toDouble(*given[position]));
         symbol.value = 1024;
         if (const auto reference = m_stated.reference(integer.name)) {
             quantity.role = Role::Stated;
             symbol.name = *reference;
-            symbol.value = m_stated.number({*reference}).value_or(symbol.value);
+            symbol.value = std::ceil(m_stated.number({*reference}).value_or(symbol.value));
         }
+        if (isFloatingPoint(integer.type.scalar))
+            symbol.name = concat("(int)ceil(", symbol.name, ')');
     }
     const bool isFlat = std::ranges::count(m_group.isAdjustable, true) == 1;
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -130,7 +133,7 @@ Planner::Role Planner::roleOf(SymbolId id) const
 /// An integer that is still ours to choose.
 bool Planner::isOpen(SymbolId id) const
 {
-    return m_quantities.contains(id) && roleOf(id) != Role::Stated && !m_symbols[id].definition &&
+    return m_quantities.contains(id) && roleOf(id) != Role::Stated && !m_symbols[id].definition && !m_quantities.at(id).isReal &&
            std::ranges::count(m_trace.axes, Polynomial::of(id), &Axis::localSize) == 0;
 }
 
@@ -154,7 +157,10 @@ bool Planner::define(SymbolId id, const Polynomial& definition, const std::strin
 {
     if (m_symbols.varies(definition) || m_symbols.within(m_symbols.expanded(definition, {id})).contains(id))
         return false;
-    m_symbols[id].definition = definition;
+    // A long way to write a small number helps nobody.
+    const auto value = static_cast<std::int64_t>(std::clamp(m_symbols.evaluate(definition), -1e9, 1e9));
+    const bool isConstant = roleOf(id) == Role::Offset && m_symbols.isAlwaysAtLeast(definition, value) && m_symbols.isAlwaysAtLeast(value, definition) && value <= 4;
+    m_symbols[id].definition = isConstant ? value : definition;
     if (m_quantities.contains(id)) {
         m_quantities[id].reason = reason;
         m_quantities[id].scales = false;
@@ -183,17 +189,22 @@ void Planner::doubt(const std::string& name, const std::string& reason)
         m_result.doubts.push_back({name, reason});
 }
 
+Polynomial Planner::withoutAxes(const Polynomial& value, std::set<SymbolId> kept)
+{
+    for (const auto& [id, quantity] : m_quantities)
+        kept.insert(id);
+    return m_symbols.expanded(value, kept);
+}
+
 /// A stated launch that names a guessed size is followed by buffers, but cannot define that size.
 std::string Planner::text(const Polynomial& value, bool followsLaunch)
 {
     std::set<SymbolId> kept;
-    for (const auto& [id, quantity] : m_quantities)
-        kept.insert(id);
     for (const Axis& axis : m_trace.axes) {
         if (followsLaunch && !m_symbols[axis.groups].name.empty())
             kept.insert(axis.groups);
     }
-    const Polynomial plain = m_symbols.expanded(value, kept);
+    const Polynomial plain = withoutAxes(value, kept);
     m_mentioned.merge(m_symbols.within(plain));
     return m_symbols.text(plain);
 }
@@ -219,7 +230,7 @@ void Planner::describeValues()
         return symbol.definition ? text(*symbol.definition, false) : sizeNumberText(symbol.value);
     };
     for (const IntegerArgument& integer : m_trace.integers) {
-        if (roleOf(integer.symbol) != Role::Stated)
+        if (roleOf(integer.symbol) != Role::Stated && !m_quantities[integer.symbol].isReal)
             m_result.values.push_back({integer.name, valueText(integer.symbol), m_quantities[integer.symbol].reason});
     }
     // A helper's definition may mention another helper.

@@ -85,7 +85,7 @@ std::string usualRealFor(const std::string& name)
     if (hasPartOf(name, {"momentum", "decay", "beta1", "beta2"}))
         return "0.9";
     // Inputs lie between 0 and 1.
-    if (hasPartOf(name, {"prob", "thresh", "cutoff", "ratio"}))
+    if (hasPartOf(name, {"prob", "thresh", "cutoff"}) || hasWordOf(name, "ratio"))
         return "0.5";
     return hasWordOf(name, "min low lower lo") ? "0.0" : "1.0";
 }

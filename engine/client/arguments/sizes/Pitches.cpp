@@ -5,6 +5,7 @@
 #include "engine/common/base/Text.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -24,6 +25,11 @@ Polynomial commonFactor(const Symbols& symbols, const Polynomial& sum)
         divisor = std::gcd(divisor, coefficient);
     }
     return {shared, divisor};
+}
+
+int slowestAxis(Origins origins)
+{
+    return static_cast<int>(std::bit_width((origins | origins >> 3) & 7));
 }
 
 /// `round_up(n, 256)` becomes `n`.
@@ -77,7 +83,8 @@ std::optional<std::pair<Polynomial, Polynomial>> Planner::rowOf(SymbolId pitch, 
         const std::vector<SymbolId> sizes = quantitiesIn(commonFactor(m_symbols, term));
         const auto isOuter = [&](SymbolId id) { return !factor.has(id) && isOpen(id) && roleOf(id) == Role::Pitch; };
         const bool repeats = std::ranges::any_of(monomial, [&](SymbolId id) { return m_symbols[id].varies && position.has(id); });
-        if (!monomial.empty() && !repeats && std::ranges::none_of(sizes, isOuter) && sizes.size() <= quantitiesIn(factor).size() + 1)
+        const bool isSlower = !sizes.empty() && slowestAxis(m_symbols.originsOf(term)) > slowestAxis(m_symbols.originsOf(position)) && (m_symbols.originsOf(position) & idOrigins) != 0;
+        if (!monomial.empty() && !repeats && !isSlower && std::ranges::none_of(sizes, isOuter) && sizes.size() <= quantitiesIn(factor).size() + 1)
             column += term;
     }
     const auto last = upperBound(m_symbols, column, facts);
@@ -99,7 +106,7 @@ void Planner::solvePitch(SymbolId pitch)
             const auto row = rowOf(pitch, access.index[0], access.facts);
             if (!row)
                 continue;
-            const Polynomial length = row->second + access.size, available = row->first * Polynomial::of(pitch);
+            const Polynomial length = withoutAxes(row->second + access.size), available = row->first * Polynomial::of(pitch);
             const std::vector<SymbolId> parts = length.symbols();
             const auto axis = std::find_if(parts.rbegin(), parts.rend(), [&](SymbolId id) { return isAxisOpen(id); });
             const auto [step, rest] = axis == parts.rend() ? std::pair<Polynomial, Polynomial>() : length.split(*axis);

@@ -33,9 +33,11 @@ private:
         Role role = Role::None;
         std::string reason;
         bool isHelper = false;
+        bool isReal = false; ///< A floating-point argument that is no size; its symbol is its value rounded up.
         bool scales = false; ///< It is a size that is free to choose.
         double cap = 1 << 20;
         std::optional<double> hostValue;
+        double usualValue = 3; ///< Of a window.
     };
 
     /// A guard of the form `step * group + … < extent`.
@@ -61,6 +63,8 @@ private:
     Polynomial itemsAlong(std::size_t axis) const;
     std::size_t axisCount() const;
     void doubt(const std::string& name, const std::string& reason);
+    /// With the numbers of groups replaced by their definitions, but for those that `kept` names.
+    Polynomial withoutAxes(const Polynomial& value, std::set<SymbolId> kept = {});
     std::string text(const Polynomial& value, bool followsLaunch = true);
     void describeLaunch();
     void describeValues();

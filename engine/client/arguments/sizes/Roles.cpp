@@ -2,6 +2,7 @@
 #include "engine/client/arguments/algebra/Bounds.h"
 #include "engine/client/arguments/sizes/NameHints.h"
 #include "engine/client/arguments/sizes/Planner.h"
+#include "engine/common/base/Text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,10 +13,15 @@ void Planner::assignRoles()
 {
     rolesFromIndices();
     rolesFromConditions();
-    rolesFromLoops();
     for (const std::optional<Guard>& guard : m_guards) {
-        if (guard)
-            promote(guard->extent, Role::Extent, 1);
+        if (!guard)
+            continue;
+        // A loop's bound that also scales the id is the share of one work-item.
+        for (const SymbolId id : quantitiesIn(guard->step)) {
+            if (roleOf(id) == Role::Length)
+                m_quantities[id] = {.role = Role::Window, .reason = "the share of one work-item, so it is small", .hostValue = m_quantities[id].hostValue, .usualValue = 4};
+        }
+        promote(guard->extent, Role::Extent, 1);
     }
     applyNameHints();
     giveFirstValues();
@@ -114,7 +120,7 @@ void Planner::applyNameHints()
             quantity.role = Role::Setting;
         } else if (setting && quantity.role >= Role::Offset) {
             quantity.role = Role::Window;
-            quantity.hostValue = quantity.hostValue.value_or(*setting);
+            quantity.usualValue = static_cast<double>(*setting);
             quantity.reason = "its name suggests a setting of a filter";
         } else if (quantity.role == Role::Repeats && soundsLikeSize(integer.name) && !soundsLikeIterationLimit(integer.name)) {
             quantity.role = Role::Length;
@@ -141,6 +147,11 @@ void Planner::giveFirstValues()
         const Role role = quantity.role;
         if (role == Role::Stated)
             continue;
+        quantity.isReal = isFloatingPoint(integer.type.scalar) && role != Role::Extent && role != Role::Window && role != Role::Length && role != Role::Repeats;
+        if (quantity.isReal) {
+            value = std::ceil(quantity.hostValue.value_or(parseDouble(usualRealFor(integer.name)).value_or(1)));
+            continue;
+        }
         const bool isPlain = integer.type.scalar != Scalar::Bool && integer.type.enumerators.empty();
         const bool isNamedSize = role <= Role::Setting && isPlain && soundsLikeSize(integer.name) && !filterSettingFor(integer.name);
         quantity.scales = isNamedSize || (role >= Role::Limit && role != Role::Repeats && role != Role::Window);
@@ -151,13 +162,13 @@ void Planner::giveFirstValues()
             continue;
         value = !integer.type.enumerators.empty() ? static_cast<double>(integer.type.enumerators[0].value)
                 : role == Role::Offset            ? 0
-                : role == Role::Window            ? 3
+                : role == Role::Window ? quantity.usualValue
                 : role == Role::Repeats           ? (soundsLikeIterationLimit(integer.name) ? 100 : 16)
                 : isPlain                         ? static_cast<double>(usualIntegerFor(integer.name))
                                                   : 1;
         if (quantity.hostValue && std::abs(*quantity.hostValue) <= (role >= Role::Offset ? 1024 : quantity.cap)) {
             value = *quantity.hostValue;
-            quantity.reason = filterSettingFor(integer.name) ? quantity.reason : "as the host code passes it";
+            quantity.reason = "as the host code passes it";
         }
     }
 }
@@ -189,17 +200,21 @@ void Planner::settleOffsets()
     }
 }
 
-/// Gives switches and offsets the values under which the most writes are reached.
+/// Gives switches and offsets the values under which the most buffers are written.
 void Planner::settleBranches()
 {
+    const auto isFalse = [&](std::size_t index) {
+        const Fact& fact = m_symbols.fact(index);
+        const double value = m_symbols.evaluate(fact.value);
+        return !m_symbols.varies(fact.value) && (fact.isNonZero ? value == 0 : value < 0);
+    };
     const auto missedWrites = [&] {
-        return std::ranges::count_if(m_trace.accesses, [&](const Access& access) {
-            return access.writes && m_trace.memories[access.memory].isArgument() && std::ranges::any_of(access.facts, [&](std::size_t index) {
-                       const Fact& fact = m_symbols.fact(index);
-                       const double value = m_symbols.evaluate(fact.value);
-                       return !m_symbols.varies(fact.value) && (fact.isNonZero ? value == 0 : value < 0);
-                   });
-        });
+        std::map<std::size_t, bool> reached;
+        for (const Access& access : m_trace.accesses) {
+            if (access.writes && m_trace.memories[access.memory].isArgument())
+                reached[access.memory] |= std::ranges::none_of(access.facts, isFalse);
+        }
+        return std::ranges::count_if(reached, [](const auto& entry) { return !entry.second; });
     };
     for (const IntegerArgument& integer : m_trace.integers) {
         const Quantity& quantity = m_quantities[integer.symbol];

@@ -96,7 +96,7 @@ std::optional<Operand> Tracer::integerCall(const std::string& name, const Argume
         return either(arguments[1], b.outcomes->first, a, b.outcomes->second);
     if (name == "abs" && a.fields.empty() && !a.isReal)
         return Operand{m_symbols.maximum(a.number, -a.number)};
-    if (mentions("floor floorf trunc truncf round roundf rint rintf __builtin_expect", name))
+    if (mentions("ceil ceilf floor floorf trunc truncf round roundf rint rintf __builtin_expect", name))
         return a;
     // Another lane's value has the same range as this lane's.
     if (name.starts_with("__shfl") && arguments.size() > 1)
@@ -179,7 +179,7 @@ std::optional<Operand> Tracer::imageCall(const std::string& name, const Argument
             access.index.push_back(place->number);
     }
     (access.writes ? memory.written : memory.read) = true;
-    memory.holdsIntegers = name.ends_with('i');
+    memory.pixelType = name.ends_with("imageui") ? "uint" : name.ends_with("imagei") ? "int" : "";
     if (m_rehearsals == 0)
         m_trace.accesses.push_back(std::move(access));
     return unknown(memoryOrigin(*image->memory), !name.ends_with('i'));

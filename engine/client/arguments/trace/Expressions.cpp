@@ -139,7 +139,13 @@ Operand Tracer::logical(const Code& code)
     if (const auto known = right.number.asConstant())
         return (*known != 0) == isAnd ? left : right;
     std::ranges::copy(isAnd ? right.outcomes->first : right.outcomes->second, std::back_inserter(passed));
-    return {.number = m_symbols.unknown(0, 0, 1), .outcomes = isAnd ? std::pair(passed, Facts()) : std::pair(Facts(), passed)};
+    // The other outcome is one of two, which no list of facts can say.
+    Origins origins = 0;
+    for (const std::size_t fact : passed)
+        origins |= m_symbols.originsOf(m_symbols.fact(fact).value);
+    Facts unsaid;
+    m_symbols.assume({.value = m_symbols.unknown(origins), .isVague = true}, unsaid);
+    return {.number = m_symbols.unknown(0, 0, 1), .outcomes = isAnd ? std::pair(passed, unsaid) : std::pair(unsaid, passed)};
 }
 
 Operand Tracer::conditional(const Code& code)
@@ -179,13 +185,13 @@ Operand Tracer::arithmetic(std::string_view sign, const Operand& a, const Operan
     }
     Operand result{.isReal = a.isReal || b.isReal, .isUnsigned = a.isUnsigned || b.isUnsigned};
     const Origins origins = originsOf(a) | originsOf(b);
-    const bool isExact = !m_symbols.varies(a.number) && !m_symbols.varies(b.number);
+    const bool isExact = !m_symbols.varies(a.number) && !m_symbols.varies(b.number) && sign != "*";
     if (result.isReal && (sign == "/" || (!isExact && !a.number.asConstant() && !b.number.asConstant() && (sign == "*" || (origins & ~idOrigins)))))
         return unknown(origins, true);
     result.number = sign == "+"   ? m_symbols.withRemainders(a.number + b.number)
                     : sign == "-" ? m_symbols.withRemainders(a.number - b.number)
                     : sign == "*" ? a.number * b.number
-                    : sign == "/" && a.number.asConstant() < 0 && b.number.asConstant() ? -m_symbols.quotient(-a.number, b.number)
+                    : sign == "/" && a.number.asConstant().value_or(0) < 0 && b.number.asConstant() ? -m_symbols.quotient(-a.number, b.number)
                     : sign == "/" ? m_symbols.quotient(a.number, b.number)
                     : sign == "%" ? m_symbols.remainder(a.number, b.number)
                                   : bitwise(sign, a.number, b.number);
@@ -206,7 +212,7 @@ Polynomial Tracer::bitwise(std::string_view sign, const Polynomial& a, const Pol
         return bitwise(sign, b, a);
     if (y > 0 && std::has_single_bit(static_cast<std::uint64_t>(*y) + 1))
         return m_symbols.remainder(a, b + 1);
-    if (y < 0 && std::has_single_bit(static_cast<std::uint64_t>(-*y)))
+    if (y.value_or(0) < 0 && std::has_single_bit(static_cast<std::uint64_t>(-*y)))
         return m_symbols.quotient(a, -b) * -b;
     // A mask of the form `size - 1` wraps at a size that is a power of two.
     if (!y && b.constantTerm() == -1 && m_symbols.evaluate(b) > 0)

@@ -25,7 +25,7 @@ struct Memory {
     std::int64_t elementSize = 1, bytes = 0;
     bool isVariable = false; ///< A __constant__ or __device__ one.
     bool read = false, written = false, atomic = false;
-    bool holdsIntegers = false; ///< An image that is read as integers.
+    std::string pixelType; ///< "int" or "uint" for an image that is read or written as such.
     bool escapes = false; ///< It is passed to code that could not be followed.
     std::optional<Type> castTo; ///< What the kernel takes a `void*` to point to.
     Origins stored = 0;
@@ -63,6 +63,7 @@ struct Axis {
     SymbolId groupId = 0, groups = 0;
 };
 
+/// A floating-point one is listed too, since a kernel may convert it to a size.
 struct IntegerArgument {
     std::string name; ///< "n", "p.rows" or "size.x"
     SymbolId symbol = 0;

@@ -138,9 +138,9 @@ Operand Tracer::argument(const std::string& name, const Type& type)
     if (type.form == Type::Form::Pointer)
         return addMemory({Memory::Kind::Buffer, name, type.element()});
     const bool isInteger = !isFloatingPoint(type.scalar);
-    if (type.form == Type::Form::Scalar && isInteger) {
+    if (type.form == Type::Form::Scalar) {
         m_trace.integers.push_back({name, m_symbols.named(name), type});
-        return {Polynomial::of(m_trace.integers.back().symbol)};
+        return {Polynomial::of(m_trace.integers.back().symbol), !isInteger};
     }
     Operand whole = unknown(0, !isInteger);
     for (std::size_t k = 0; type.form == Type::Form::Vector && isInteger && type.length <= 4 && k < type.length; ++k)
