@@ -34,7 +34,10 @@ double Symbols::valueOf(SymbolId id, int sample) const
         // Of any two among neighbouring symbols, each is the larger in some sample.
         constexpr double factors[] = {1, 2, 4, 8, 16};
         const double factor = factors[(id * static_cast<std::size_t>(sample) + id / 5 * (sample == 2)) % 5];
-        return symbol.value > 256 ? std::ceil(symbol.value / factor) : symbol.value + (symbol.value > 16 ? symbol.value * (factor - 1) : std::log2(factor));
+        if (symbol.value <= 16)
+            return symbol.value + std::log2(factor);
+        // The last term keeps a size from being a multiple of the group's.
+        return (symbol.value > 256 ? std::ceil(symbol.value / factor) : symbol.value * factor) + sample;
     }
     const double a = evaluate(symbol.a, sample), b = evaluate(symbol.b, sample), divisor = b == 0 ? 1 : b;
     switch (symbol.kind) {

@@ -37,6 +37,12 @@ void Planner::boundLoadedValues()
         const Polynomial items = m_guards[0] ? m_guards[0]->extent : itemsAlong(0);
         m_fills[memory] = {use.second || (use.first && !m_guards[0]) || items.asConstant() ? 64 : items, use.first};
     }
+    for (const Polynomial& sum : m_evidence.sums) {
+        for (const SymbolId id : sum.symbols()) {
+            if (const auto row = isLoaded(id) && !uses[m_symbols[id].memory].second ? rowLengthAround(id, sum) : std::nullopt)
+                m_fills[m_symbols[id].memory].first = Polynomial::of(*row);
+        }
+    }
     for (const Limit& limit : m_trace.limits) {
         for (const SymbolId id : m_symbols.within(limit.index)) {
             if (!isLoaded(id))
@@ -52,6 +58,18 @@ void Planner::boundLoadedValues()
             m_symbols[id].upper = fill->second.first - (fill->second.second ? 1 : 0);
         }
     }
+}
+
+/// The n of `row * n + column`.
+std::optional<SymbolId> Planner::rowLengthAround(SymbolId column, const Polynomial& sum) const
+{
+    const Polynomial stride = sum.split(column).first;
+    for (const auto& [monomial, coefficient] : sum.terms()) {
+        const std::vector<SymbolId> sizes = quantitiesIn({monomial, 1});
+        if (monomial.size() == 2 && stride == coefficient && m_symbols.varies({monomial, 1}) && !m_symbols[monomial[0]].varies && std::ranges::count(sizes, monomial[0]) > 0)
+            return monomial[0];
+    }
+    return std::nullopt;
 }
 
 void Planner::measure()
@@ -175,7 +193,19 @@ std::vector<Polynomial> Planner::shapeOf(std::size_t index)
         return {1};
     if (reach.unbounded || memory.escapes)
         return {m_symbols.larger(*reach.ends[0], usual)};
-    return memory.kind == Memory::Kind::Buffer ? inRows(*reach.ends[0], pitchesOf(index)) : std::vector{*reach.ends[0]};
+    if (memory.kind != Memory::Kind::Buffer)
+        return {*reach.ends[0]};
+    // In `3 * (y * width + x) + channel`, the 3 is the fastest axis.
+    const Polynomial& first = std::ranges::find(m_trace.accesses, index, &Access::memory)->index[0];
+    for (const std::int64_t channels : {4, 3, 2}) {
+        const auto [count, rest] = reach.ends[0]->dividedBy(channels);
+        shape = inRows(count, pitchesOf(index));
+        if (rest == 0 && shape.size() > 1 && (first - first.constantTerm()).dividedBy(channels * memory.elementSize).second == 0) {
+            shape.emplace_back(channels);
+            return shape;
+        }
+    }
+    return inRows(*reach.ends[0], pitchesOf(index));
 }
 
 void Planner::doubtReach(std::size_t index)

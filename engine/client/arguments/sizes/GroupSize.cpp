@@ -26,7 +26,10 @@ public:
             if (trace.uses(groupIdOrigin(axis)) && !trace.uses(localIdOrigin(axis)))
                 m_choice.matters = true;
         }
+        if (m_choice.matters && m_open == std::array<bool, 3>{})
+            m_open[0] = trace.uses(localIdOrigin(0));
         m_choice.reason = m_choice.matters ? "the kernel uses no local id" : "";
+        findArrayLimits();
     }
 
     GroupChoice fromBody(std::int64_t usualItems)
@@ -36,7 +39,6 @@ public:
             if (const auto tile = m_open[axis] ? tileAlong(m_trace.axes[axis]) : std::nullopt)
                 fix(axis, *tile, "the kernel's indices step by this size from group to group");
         }
-        findArrayLimits();
         const std::array<bool, 3> free = m_open;
         for (std::size_t axis = 0; axis < 3; ++axis) {
             if (free[axis] && largestFitting(axis) < unconstrained)
@@ -62,6 +64,12 @@ public:
     }
 
     bool matters() const { return m_choice.matters; }
+
+    bool fits(const std::array<std::int64_t, 3>& sizes)
+    {
+        setSizes(sizes);
+        return std::ranges::all_of(m_excesses, [&](const Polynomial& excess) { return m_symbols.evaluate(excess) <= 0; });
+    }
 
 private:
     /// Whether the ids and sizes occur only as the global id and the global size.
@@ -127,12 +135,6 @@ private:
     {
         for (std::size_t axis = 0; axis < 3; ++axis)
             m_symbols[*m_trace.axes[axis].localSize.asSymbol()].value = static_cast<double>(sizes[axis]);
-    }
-
-    bool fits(const std::array<std::int64_t, 3>& sizes)
-    {
-        setSizes(sizes);
-        return std::ranges::all_of(m_excesses, [&](const Polynomial& excess) { return m_symbols.evaluate(excess) <= 0; });
     }
 
     std::int64_t largestFitting(std::size_t axis)
@@ -202,7 +204,8 @@ GroupChoice chooseGroup(KernelTrace& trace, const Kernel& kernel, const syntax::
     const std::int64_t items = std::reduce(sizes.begin(), sizes.end(), std::int64_t(1), std::multiplies());
     // A kernel that works with any group keeps to the sizes that the user states, whatever divides them.
     const bool followsUser = !stated.outer().empty() || std::ranges::any_of(kernel.parameters, [&](const Parameter& parameter) { return stated.sizeOf(parameter.name).has_value(); });
-    if (!sizes.empty() && items > 0 && items <= maxItems && (chooser.matters() || !followsUser))
+    sizes.resize(sizes.empty() ? 0 : 3, 1);
+    if (!sizes.empty() && items > 0 && items <= maxItems && (chooser.matters() || !followsUser) && chooser.fits({sizes[0], sizes[1], sizes[2]}))
         return chooser.given(sizes, "as the host code launches it");
 
     GroupChoice choice = chooser.fromBody(std::min(host.maxThreads.value_or(256), maxItems));

@@ -103,6 +103,7 @@ private:
 
     // Buffers.cpp
     void boundLoadedValues();
+    std::optional<SymbolId> rowLengthAround(SymbolId column, const Polynomial& sum) const;
     void measure();
     void extend(Reach& reach, const Access& access, const Polynomial& lowest);
     std::vector<Polynomial> shapeOf(std::size_t memory);

@@ -185,8 +185,8 @@ Operand Tracer::arithmetic(std::string_view sign, const Operand& a, const Operan
     }
     Operand result{.isReal = a.isReal || b.isReal, .isUnsigned = a.isUnsigned || b.isUnsigned};
     const Origins origins = originsOf(a) | originsOf(b);
-    const bool isExact = !m_symbols.varies(a.number) && !m_symbols.varies(b.number) && sign != "*";
-    if (result.isReal && (sign == "/" || (!isExact && !a.number.asConstant() && !b.number.asConstant() && (sign == "*" || (origins & ~idOrigins)))))
+    const bool isScaling = !a.number.asConstant() && !b.number.asConstant() && (sign == "*" || (origins & ~idOrigins) != 0);
+    if (result.isReal && (sign == "/" || (isScaling && !(isWhole(a) && isWhole(b)))))
         return unknown(origins, true);
     result.number = sign == "+"   ? m_symbols.withRemainders(a.number + b.number)
                     : sign == "-" ? m_symbols.withRemainders(a.number - b.number)
@@ -196,6 +196,15 @@ Operand Tracer::arithmetic(std::string_view sign, const Operand& a, const Operan
                     : sign == "%" ? m_symbols.remainder(a.number, b.number)
                                   : bitwise(sign, a.number, b.number);
     return result.number.isModest() ? result : unknown(origins, result.isReal);
+}
+
+/// Whether it is an integer, though its type may be floating-point.
+bool Tracer::isWhole(const Operand& value) const
+{
+    return !value.isReal || std::ranges::none_of(value.number.symbols(), [&](SymbolId id) {
+        const auto argument = std::ranges::find(m_trace.integers, id, &IntegerArgument::symbol);
+        return argument == m_trace.integers.end() ? m_symbols[id].varies && m_symbols[id].kind != Symbol::Kind::Id : isFloatingPoint(argument->type.scalar);
+    });
 }
 
 Polynomial Tracer::bitwise(std::string_view sign, const Polynomial& a, const Polynomial& b)

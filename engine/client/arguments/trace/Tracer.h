@@ -119,6 +119,7 @@ private:
     Operand logical(const Code& code);
     Operand conditional(const Code& code);
     Operand arithmetic(std::string_view sign, const Operand& a, const Operand& b);
+    bool isWhole(const Operand& value) const;
     Polynomial bitwise(std::string_view sign, const Polynomial& a, const Polynomial& b);
     Operand compare(std::string_view sign, const Operand& a, const Operand& b);
     Operand asCondition(Operand value);
