@@ -31,7 +31,7 @@ public:
             draftExperiment(compilerFor(draft, invocation), draft, path, invocation.stop);
         const Json findings = resultJson(drafted.findings, draft.experiment.folder);
         const std::optional<Error> error = std::exchange(drafted.findings.error, {});
-        drafted.findings.guessed.clear(); // the text shows them
+        drafted.findings.guessed = drafted.findings.guessedMacros = {}; // the text shows them
         printNotes(drafted.findings, draft);
         if (error)
             throw Failure(*error);

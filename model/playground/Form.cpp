@@ -178,6 +178,25 @@ FormGroup launchGroup(const CurrentExperiment& experiment, const KeyPath& path, 
     return group;
 }
 
+/// Those that the source needs and nothing defines. A row is made as that of a stated macro is, so that it
+/// stays, with the focus, when the first key states it.
+std::vector<FormGroup> missingMacros(const CurrentExperiment& experiment, const Inspection& inspection)
+{
+    Value::Table macros = inspection.guessedMacros;
+    for (const std::string& name : inspection.built ? std::vector<std::string>() : inspection.unresolved) {
+        if (!findSetting(macros, name))
+            macros.push_back({name, {Form::tr("needs a value").toStdString()}});
+    }
+    std::vector<FormGroup> groups;
+    for (const auto& [name, value] : macros) {
+        FormField field{{"defines", name}, {}, Kind::Words};
+        field.hint = fieldText(field, &value);
+        if (!experiment.value(field.path))
+            groups.push_back({qt(name), Form::tr("macro"), {field}, field.path});
+    }
+    return groups;
+}
+
 /// At the commas that no bracket encloses.
 Value::List splitItems(std::string_view text)
 {
@@ -229,7 +248,12 @@ std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const 
         if (seen.insert(name).second && guess.text()) {
             groups.push_back(groupOf({name}, name, experiment));
             groups.back().subtitle = Form::tr("variable");
+            groups.back().removable = {"args", name};
         }
+    }
+    for (FormGroup& group : groups) {
+        if (std::ranges::count(inspection.unresolved, group.title.toStdString()) > 0)
+            group.note = Form::tr("This could not be worked out from the kernel, so the guess may mean little.");
     }
     const Value guessed{Value::Table{{"args", {experiment.guessed()}}}};
     for (FormGroup& group : groups) {
@@ -274,7 +298,7 @@ std::vector<FormGroup> launchForm(const CurrentExperiment& experiment, const Ins
     return groups;
 }
 
-std::vector<FormGroup> tuningForm(const CurrentExperiment& experiment)
+std::vector<FormGroup> tuningForm(const CurrentExperiment& experiment, const Inspection& inspection)
 {
     std::vector<FormGroup> groups;
     for (const std::string section : {"defines", "tune", "sweep"}) {
@@ -291,7 +315,9 @@ std::vector<FormGroup> tuningForm(const CurrentExperiment& experiment)
                                 "1, 2, 4"}},
                               {section, setting.name}});
     }
-    if (!groups.empty() || experiment.value({"where"}))
+    const bool isStated = !groups.empty();
+    std::ranges::move(missingMacros(experiment, inspection), std::back_inserter(groups));
+    if (isStated || experiment.value({"where"}))
         groups.push_back({"where",
                           Form::tr("condition"),
                           {{{"where"}, {}, Kind::Expression, true, Form::tr("every combination")}}});

@@ -35,13 +35,14 @@ struct FormGroup {
     KeyPath removable; ///< Empty if the group must stay.
     bool takesFile = false;
     bool isInput = false; ///< A buffer that the kernel only reads.
+    QString note;
 
     bool operator==(const FormGroup&) const = default;
 };
 
 std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const Inspection& inspection);
 std::vector<FormGroup> launchForm(const CurrentExperiment& experiment, const Inspection& inspection);
-std::vector<FormGroup> tuningForm(const CurrentExperiment& experiment);
+std::vector<FormGroup> tuningForm(const CurrentExperiment& experiment, const Inspection& inspection);
 
 QString fieldText(const FormField& field, const Value* value);
 /// Nothing for an empty text. Fails if the text is a broken array or table.

@@ -98,7 +98,7 @@ std::vector<FormGroup> FormPane::groups() const
     if (!experiment.root())
         return {};
     if (m_subject == Subject::Tuning)
-        return tuningForm(experiment);
+        return tuningForm(experiment, m_workspace.inspector.inspection());
     return (m_subject == Subject::Arguments ? argumentsForm : launchForm)(experiment,
                                                                           m_workspace.inspector.inspection());
 }

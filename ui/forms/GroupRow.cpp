@@ -24,6 +24,7 @@ GroupRow::GroupRow(Workspace& workspace, const FormGroup& group)
       m_title(new Label(group.title, Tone::Text, Label::Size::Strong)),
       m_subtitle(new Label({}, Tone::Muted)),
       m_problem(new Label({}, Tone::Bad)),
+      m_note(new Label({}, Tone::Muted)),
       m_more(newToolButton(Icon::More, tr("All settings of %1").arg(group.title.toHtmlEscaped())))
 {
     setAcceptDrops(group.takesFile);
@@ -34,22 +35,24 @@ GroupRow::GroupRow(Workspace& workspace, const FormGroup& group)
     static_cast<QBoxLayout*>(heading->layout())->setStretch(1, 1);
     heading->setFixedWidth(fontMetrics().averageCharWidth() * 19);
     m_problem->setWordWrap(true);
+    m_note->setWordWrap(true);
     m_more->setCheckable(true);
     m_lines->setSpacing(4);
 
     auto* middle = new QVBoxLayout;
     middle->addLayout(m_lines);
     middle->addWidget(m_problem);
+    middle->addWidget(m_note);
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(12, 3, 6, 3);
     row->setSpacing(4);
     row->addWidget(heading, 0, Qt::AlignTop);
     row->addLayout(middle, 1);
     if (!group.removable.empty()) {
-        QToolButton* remove = newToolButton(Icon::Close, tr("Remove %1").arg(group.title.toHtmlEscaped()));
-        connect(remove, &QToolButton::clicked, this,
+        m_remove = newToolButton(Icon::Close, tr("Remove %1").arg(group.title.toHtmlEscaped()));
+        connect(m_remove, &QToolButton::clicked, this,
                 [this] { m_workspace.experiment.set(m_group.removable, std::nullopt); });
-        row->addWidget(remove, 0, Qt::AlignTop);
+        row->addWidget(m_remove, 0, Qt::AlignTop);
     }
     row->addWidget(m_more, 0, Qt::AlignTop);
     QSizePolicy policy = m_more->sizePolicy();
@@ -172,6 +175,10 @@ void GroupRow::refresh()
         problem = sentence(general->message);
     showHeading();
     m_problem->setTextOrHide(problem);
+    m_note->setTextOrHide(problem.isEmpty() ? m_group.note : QString());
+    // A row that only shows a guess has nothing to remove yet.
+    if (m_remove)
+        m_remove->setEnabled(m_workspace.experiment.value(m_group.removable) != nullptr);
 }
 
 void GroupRow::dragEnterEvent(QDragEnterEvent* event)

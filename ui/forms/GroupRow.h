@@ -41,7 +41,9 @@ private:
     Label* m_title;
     Label* m_subtitle;
     Label* m_problem;
+    Label* m_note;
     QToolButton* m_more;
+    QToolButton* m_remove = nullptr;
 };
 
 /// The picture or data file that is being dragged; empty if it is something else.

@@ -80,6 +80,8 @@ void GuessWriter::writeArgument(const Parameter& parameter, std::optional<Number
         return;
     const bool isNew = !entry;
     const std::string name = entry ? entry->name : parameter.name;
+    if (isPointerTable(parameter))
+        return isNew ? writePointerTable(parameter) : void();
     if (parameter.kind != Parameter::Kind::Scalar) {
         if (isNew)
             state(name, {Value::Table()}, parameter.kind == Parameter::Kind::Sampler ? "the nearest value, clamped to the edge" : "");
@@ -97,22 +99,39 @@ void GuessWriter::writeArgument(const Parameter& parameter, std::optional<Number
           inferred != m_inference.values.end() ? inferred->reason
           : type.form == Type::Form::Struct || !isFloatingPoint(type.scalar) ? "each part by how the kernel uses it"
                                                                              : "it is no size, so it has a plain value");
-    if (type.name == "CUtensorMap")
+    if (type.name == tensorMapTypeName)
         doubt(name, "a tensor map needs its buffer and its box");
+}
+
+void GuessWriter::writePointerTable(const Parameter& parameter)
+{
+    constexpr double maxPointers = 64;
+    const auto table = std::ranges::find(m_inference.buffers, parameter.name, [](const auto& one) { return one.memory.name; });
+    Value::List names;
+    while (static_cast<double>(names.size()) < std::clamp(table->count, 1.0, maxPointers))
+        names.push_back(newBuffer(concat(parameter.name, '_', names.size()), parameter.name + "[]", parameter.type.element()));
+    state(parameter.name, {names}, "a buffer for each pointer that the kernel reads");
+    if (table->count > maxPointers || std::ranges::count(m_inference.doubts, parameter.name, &Doubt::name) > 0)
+        doubt(parameter.name, "the kernel may read more pointers than were made up");
+}
+
+/// Adds an entry for the buffer that the inference knows as `name`, and gives the entry's name.
+Value GuessWriter::newBuffer(std::string entry, const std::string& name, const Type& element)
+{
+    while (isStatedAnywhere(m_experiment, entry))
+        entry += '_';
+    state(entry, {Value::Table()}, "");
+    completeBuffer(entry, name, {name, Parameter::Kind::Buffer, element}, true);
+    return {entry};
 }
 
 Value GuessWriter::valueFor(const std::string& name, const Type& type)
 {
     if (type.form == Type::Form::Pointer) {
-        std::string entry = replaced(name, ".", "_");
-        while (isStatedAnywhere(m_experiment, entry))
-            entry += '_';
         if (std::ranges::count(m_inference.buffers, name, [](const auto& buffer) { return buffer.memory.name; }) == 0 ||
             type.element().form == Type::Form::Pointer)
             return {"null"};
-        state(entry, {Value::Table()}, "");
-        completeBuffer(entry, name, {name, Parameter::Kind::Buffer, type.element()}, true);
-        return {entry};
+        return newBuffer(replaced(name, ".", "_"), name, type.element());
     }
     if (type.form == Type::Form::Struct) {
         Value::Table fields;
@@ -166,8 +185,6 @@ void GuessWriter::completeBuffer(const std::string& entry, const std::string& na
     }
     if (!has("type") && !has("file") && !memory.pixelType.empty())
         stateKey(entry, "type", {memory.pixelType});
-    if (type.form == Type::Form::Pointer)
-        return doubt(entry, "it holds pointers to further buffers");
     const bool isOnlyUpdated = memory.written && memory.read && guessing::soundsLikeOutput(name) &&
                                std::ranges::any_of(m_inference.buffers, [](const auto& other) { return other.memory.isArgument() && other.memory.read && !other.memory.written; });
     const bool isInput = (parameter.readOnly || memory.read) && !memory.atomic && !isOnlyUpdated;

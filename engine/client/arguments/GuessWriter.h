@@ -17,6 +17,8 @@ public:
     void writeLaunch(const std::string& path, bool inBlocks);
 
 private:
+    void writePointerTable(const Parameter& parameter);
+    Value newBuffer(std::string entry, const std::string& name, const Type& element);
     Value valueFor(const std::string& name, const Type& type);
     void completeBuffer(const std::string& entry, const std::string& name, const Parameter& parameter, bool invents);
     Value fillFor(const guessing::InferredBuffer& buffer, const Type& type) const;

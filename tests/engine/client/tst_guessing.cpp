@@ -82,6 +82,7 @@ __global__ void dynamic(const double* a, double* b, int p)
 __global__ void cast(const float* a, float* b, int p)
 { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < p) reinterpret_cast<float4*>(b)[i] = ((const float4*)a)[i]; }
 __global__ void viewed(View v) { int r = blockIdx.x; if (r < v.rows) for (int c = 0; c < v.pitch; ++c) v.data[r * v.pitch + c] = weights[c % 5]; }
+__global__ void listed(float** rows, int p, int q) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < p) for (int k = 0; k < q; ++k) rows[k][i] = 1; }
 __global__ void grouped(float* v, int p)
 { auto grid = cooperative_groups::this_grid(); for (int i = grid.thread_rank(); i < p; i += grid.size()) v[i] = 1; grid.sync(); }
 
@@ -178,6 +179,7 @@ private slots:
         row("dynamic", "shared = 8 * group_size");
         row("cast", "a = { count = 4 * p; b = { count = 4 * p }");
         row("viewed", "v_data = { shape = [v.rows, v.pitch] }; data = v_data; weights = { fill = random(0, 1) }");
+        row("listed", "q = 8; rows_7 = { count = p }; rows = [rows_0, rows_1,");
         row("grouped", "v = { count = p }; cooperative = true");
     }
 

@@ -248,6 +248,8 @@ void Planner::describeBuffers()
         InferredBuffer buffer{memory};
         for (const Polynomial& size : m_stated.sizeOf(memory.name) || memory.isVariable ? std::vector<Polynomial>() : shape)
             buffer.shape.push_back(text(size));
+        for (const Polynomial& size : shape)
+            buffer.count *= m_symbols.evaluate(size);
         buffer.reason = memory.kind == Memory::Kind::Image ? "as large as the launch"
                         : m_reaches[index].ends.empty()    ? "the kernel does not seem to use it"
                                                            : "as large as its largest index";

@@ -19,6 +19,7 @@ struct InferredBuffer {
     std::string fill, valuesDoubt;  ///< Both are empty unless indices or bounds depend on its values.
     std::string usualFill;          ///< For an input; empty for the one that its type suggests.
     std::string reason;
+    double count = 1;
 };
 
 struct Inference {

@@ -30,6 +30,7 @@ struct Memory {
     std::optional<Type> castTo; ///< What the kernel takes a `void*` to point to.
     Origins stored = 0;
     std::optional<std::size_t> owner; ///< Of an array within a struct, the buffer of those structs.
+    std::optional<std::size_t> target; ///< Of an array of pointers: one buffer that stands for all of them.
     std::set<std::size_t> twins; ///< A pointer into this one may point into those instead.
     std::size_t dimensions = 0; ///< Of an image, or of a buffer that is passed as a tensor accessor.
 

@@ -112,6 +112,8 @@ Operand Tracer::load(const Location& location)
     }
     record(pointer, pointer.elementSize, false);
     const Memory& memory = m_trace.memories[*pointer.memory];
+    if (memory.target)
+        return {.memory = memory.target, .elementSize = m_trace.memories[*memory.target].elementSize};
     const Type& type = partAt(memory.type, location.path);
     if (type.form == Type::Form::Array) {
         const std::int64_t size = std::max<std::int64_t>(static_cast<std::int64_t>(type.element().size), 1);

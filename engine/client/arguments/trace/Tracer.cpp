@@ -123,6 +123,11 @@ Operand Tracer::argument(const Parameter& parameter)
     case Parameter::Kind::Scalar:
         return argument(parameter.name, parameter.type);
     case Parameter::Kind::Buffer:
+        if (isPointerTable(parameter)) {
+            constexpr std::int64_t usualPointers = 8;
+            const Operand target = addMemory({Memory::Kind::Buffer, parameter.name + "[]", parameter.type.element()});
+            return addMemory({.kind = Memory::Kind::Buffer, .name = parameter.name, .type = parameter.type, .elementSize = 8, .bytes = usualPointers * 8, .target = target.memory});
+        }
         return addMemory({.kind = Memory::Kind::Buffer, .name = parameter.name, .type = parameter.type, .dimensions = static_cast<std::size_t>(parameter.dimensions)});
     case Parameter::Kind::Local:
         return addMemory({Memory::Kind::Local, parameter.name, parameter.type});

@@ -84,7 +84,11 @@ private:
             put({"options"}, {options});
         for (const auto& [section, table] : {std::pair("defines", &m_experiment.defines), std::pair("tune", &m_experiment.tunables), std::pair("sweep", &m_experiment.sweep)}) {
             for (const Setting& setting : *table)
-                put({section, setting.name}, setting.value, commentOn(setting.name));
+                put({section, setting.name}, setting.value);
+        }
+        for (const Setting& macro : m_prepared.result.guessedMacros) {
+            const bool isUnresolved = std::ranges::count(m_prepared.result.unresolved, macro.name) > 0;
+            put({"defines", macro.name}, macro.value, concat(isUnresolved ? "Unresolved" : "Guessed", ": the source needs this macro, and nothing defines it."));
         }
     }
 
@@ -127,13 +131,10 @@ DraftedExperiment draftExperiment(const Target& target, Draft draft, const std::
     const Compiler compiler(target, stop);
     const auto prepare = [&] { return prepareRun(draft, {.readsFiles = false}, compiler); };
     Preparation prepared = prepare();
-    std::vector<LaunchSpec>& launches = draft.experiment.launches;
-    std::vector<std::string> kernels;
-    std::ranges::transform(prepared.program.kernels, std::back_inserter(kernels), &Kernel::name);
     std::string heading;
-    if (prepared.result.error && kernels.size() > 1 && launches.size() <= 1 && (launches.empty() || launches[0].kernel.empty())) {
-        launches.resize(1);
-        launches[0].kernel = kernels[0];
+    if (const std::vector<std::string> kernels = prepared.result.kernelChoices; !kernels.empty()) {
+        draft.experiment.launches.resize(1);
+        draft.experiment.launches[0].kernel = kernels[0];
         heading = commentLine(concat("This is for the first kernel. The others are ", join(std::span(kernels).subspan(1), ", "), '.'));
         prepared = prepare();
     }
