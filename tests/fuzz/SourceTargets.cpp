@@ -8,6 +8,8 @@
 #include "engine/client/compile/Listings.h"
 #include "engine/client/compile/MacroGuess.h"
 #include "engine/client/compile/SourceGathering.h"
+#include "engine/client/syntax/Code.h"
+#include "engine/client/syntax/HostLaunch.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/source/BuildLog.h"
 #include "engine/common/source/EmbeddedSource.h"
@@ -30,7 +32,11 @@ void guessArguments(std::string_view text, const std::string& name)
                          {"tile", Kind::Local, scalarType(Scalar::Float)},
                          {"image", Kind::Image, {}, true, 2}}};
     RunSpec run{.experiment = {.launches = {{}}}, .launches = {{"key", kernel}}};
-    guessMissing(run, text);
+    syntax::parseBody(text);
+    // libclang is not what is being fuzzed, so only a text that starts as a kernel does is traced.
+    const syntax::SourceSet sources{.files = {{"/k.cl", std::string(text)}}, .mains = {"/k.cl"}};
+    syntax::findHostLaunch(sources, name, {});
+    guessMissing(run, {{"key", {text.starts_with("kernel") ? sources : syntax::SourceSet()}}}, {}, {});
     chooseImageFormats(run, text);
 }
 

@@ -28,7 +28,8 @@ struct Guesses {
 };
 
 /// Afterwards every parameter has a value and every launch a size. `sources` go by their program's key, and
-/// are parsed only if something is missing. A `size` from another run's guesses gives this one the same sizes.
+/// are parsed only if something is missing. A `size` from another run's guesses gives this one the same
+/// sizes.
 Guesses guessMissing(RunSpec& run, const std::map<std::string, GuessSource>& sources,
                      const DeviceLimits& limits, const ProblemSize& size);
 

@@ -30,12 +30,14 @@ bool isMissing(const Experiment& experiment, const LaunchSpec& launch, const Par
     const Setting* entry = namedEntry(experiment, boundValue(launch, parameter));
     if (!entry)
         return !findSetting(launch.args, parameter.name) && !isStatedAnywhere(experiment, parameter.name);
-    const bool hasSize = parameter.kind != Parameter::Kind::Scalar && parameter.kind != Parameter::Kind::Sampler &&
+    const bool hasSize = parameter.kind != Parameter::Kind::Scalar &&
+                         parameter.kind != Parameter::Kind::Sampler &&
                          (parameter.kind != Parameter::Kind::Local || !launch.shared);
     return hasSize && entry->value.table() && !guessing::statesSize(entry->value);
 }
 
-GuessWriter::GuessWriter(Experiment& experiment, LaunchSpec& launch, const guessing::Inference& inference, Guesses& guesses)
+GuessWriter::GuessWriter(Experiment& experiment, LaunchSpec& launch, const guessing::Inference& inference,
+                         Guesses& guesses)
     : m_experiment(experiment), m_launch(launch), m_inference(inference), m_guesses(guesses)
 {
 }
@@ -55,7 +57,8 @@ void GuessWriter::stateKey(const std::string& name, const std::string& key, Valu
     for (Value::Table* table : {&m_experiment.args, &m_guesses.args}) {
         if (!findSetting(*table, name))
             putSetting(*table, name, {Value::Table(), {.key = "args." + name}});
-        putSetting(std::get<Value::Table>(std::ranges::find(*table, name, &Setting::name)->value.content), key, value);
+        putSetting(std::get<Value::Table>(std::ranges::find(*table, name, &Setting::name)->value.content),
+                   key, value);
     }
 }
 
@@ -84,7 +87,8 @@ void GuessWriter::writeArgument(const Parameter& parameter, std::optional<Number
         return isNew ? writePointerTable(parameter) : void();
     if (parameter.kind != Parameter::Kind::Scalar) {
         if (isNew)
-            state(name, {Value::Table()}, parameter.kind == Parameter::Kind::Sampler ? "the nearest value, clamped to the edge" : "");
+            state(name, {Value::Table()},
+                  parameter.kind == Parameter::Kind::Sampler ? "the nearest value, clamped to the edge" : "");
         if (parameter.kind != Parameter::Kind::Sampler)
             completeBuffer(name, parameter.name, parameter, isNew || m_experiment.path.empty());
         return;
@@ -97,8 +101,9 @@ void GuessWriter::writeArgument(const Parameter& parameter, std::optional<Number
         return state(name, {numberText(toDouble(*given))}, "as the host code passes it");
     state(name, valueFor(name, type),
           inferred != m_inference.values.end() ? inferred->reason
-          : type.form == Type::Form::Struct || !isFloatingPoint(type.scalar) ? "each part by how the kernel uses it"
-                                                                             : "it is no size, so it has a plain value");
+          : type.form == Type::Form::Struct || !isFloatingPoint(type.scalar)
+              ? "each part by how the kernel uses it"
+              : "it is no size, so it has a plain value");
     if (type.name == tensorMapTypeName)
         doubt(name, "a tensor map needs its buffer and its box");
 }
@@ -106,12 +111,15 @@ void GuessWriter::writeArgument(const Parameter& parameter, std::optional<Number
 void GuessWriter::writePointerTable(const Parameter& parameter)
 {
     constexpr double maxPointers = 64;
-    const auto table = std::ranges::find(m_inference.buffers, parameter.name, [](const auto& one) { return one.memory.name; });
+    const auto table = std::ranges::find(m_inference.buffers, parameter.name,
+                                         [](const auto& one) { return one.memory.name; });
     Value::List names;
     while (static_cast<double>(names.size()) < std::clamp(table->count, 1.0, maxPointers))
-        names.push_back(newBuffer(concat(parameter.name, '_', names.size()), parameter.name + "[]", parameter.type.element()));
+        names.push_back(newBuffer(concat(parameter.name, '_', names.size()), parameter.name + "[]",
+                                  parameter.type.element()));
     state(parameter.name, {names}, "a buffer for each pointer that the kernel reads");
-    if (table->count > maxPointers || std::ranges::count(m_inference.doubts, parameter.name, &Doubt::name) > 0)
+    if (table->count > maxPointers ||
+        std::ranges::count(m_inference.doubts, parameter.name, &Doubt::name) > 0)
         doubt(parameter.name, "the kernel may read more pointers than were made up");
 }
 
@@ -128,7 +136,8 @@ Value GuessWriter::newBuffer(std::string entry, const std::string& name, const T
 Value GuessWriter::valueFor(const std::string& name, const Type& type)
 {
     if (type.form == Type::Form::Pointer) {
-        if (std::ranges::count(m_inference.buffers, name, [](const auto& buffer) { return buffer.memory.name; }) == 0 ||
+        if (std::ranges::count(m_inference.buffers, name,
+                               [](const auto& buffer) { return buffer.memory.name; }) == 0 ||
             type.element().form == Type::Form::Pointer)
             return {"null"};
         return newBuffer(replaced(name, ".", "_"), name, type.element());
@@ -153,16 +162,23 @@ Value GuessWriter::valueFor(const std::string& name, const Type& type)
         return {components};
     }
     const auto inferred = std::ranges::find(m_inference.values, name, &guessing::InferredValue::name);
-    const std::string text = inferred != m_inference.values.end() ? inferred->text : isFloatingPoint(type.scalar) ? guessing::usualRealFor(name) : "1";
-    const auto enumerator = std::ranges::find(type.enumerators, parseInteger(text).value_or(-1), &Enumerator::value);
-    return {type.enumerators.empty() ? text : enumerator == type.enumerators.end() ? type.enumerators[0].name : enumerator->name};
+    const std::string text = inferred != m_inference.values.end() ? inferred->text
+                             : isFloatingPoint(type.scalar)       ? guessing::usualRealFor(name)
+                                                                  : "1";
+    const auto enumerator =
+        std::ranges::find(type.enumerators, parseInteger(text).value_or(-1), &Enumerator::value);
+    return {type.enumerators.empty()               ? text
+            : enumerator == type.enumerators.end() ? type.enumerators[0].name
+                                                   : enumerator->name};
 }
 
 /// With `invents`, an input also gets contents; in a file, no `fill` means zeros.
-void GuessWriter::completeBuffer(const std::string& entry, const std::string& name, const Parameter& parameter, bool invents)
+void GuessWriter::completeBuffer(const std::string& entry, const std::string& name,
+                                 const Parameter& parameter, bool invents)
 {
     const Value stated = *findSetting(m_experiment.args, entry);
-    const auto buffer = std::ranges::find(m_inference.buffers, name, [](const auto& one) { return one.memory.name; });
+    const auto buffer =
+        std::ranges::find(m_inference.buffers, name, [](const auto& one) { return one.memory.name; });
     if (!stated.table() || buffer == m_inference.buffers.end())
         return;
     const auto has = [&](std::string_view key) { return findSetting(*stated.table(), key) != nullptr; };
@@ -180,13 +196,20 @@ void GuessWriter::completeBuffer(const std::string& entry, const std::string& na
         return;
     Type type = parameter.type;
     if (!has("type") && parameter.kind == Parameter::Kind::Buffer && type.name == "void") {
-        type = memory.castTo.value_or(scalarType(memory.read || memory.written ? Scalar::UInt8 : Scalar::Float));
+        type =
+            memory.castTo.value_or(scalarType(memory.read || memory.written ? Scalar::UInt8 : Scalar::Float));
         stateKey(entry, "type", {type.name});
     }
     if (!has("type") && !has("file") && !memory.pixelType.empty())
         stateKey(entry, "type", {memory.pixelType});
-    const bool isOnlyUpdated = memory.written && memory.read && guessing::soundsLikeOutput(name) &&
-                               std::ranges::any_of(m_inference.buffers, [](const auto& other) { return other.memory.isArgument() && other.memory.read && !other.memory.written; });
+    if (memory.read && std::ranges::count(type.fields, Type::Form::Pointer,
+                                          [](const Field& field) { return field.type.form; }) > 0)
+        doubt(entry, "its structs hold pointers, which cannot be set");
+    const bool isOnlyUpdated =
+        memory.written && memory.read && guessing::soundsLikeOutput(name) &&
+        std::ranges::any_of(m_inference.buffers, [](const auto& other) {
+            return other.memory.isArgument() && other.memory.read && !other.memory.written;
+        });
     const bool isInput = (parameter.readOnly || memory.read) && !memory.atomic && !isOnlyUpdated;
     if (has("fill") || has("file") || has("scratch") || (!isInput && buffer->fill.empty()))
         return;
@@ -214,7 +237,9 @@ Value GuessWriter::fillFor(const guessing::InferredBuffer& buffer, const Type& t
     if (type.scalar == Scalar::Bool || !type.enumerators.empty())
         return {"randint(0, 2)"};
     const bool isByte = sizeOf(type.scalar) == 1;
-    return {!buffer.fill.empty() && !isByte ? buffer.fill : !buffer.usualFill.empty() ? buffer.usualFill : "randint(0, 100)"};
+    return {!buffer.fill.empty() && !isByte ? buffer.fill
+            : !buffer.usualFill.empty()     ? buffer.usualFill
+                                            : "randint(0, 100)"};
 }
 
 void GuessWriter::writeLaunch(const std::string& path, bool inBlocks)
@@ -226,19 +251,25 @@ void GuessWriter::writeLaunch(const std::string& path, bool inBlocks)
         putSetting(keys, key, value);
         return value;
     };
-    const auto noteSizes = [&](const char* key, const std::vector<std::string>& sizes, const std::string& reason) {
+    const auto noteSizes = [&](const char* key, const std::vector<std::string>& sizes,
+                               const std::string& reason) {
         const Value value = note(key, sizesValue(sizes), reason);
         return value.list() ? *value.list() : Value::List{value};
     };
-    const bool byGrid = inBlocks && (!m_inference.local.empty() || !m_launch.block.empty()) && m_launch.global.empty();
+    const bool byGrid =
+        inBlocks && (!m_inference.local.empty() || !m_launch.block.empty()) && m_launch.global.empty();
     if (!m_inference.global.empty()) {
-        const std::string reason = m_inference.launchReason.empty() ? "the kernel uses no id of a group" : m_inference.launchReason;
-        (byGrid ? m_launch.grid : m_launch.global) = noteSizes(byGrid ? "grid" : "global", byGrid ? m_inference.groups : m_inference.global, reason);
+        const std::string reason =
+            m_inference.launchReason.empty() ? "the kernel uses no id of a group" : m_inference.launchReason;
+        (byGrid ? m_launch.grid : m_launch.global) =
+            noteSizes(byGrid ? "grid" : "global", byGrid ? m_inference.groups : m_inference.global, reason);
     }
     if (!m_inference.local.empty())
-        (byGrid ? m_launch.block : m_launch.local) = noteSizes(byGrid ? "block" : "local", m_inference.local, m_inference.groupReason);
+        (byGrid ? m_launch.block : m_launch.local) =
+            noteSizes(byGrid ? "block" : "local", m_inference.local, m_inference.groupReason);
     if (!m_launch.shared && !m_inference.sharedBytes.empty())
-        m_launch.shared = note("shared", {m_inference.sharedBytes}, "as large as the largest index into the dynamic array");
+        m_launch.shared =
+            note("shared", {m_inference.sharedBytes}, "as large as the largest index into the dynamic array");
     // Under a plain launch, a grid-wide sync traps.
     if (!m_launch.cooperative && m_inference.isCooperative) {
         m_launch.cooperative = true;

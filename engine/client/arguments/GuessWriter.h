@@ -8,7 +8,8 @@ namespace ks {
 
 class GuessWriter {
 public:
-    GuessWriter(Experiment& experiment, LaunchSpec& launch, const guessing::Inference& inference, Guesses& guesses);
+    GuessWriter(Experiment& experiment, LaunchSpec& launch, const guessing::Inference& inference,
+                Guesses& guesses);
 
     /// `given` is what the host code passes, if that is a constant.
     void writeArgument(const Parameter& parameter, std::optional<Number> given = {});
@@ -20,7 +21,8 @@ private:
     void writePointerTable(const Parameter& parameter);
     Value newBuffer(std::string entry, const std::string& name, const Type& element);
     Value valueFor(const std::string& name, const Type& type);
-    void completeBuffer(const std::string& entry, const std::string& name, const Parameter& parameter, bool invents);
+    void completeBuffer(const std::string& entry, const std::string& name, const Parameter& parameter,
+                        bool invents);
     Value fillFor(const guessing::InferredBuffer& buffer, const Type& type) const;
     void state(const std::string& name, Value value, const std::string& reason);
     void stateKey(const std::string& name, const std::string& key, Value value);

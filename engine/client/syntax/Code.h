@@ -1,8 +1,8 @@
 // A function's body as a plain tree.
 //
 // Before version 17 libclang does not say which operator an expression has. It does print a function with its
-// macros expanded, in a regular form whose spacing tells `a < b` from `f<int>` and `a * b` from `T *p`. The tree
-// is read from that text.
+// macros expanded, in a regular form whose spacing tells `a < b` from `f<int>` and `a * b` from `T *p`. The
+// tree is read from that text.
 #pragma once
 
 #include <cstdint>
@@ -17,24 +17,24 @@ struct Code {
         Nothing,
         Integer,
         Real,
-        Name,        ///< Without its namespaces; `parts` are its template arguments, as Nothing with a text.
-        Prefix,      ///< `text` is the operator, here and in the next two.
+        Name,   ///< Without its namespaces; `parts` are its template arguments, as Nothing with a text.
+        Prefix, ///< `text` is the operator, here and in the next two.
         Postfix,
         Binary,
         Conditional,
-        Call,        ///< What is called, then the arguments.
+        Call, ///< What is called, then the arguments.
         Index,
-        Member,      ///< `p->x` is read as `(*p).x`.
-        Cast,        ///< `text` is the type.
-        SizeOf,      ///< `text` is what stands in the brackets.
-        List,        ///< Braces.
-        Opaque,      ///< Something that is not understood, with the operands that are.
+        Member, ///< `p->x` is read as `(*p).x`.
+        Cast,   ///< `text` is the type.
+        SizeOf, ///< `text` is what stands in the brackets.
+        List,   ///< Braces.
+        Opaque, ///< Something that is not understood, with the operands that are.
         Block,
-        Sequence,    ///< Statements that share the enclosing scope.
-        Declare,     ///< The type as Nothing, the initial value, then each array extent.
-        If,          ///< Condition, then, else.
-        Loop,        ///< Condition, body, step.
-        Switch,      ///< The value, then a block for each run of labels.
+        Sequence, ///< Statements that share the enclosing scope.
+        Declare,  ///< The type as Nothing, the initial value, then each array extent.
+        If,       ///< Condition, then, else.
+        Loop,     ///< Condition, body, step.
+        Switch,   ///< The value, then a block for each run of labels.
         Return,
         Break,
         Continue,

@@ -10,7 +10,8 @@ namespace ks::syntax {
 namespace {
 
 constexpr int maxDepth = 400;
-constexpr std::string_view recoveryMark = "<recovery-expr>"; ///< How clang prints an expression with an error.
+constexpr std::string_view recoveryMark =
+    "<recovery-expr>"; ///< How clang prints an expression with an error.
 
 std::size_t lexemeLength(std::string_view rest)
 {
@@ -43,10 +44,10 @@ std::size_t lexemeLength(std::string_view rest)
 int precedenceOf(std::string_view sign)
 {
     static const std::map<std::string_view, int> levels = {
-        {",", 0},   {"=", 1},  {"+=", 1}, {"-=", 1}, {"*=", 1},  {"/=", 1},  {"%=", 1}, {"&=", 1},
-        {"|=", 1},  {"^=", 1}, {"?", 1},  {"<<=", 1}, {">>=", 1}, {"||", 2},  {"&&", 3}, {"|", 4},
-        {"^", 5},   {"&", 6},  {"==", 7}, {"!=", 7}, {"<", 8},   {">", 8},   {"<=", 8}, {">=", 8},
-        {"<<", 9},  {">>", 9}, {"+", 10}, {"-", 10}, {"*", 11},  {"/", 11},  {"%", 11}};
+        {",", 0},  {"=", 1},  {"+=", 1}, {"-=", 1},  {"*=", 1},  {"/=", 1}, {"%=", 1}, {"&=", 1},
+        {"|=", 1}, {"^=", 1}, {"?", 1},  {"<<=", 1}, {">>=", 1}, {"||", 2}, {"&&", 3}, {"|", 4},
+        {"^", 5},  {"&", 6},  {"==", 7}, {"!=", 7},  {"<", 8},   {">", 8},  {"<=", 8}, {">=", 8},
+        {"<<", 9}, {">>", 9}, {"+", 10}, {"-", 10},  {"*", 11},  {"/", 11}, {"%", 11}};
     const auto found = levels.find(sign);
     return found == levels.end() ? -1 : found->second;
 }
@@ -55,7 +56,10 @@ Code numberCode(std::string_view spelt)
 {
     const std::string text(spelt);
     if (text.starts_with("0x") || text.find_first_of(".eE") == std::string::npos)
-        return {Code::Kind::Integer, text, {}, static_cast<std::int64_t>(std::strtoull(text.c_str(), nullptr, 0))};
+        return {Code::Kind::Integer,
+                text,
+                {},
+                static_cast<std::int64_t>(std::strtoull(text.c_str(), nullptr, 0))};
     return {Code::Kind::Real, text.substr(0, text.find_first_of("fFlLhH"))};
 }
 
@@ -195,8 +199,8 @@ bool ExpressionParser::isCast() const
     if (end == m_at + 1)
         return false;
     const std::size_t words = end;
-    while (at(end).text == "*" || at(end).text == "&" || at(end).text == "const" || at(end).text == "restrict" ||
-           at(end).text.starts_with("__"))
+    while (at(end).text == "*" || at(end).text == "&" || at(end).text == "const" ||
+           at(end).text == "restrict" || at(end).text.starts_with("__"))
         ++end;
     if (at(end).text == "(" && at(end + 1).text == "*" && at(end).spaced)
         return true;
@@ -205,7 +209,8 @@ bool ExpressionParser::isCast() const
         return false;
     if (end > words || isWordCharacter(next.text[0]))
         return true;
-    const bool isPrefix = (next.text.size() == 1 && contains("-+!~*&", next.text)) || next.text == recoveryMark ||
+    const bool isPrefix = (next.text.size() == 1 && contains("-+!~*&", next.text)) ||
+                          next.text == recoveryMark ||
                           ((next.text == "++" || next.text == "--") && at(end + 2).isWord());
     return !next.spaced && (next.text == "(" || next.text == "{" || (m_printed && isPrefix));
 }
@@ -230,7 +235,8 @@ Code ExpressionParser::unary()
         return postfix(primary());
     const std::size_t open = std::exchange(m_at, afterBrackets(m_at));
     const std::string type = textOf(open + 1, m_at - 1);
-    return peek() == "{" ? postfix(codeOf(Code::Kind::Cast, type, primary())) : codeOf(Code::Kind::Cast, type, unary());
+    return peek() == "{" ? postfix(codeOf(Code::Kind::Cast, type, primary()))
+                         : codeOf(Code::Kind::Cast, type, unary());
 }
 
 Code ExpressionParser::postfix(Code operand)
@@ -246,7 +252,8 @@ Code ExpressionParser::postfix(Code operand)
         } else if (accept(".")) {
             operand = codeOf(Code::Kind::Member, name().text, std::move(operand));
         } else if (accept("->")) {
-            operand = codeOf(Code::Kind::Member, name().text, codeOf(Code::Kind::Prefix, "*", std::move(operand)));
+            operand =
+                codeOf(Code::Kind::Member, name().text, codeOf(Code::Kind::Prefix, "*", std::move(operand)));
         } else if (accept("++") || accept("--")) {
             operand = codeOf(Code::Kind::Postfix, sign, std::move(operand));
         } else {
@@ -270,8 +277,8 @@ Code ExpressionParser::primary()
         expect("(");
         std::vector<Code> operands = listUntil(")");
         // Most often it is a call that matched no declaration, and what was called comes first.
-        const bool isCall = !operands.empty() && (operands[0].kind == Code::Kind::Name ||
-                                                  operands[0].kind == Code::Kind::Member);
+        const bool isCall = !operands.empty() &&
+                            (operands[0].kind == Code::Kind::Name || operands[0].kind == Code::Kind::Member);
         return {isCall ? Code::Kind::Call : Code::Kind::Opaque, "", std::move(operands)};
     }
     if (text.empty())

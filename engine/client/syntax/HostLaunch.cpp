@@ -16,10 +16,15 @@ std::optional<Number> folded(const std::string& sign, Number left, Number right)
 {
     const double a = toDouble(left), b = toDouble(right);
     const bool integers = left.index() == 0 && right.index() == 0;
-    const std::map<std::string, double> results = {
-        {"+", a + b},           {"-", a - b},           {"*", a * b},
-        {"/", a / b},           {"%", std::fmod(a, b)}, {"<<", a * std::exp2(b)},
-        {">>", a / std::exp2(b)}, {"min", std::min(a, b)}, {"max", std::max(a, b)}};
+    const std::map<std::string, double> results = {{"+", a + b},
+                                                   {"-", a - b},
+                                                   {"*", a * b},
+                                                   {"/", a / b},
+                                                   {"%", std::fmod(a, b)},
+                                                   {"<<", a * std::exp2(b)},
+                                                   {">>", a / std::exp2(b)},
+                                                   {"min", std::min(a, b)},
+                                                   {"max", std::max(a, b)}};
     const auto found = results.find(sign);
     if (found == results.end() || !(std::abs(found->second) < 1e15))
         return std::nullopt;
@@ -29,7 +34,8 @@ std::optional<Number> folded(const std::string& sign, Number left, Number right)
 /// Evaluates the constants of one file. A name has the value that was last given to it before its use.
 class HostReader {
 public:
-    HostReader(std::string_view text, const SourceSet& sources, const std::map<std::string, std::int64_t>& constants)
+    HostReader(std::string_view text, const SourceSet& sources,
+               const std::map<std::string, std::int64_t>& constants)
         : m_tokens(tokenize(text)), m_sources(sources), m_constants(constants)
     {
     }
@@ -61,12 +67,15 @@ private:
         std::string text;
         for (int depth = 0; at < m_tokens.size(); ++at) {
             const std::string_view sign = word(at);
-            depth += (sign == "(" || sign == "[" || sign == "{") - (sign == ")" || sign == "]" || sign == "}");
+            depth +=
+                (sign == "(" || sign == "[" || sign == "{") - (sign == ")" || sign == "]" || sign == "}");
             const bool ends = depth < 0 || sign == ";" || (depth == 0 && isTriple(at, ">"));
             if (ends || (depth == 0 && sign == ","))
                 found.push_back(parseExpression(std::exchange(text, "")));
             else
-                text += concat(at > 0 && m_tokens[at - 1].offset + word(at - 1).size() < m_tokens[at].offset ? " " : "", sign);
+                text += concat(
+                    at > 0 && m_tokens[at - 1].offset + word(at - 1).size() < m_tokens[at].offset ? " " : "",
+                    sign);
             if (ends)
                 break;
         }
@@ -86,7 +95,8 @@ private:
     void readLaunch(std::size_t name, HostLaunch& launch)
     {
         std::size_t at = name + 1;
-        while (word(name + 1) == "<" && at < std::min(name + 80, m_tokens.size()) && !isTriple(at, "<") && word(at) != ";")
+        while (word(name + 1) == "<" && at < std::min(name + 80, m_tokens.size()) && !isTriple(at, "<") &&
+               word(at) != ";")
             ++at;
         if (!isTriple(at, "<"))
             return;
@@ -116,8 +126,10 @@ private:
             outermost = std::min(outermost, depth);
             if (const Directive directive = directiveOf(m_tokens[at]); directive.name == "define") {
                 const std::string_view rest = trimmed(directive.rest);
-                if (rest.starts_with(name) && rest.size() > name.size() && std::isspace(rest[name.size()] & 127))
-                    return parseExpression(rest.substr(name.size(), std::min(rest.find("//"), rest.find("/*")) - name.size()));
+                if (rest.starts_with(name) && rest.size() > name.size() &&
+                    std::isspace(rest[name.size()] & 127))
+                    return parseExpression(
+                        rest.substr(name.size(), std::min(rest.find("//"), rest.find("/*")) - name.size()));
             }
             if (word(at) == name && depth == outermost && word(at - 1) != "." && word(at - 1) != ">") {
                 if (std::optional<Code> value = valueGivenAt(at))
@@ -135,7 +147,8 @@ private:
     std::optional<Code> valueGivenAt(std::size_t name) const
     {
         const std::string_view before = word(name - 1), next = word(name + 1);
-        const bool isDeclared = name > 0 && m_tokens[name - 1].kind == Token::Kind::Word && before != "return";
+        const bool isDeclared =
+            name > 0 && m_tokens[name - 1].kind == Token::Kind::Word && before != "return";
         std::size_t at = name + 2;
         if (next == "=" && word(at) != "=") {
             const std::vector<Code> values = items(at);
@@ -170,17 +183,20 @@ private:
         }
         if ((code.kind == Kind::Cast || code.kind == Kind::List) && code.parts.size() == 1)
             return number(code.parts[0], at);
-        const bool isCall = code.kind == Kind::Call && code.parts.size() == 3, isNegation = code.is(Kind::Prefix, "-");
+        const bool isCall = code.kind == Kind::Call && code.parts.size() == 3,
+                   isNegation = code.is(Kind::Prefix, "-");
         if (code.kind != Kind::Binary && !isCall && !isNegation)
             return std::nullopt;
-        const auto left = isNegation ? Number() : number(code.parts[isCall], at), right = number(code.parts.back(), at);
+        const auto left = isNegation ? Number() : number(code.parts[isCall], at),
+                   right = number(code.parts.back(), at);
         return left && right ? folded(isCall ? code.parts[0].text : code.text, *left, *right) : std::nullopt;
     }
 
     std::optional<std::int64_t> integer(const Code& code, std::size_t at)
     {
         const std::optional<Number> value = number(code, at);
-        return value && value->index() == 0 && toDouble(*value) >= 1 ? std::optional(std::get<0>(*value)) : std::nullopt;
+        return value && value->index() == 0 && toDouble(*value) >= 1 ? std::optional(std::get<0>(*value))
+                                                                     : std::nullopt;
     }
 
     Extent extent(const Code& code, std::size_t at)

@@ -10,7 +10,8 @@ namespace ks::syntax {
 
 /// Only what is constant is known.
 struct HostLaunch {
-    using Extent = std::vector<std::optional<std::int64_t>>; ///< x first; empty if not even its rank is known.
+    using Extent =
+        std::vector<std::optional<std::int64_t>>; ///< x first; empty if not even its rank is known.
 
     Extent grid, block;
     std::vector<std::optional<Number>> arguments;

@@ -110,7 +110,8 @@ std::string openClPrelude(const Words& words)
         for (const std::string_view width : {"", "2", "3", "4", "8", "16"}) {
             const std::string type = concat(scalar, width);
             if (!width.empty())
-                text += concat("typedef ", scalar, ' ', type, " __attribute__((ext_vector_type(", width, ")));\n");
+                text += concat("typedef ", scalar, ' ', type, " __attribute__((ext_vector_type(", width,
+                               ")));\n");
             if (words.contains("as_" + type))
                 text += concat("#define as_", type, "(x) __builtin_astype((x), ", type, ")\n");
         }
@@ -130,8 +131,9 @@ std::string cudaPrelude(const Words& words)
         for (std::size_t width = 1; width <= 4 && scalar != "half"; ++width) {
             const std::string type = concat(scalar, width);
             if (words.contains(type) || words.contains("make_" + type))
-                text += concat("struct ", type, " { ", scalar, ' ', std::string_view("x,y,z,w", 2 * width - 1),
-                               "; }; template <class... A> ", type, " make_", type, "(A...);\n");
+                text +=
+                    concat("struct ", type, " { ", scalar, ' ', std::string_view("x,y,z,w", 2 * width - 1),
+                           "; }; template <class... A> ", type, " make_", type, "(A...);\n");
         }
     }
     for (const char* fetch : {"tex1Dfetch", "tex1D", "tex2D", "tex3D"}) {

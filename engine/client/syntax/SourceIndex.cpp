@@ -41,12 +41,14 @@ std::optional<Function> readFunction(CXCursor cursor, const TranslationUnit& uni
     for (const CXCursor& child : childrenOf(cursor)) {
         hasBody = hasBody || child.kind == CXCursor_CompoundStmt;
         if (child.kind == CXCursor_ParmDecl)
-            function.parameters.push_back({spellingOf(child), take(api.getTypeSpelling(api.getCursorType(child)))});
+            function.parameters.push_back(
+                {spellingOf(child), take(api.getTypeSpelling(api.getCursorType(child)))});
         if (child.kind != CXCursor_TemplateTypeParameter && child.kind != CXCursor_NonTypeTemplateParameter)
             continue;
         const std::string printed = take(api.getCursorPrettyPrinted(child, nullptr));
         function.templateParameters.push_back(spellingOf(child));
-        function.templateDefaults.push_back(contains(printed, " = ") ? printed.substr(printed.find(" = ") + 3) : "");
+        function.templateDefaults.push_back(contains(printed, " = ") ? printed.substr(printed.find(" = ") + 3)
+                                                                     : "");
     }
     if (!hasBody)
         return std::nullopt;

@@ -17,7 +17,8 @@ constexpr std::string_view reservedWords =
     "global goto half if inline int kernel local long namespace new noexcept nullptr operator private "
     "protected public read_only register reinterpret_cast restrict return short signed sizeof static "
     "static_assert static_cast struct switch template this throw true try typedef typeid typename union "
-    "unsigned using virtual void volatile while write_only main __global __local __constant __private __kernel "
+    "unsigned using virtual void volatile while write_only main __global __local __constant __private "
+    "__kernel "
     "__restrict__ __restrict __attribute__ __asm__ __inline__ __inline __read_only __write_only _Float16";
 
 /// A name, with the code that stands before and after it on its line.

@@ -171,7 +171,8 @@ private:
         if (end == m_at || peek() == "sizeof")
             return false;
         const Lexeme& next = at(end);
-        const bool isDeclarator = next.text == "*" || next.text == "&" || next.text == "&&" || next.text == "(";
+        const bool isDeclarator =
+            next.text == "*" || next.text == "&" || next.text == "&&" || next.text == "(";
         return next.isWord() || (isDeclarator && next.spaced && !at(end + 1).spaced);
     }
 
@@ -195,7 +196,8 @@ private:
     Code declarator(std::string type)
     {
         const bool pointsToArray = accept("(");
-        while (peek() == "*" || peek() == "&" || peek() == "&&" || (at(m_at + 1).isWord() && peek(1) != "__attribute__" && peek(1) != "alignas"))
+        while (peek() == "*" || peek() == "&" || peek() == "&&" ||
+               (at(m_at + 1).isWord() && peek(1) != "__attribute__" && peek(1) != "alignas"))
             type += concat(' ', at(m_at++).text);
         if (!at(m_at).isWord())
             throw Unreadable();

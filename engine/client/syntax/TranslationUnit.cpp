@@ -35,21 +35,23 @@ std::pair<CXFile, unsigned> expansionOf(CXSourceLocation location)
 } // namespace
 
 TranslationUnit::TranslationUnit(const SourceSet& sources, const std::string& prelude, unsigned flags)
-    : m_index(clang().createIndex(0, 0), clang().disposeIndex), m_unit(nullptr, clang().disposeTranslationUnit)
+    : m_index(clang().createIndex(0, 0), clang().disposeIndex),
+      m_unit(nullptr, clang().disposeTranslationUnit)
 {
     const ClangApi& api = clang();
     std::string root = prelude;
     for (const std::string& path : sources.mains)
-        root += contains(path, "\"") ? concat("\n#include <", path, ">\n") : concat("\n#include \"", path, "\"\n");
+        root += contains(path, "\"") ? concat("\n#include <", path, ">\n")
+                                     : concat("\n#include \"", path, "\"\n");
     std::vector<CXUnsavedFile> files = {{preludePath, root.c_str(), root.size()}};
     for (const auto& [path, text] : sources.files)
         files.push_back({path.c_str(), text.c_str(), text.size()});
     const std::vector<std::string> words = argumentsFor(sources);
     std::vector<const char*> arguments;
     std::ranges::transform(words, std::back_inserter(arguments), &std::string::c_str);
-    m_unit.reset(api.parseTranslationUnit(m_index.get(), preludePath, arguments.data(),
-                                          static_cast<int>(arguments.size()), files.data(),
-                                          static_cast<unsigned>(files.size()), flags | CXTranslationUnit_KeepGoing));
+    m_unit.reset(api.parseTranslationUnit(
+        m_index.get(), preludePath, arguments.data(), static_cast<int>(arguments.size()), files.data(),
+        static_cast<unsigned>(files.size()), flags | CXTranslationUnit_KeepGoing));
     for (unsigned k = 0, count = m_unit ? api.getNumDiagnostics(handle()) : 0; k < count; ++k) {
         const std::unique_ptr<void, void (*)(CXDiagnostic)> diagnostic(api.getDiagnostic(handle(), k),
                                                                        api.disposeDiagnostic);
@@ -77,7 +79,8 @@ std::vector<TranslationUnit::Spot> TranslationUnit::errorSpots() const
             api.getFileLocation(api.getTokenLocation(handle(), tokens[0]), &file, nullptr, nullptr, &offset);
         api.disposeTokens(handle(), tokens, count);
         std::size_t size = 0;
-        if (const char* text = file ? api.getFileContents(handle(), file, &size) : nullptr; text && offset < size)
+        if (const char* text = file ? api.getFileContents(handle(), file, &size) : nullptr;
+            text && offset < size)
             spots.push_back({{text, size}, offset});
     }
     return spots;
@@ -86,7 +89,8 @@ std::vector<TranslationUnit::Spot> TranslationUnit::errorSpots() const
 bool TranslationUnit::hasErrorWithin(CXCursor cursor) const
 {
     const CXSourceRange extent = clang().getCursorExtent(cursor);
-    const auto begin = expansionOf(clang().getRangeStart(extent)), end = expansionOf(clang().getRangeEnd(extent));
+    const auto begin = expansionOf(clang().getRangeStart(extent)),
+               end = expansionOf(clang().getRangeEnd(extent));
     return std::ranges::any_of(m_errors, [&](const CXSourceLocation& error) {
         const auto [file, offset] = expansionOf(error);
         return file == begin.first && offset >= begin.second && offset <= end.second;

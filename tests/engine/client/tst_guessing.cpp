@@ -61,8 +61,9 @@ kernel void told(global const Job* job, global int* b) { if (X < job->items) b[X
 kernel void before(global const float* a, global float* b, int p) { int i = X; if (i < p) b[i] = a[i - 1]; }
 kernel void idle(global float* b, int p, float limit) { if (X < p && sqrt(limit) > 50) b[X] = 1; }
 kernel void wild(global float* b, int p, float far) { if (X < p) b[X + (int)sqrt(far * 64)] = 1; }
+kernel void lonely(global const float* a, global float* b) { b[L] = a[L + 1]; }
 kernel void slow(global float* b, int p)
-{ float t = X; if (X < p) { for (float k = 0; sqrt(k) < 60; k += 0.5f) t = sin(t); b[X] = t + 2; } }
+{ float t = X; if (X < p) { for (float k = 0; sqrt(k) < 30; k += 0.5f) t = sin(t); b[X] = t + 2; } }
 )";
 
 const std::string cudaKernels = R"(
@@ -144,7 +145,9 @@ private slots:
         row("pitched", "p = a.width; q = a.height", "a.shape=[480,640]");
         row("product", "a = { shape = [p, r]; b = { shape = [r, q]; c = { shape = [p, q]; global = [p, q]");
         row("unguarded", "p = 512; c = { shape = [p, p] }; global = [p, p]");
-        row("unguarded", "p = (int)sqrt(a.count)", "a.count=100");
+        row("unguarded", "p = a.width; global = [p, a.height]", "a.shape=[30,20]");
+        row("lonely", "global = b.count", "b.count=6 a.count=9");
+        row("lonely", "global = b.count; group_size = 6; a = { count = group_size + 1", "b.count=6");
         row("strided", "v = { count = 2 * p }; global = p");
         row("walking", "a = { shape = [p, q]; b = { count = p }");
         row("wide", "a = { count = 8 * p; b = { count = 4 * p }");
@@ -222,8 +225,8 @@ private slots:
 
     void aTrialShrinksWhatWouldTakeTooLong()
     {
-        // The loop's 7,200 passes cannot be seen in the source; at the first guess it would take minutes.
-        const RunResult result = run("slow", "", 6);
+        // The loop's 1,800 passes cannot be seen in the source, so the first guess is far too large.
+        const RunResult result = run("slow", "", 4);
         QCOMPARE(messageOf(result), "");
         QVERIFY(result.buffers.at(0).count < 1 << 18);
     }

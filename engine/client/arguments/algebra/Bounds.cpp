@@ -16,7 +16,8 @@ public:
     Bound upper(const Polynomial& value, const Facts& facts)
     {
         const std::vector<SymbolId> ids = value.symbols();
-        const auto newest = std::find_if(ids.rbegin(), ids.rend(), [&](SymbolId id) { return m_symbols[id].varies; });
+        const auto newest =
+            std::find_if(ids.rbegin(), ids.rend(), [&](SymbolId id) { return m_symbols[id].varies; });
         if (newest == ids.rend())
             return value;
         if (++m_steps > maxSteps || !value.isModest())
@@ -51,13 +52,15 @@ private:
             return a ? a : b;
         if (const double difference = m_symbols.evaluate(*a - *b); difference != 0)
             return difference < 0 ? a : b;
-        const bool firstIsLower = m_symbols.isAlwaysAtLeast(*b, *a), secondIsLower = m_symbols.isAlwaysAtLeast(*a, *b);
+        const bool firstIsLower = m_symbols.isAlwaysAtLeast(*b, *a),
+                   secondIsLower = m_symbols.isAlwaysAtLeast(*a, *b);
         if (firstIsLower != secondIsLower)
             return firstIsLower ? a : b;
         return m_symbols.within(*b).size() < m_symbols.within(*a).size() ? b : a;
     }
 
-    Bound byFact(const Polynomial& value, SymbolId id, bool rises, const Polynomial& fact, const Facts& others)
+    Bound byFact(const Polynomial& value, SymbolId id, bool rises, const Polynomial& fact,
+                 const Facts& others)
     {
         const auto [scale, rest] = fact.split(id);
         if (scale.has(id) || (m_symbols.evaluate(scale) < 0) != rises)
@@ -78,7 +81,8 @@ private:
         if (symbol.kind == Symbol::Kind::Choice)
             return overAlternatives(value, id, facts);
         if (symbol.kind == Symbol::Kind::Minimum || symbol.kind == Symbol::Kind::Maximum) {
-            const Bound first = upper(value.with(id, symbol.a), facts), second = upper(value.with(id, symbol.b), facts);
+            const Bound first = upper(value.with(id, symbol.a), facts),
+                        second = upper(value.with(id, symbol.b), facts);
             if ((symbol.kind == Symbol::Kind::Minimum) == rises)
                 return tighter(first, second);
             return first && second ? Bound(m_symbols.larger(*first, *second)) : std::nullopt;

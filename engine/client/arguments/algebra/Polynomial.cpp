@@ -97,7 +97,8 @@ std::pair<Polynomial, Polynomial> Polynomial::dividedBy(const Polynomial& diviso
             continue;
         }
         Monomial left;
-        std::set_difference(monomial.begin(), monomial.end(), leading.begin(), leading.end(), std::back_inserter(left));
+        std::set_difference(monomial.begin(), monomial.end(), leading.begin(), leading.end(),
+                            std::back_inserter(left));
         quotient.add(left, coefficient / scale);
     }
     if (divisor.m_terms.size() == 1)

@@ -41,18 +41,12 @@ double Symbols::valueOf(SymbolId id, int sample) const
     }
     const double a = evaluate(symbol.a, sample), b = evaluate(symbol.b, sample), divisor = b == 0 ? 1 : b;
     switch (symbol.kind) {
-    case Symbol::Kind::Quotient:
-        return std::floor(a / divisor);
-    case Symbol::Kind::Ceiling:
-        return std::ceil(a / divisor);
-    case Symbol::Kind::Remainder:
-        return std::fmod(a, divisor);
-    case Symbol::Kind::Minimum:
-        return std::min(a, b);
-    case Symbol::Kind::Maximum:
-        return std::max(a, b);
-    default:
-        return std::exp2(std::min(a, 62.0));
+    case Symbol::Kind::Quotient: return std::floor(a / divisor);
+    case Symbol::Kind::Ceiling: return std::ceil(a / divisor);
+    case Symbol::Kind::Remainder: return std::fmod(a, divisor);
+    case Symbol::Kind::Minimum: return std::min(a, b);
+    case Symbol::Kind::Maximum: return std::max(a, b);
+    default: return std::exp2(std::min(a, 62.0));
     }
 }
 
@@ -96,16 +90,11 @@ std::string Symbols::symbolText(SymbolId id) const
         return bracketed(symbol.name);
     const std::string a = text(symbol.a), b = text(symbol.b);
     switch (symbol.kind) {
-    case Symbol::Kind::Quotient:
-        return concat('(', bracketed(a), " / ", bracketed(b), ')');
-    case Symbol::Kind::Remainder:
-        return concat('(', bracketed(a), " % ", bracketed(b), ')');
-    case Symbol::Kind::Power:
-        return concat("(1 << ", bracketed(a), ')');
-    case Symbol::Kind::Ceiling:
-        return concat("ceil_div(", a, ", ", b, ')');
-    default:
-        return concat(symbol.kind == Symbol::Kind::Minimum ? "min(" : "max(", a, ", ", b, ')');
+    case Symbol::Kind::Quotient: return concat('(', bracketed(a), " / ", bracketed(b), ')');
+    case Symbol::Kind::Remainder: return concat('(', bracketed(a), " % ", bracketed(b), ')');
+    case Symbol::Kind::Power: return concat("(1 << ", bracketed(a), ')');
+    case Symbol::Kind::Ceiling: return concat("ceil_div(", a, ", ", b, ')');
+    default: return concat(symbol.kind == Symbol::Kind::Minimum ? "min(" : "max(", a, ", ", b, ')');
     }
 }
 
@@ -133,8 +122,10 @@ std::string Symbols::text(const Polynomial& value) const
 {
     if (const auto id = value.asSymbol(); id && m_symbols[*id].kind == Symbol::Kind::Named)
         return m_symbols[*id].name;
-    std::vector<std::pair<Polynomial::Monomial, std::int64_t>> terms(value.terms().begin(), value.terms().end());
-    std::ranges::stable_sort(terms, std::greater(), [](const auto& term) { return std::pair(term.second > 0, term.first.size()); });
+    std::vector<std::pair<Polynomial::Monomial, std::int64_t>> terms(value.terms().begin(),
+                                                                     value.terms().end());
+    std::ranges::stable_sort(terms, std::greater(),
+                             [](const auto& term) { return std::pair(term.second > 0, term.first.size()); });
     std::string sum;
     for (const auto& [monomial, coefficient] : terms) {
         sum += coefficient < 0 ? (sum.empty() ? "-" : " - ") : (sum.empty() ? "" : " + ");

@@ -43,7 +43,11 @@ Polynomial Symbols::shared(Symbol symbol)
 
 Polynomial Symbols::operation(Symbol::Kind kind, const Polynomial& a, const Polynomial& b)
 {
-    return shared({.kind = kind, .a = a, .b = b, .origins = originsOf(a) | originsOf(b), .varies = varies(a) || varies(b)});
+    return shared({.kind = kind,
+                   .a = a,
+                   .b = b,
+                   .origins = originsOf(a) | originsOf(b),
+                   .varies = varies(a) || varies(b)});
 }
 
 void Symbols::assume(const Fact& fact, Facts& facts)
@@ -58,7 +62,8 @@ void Symbols::assume(const Fact& fact, Facts& facts)
             continue;
         const auto [factor, rest] = fact.value.split(id);
         const std::int64_t scale = factor.asConstant().value_or(0);
-        if ((symbol.kind == Symbol::Kind::Minimum && scale > 0) || (symbol.kind == Symbol::Kind::Maximum && scale < 0)) {
+        if ((symbol.kind == Symbol::Kind::Minimum && scale > 0) ||
+            (symbol.kind == Symbol::Kind::Maximum && scale < 0)) {
             assume({fact.value.with(id, symbol.a)}, facts);
             return assume({fact.value.with(id, symbol.b)}, facts);
         }
@@ -74,8 +79,10 @@ Polynomial Symbols::quotient(const Polynomial& a, const Polynomial& b)
         return unknown(originsOf(a));
     if (dividend && divisor)
         return *dividend / *divisor - (*dividend % *divisor != 0 && (*dividend < 0) != (*divisor < 0));
-    if (const std::int64_t shared = std::gcd(contentOf(a - a.constantTerm()), contentOf(b)); shared > 1 && !varies(a))
-        return quotient((a - a.constantTerm()).dividedBy(shared).first + quotient(a.constantTerm(), shared), b.dividedBy(shared).first);
+    if (const std::int64_t shared = std::gcd(contentOf(a - a.constantTerm()), contentOf(b));
+        shared > 1 && !varies(a))
+        return quotient((a - a.constantTerm()).dividedBy(shared).first + quotient(a.constantTerm(), shared),
+                        b.dividedBy(shared).first);
     auto [whole, rest] = a.dividedBy(b);
     if (divisor > 0 && !varies(rest) && (rest.constantTerm() + 1) % *divisor == 0) {
         whole += (rest.constantTerm() + 1) / *divisor;
@@ -132,7 +139,8 @@ Polynomial Symbols::choice(std::vector<Symbol::Alternative> alternatives)
     }
     if (alike)
         return alternatives.at(0).value;
-    return Polynomial::of(add({.kind = Symbol::Kind::Choice, .alternatives = std::move(alternatives), .origins = origins}));
+    return Polynomial::of(
+        add({.kind = Symbol::Kind::Choice, .alternatives = std::move(alternatives), .origins = origins}));
 }
 
 Polynomial Symbols::withRemainders(Polynomial sum)
@@ -144,7 +152,8 @@ Polynomial Symbols::withRemainders(Polynomial sum)
         const auto [factor, rest] = sum.split(id);
         const auto [times, left] = (-factor).dividedBy(symbol.b);
         const Polynomial without = rest - times * symbol.a;
-        if (left == 0 && times != 0 && without.terms().size() + symbol.a.terms().size() <= rest.terms().size())
+        if (left == 0 && times != 0 &&
+            without.terms().size() + symbol.a.terms().size() <= rest.terms().size())
             sum = without + times * remainder(symbol.a, symbol.b);
     }
     return sum;

@@ -49,7 +49,7 @@ struct Symbol {
     std::vector<Alternative> alternatives;
     Origins origins = 0;
     std::size_t memory = 0; ///< Of a Loaded one.
-    bool varies = true; ///< Between work-items or passes, so no expression can name it.
+    bool varies = true;     ///< Between work-items or passes, so no expression can name it.
 
     // Of a Named one.
     double value = 64;
@@ -68,7 +68,8 @@ public:
 
     SymbolId add(Symbol symbol);
     SymbolId named(std::string name, double value = 64);
-    Polynomial unknown(Origins origins, std::optional<Polynomial> lower = {}, std::optional<Polynomial> upper = {});
+    Polynomial unknown(Origins origins, std::optional<Polynomial> lower = {},
+                       std::optional<Polynomial> upper = {});
     /// The same symbol for the same kind, name and `a`.
     Polynomial shared(Symbol symbol);
     /// Adds the fact, and the plainer ones that follow from it.

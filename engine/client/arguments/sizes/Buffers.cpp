@@ -11,7 +11,9 @@ namespace ks::guessing {
 void Planner::boundLoadedValues()
 {
     std::map<std::size_t, std::pair<bool, bool>> uses; // as an index; and in a product or as a loop's bound
-    const auto isLoaded = [&](SymbolId id) { return m_symbols[id].kind == Symbol::Kind::Loaded && !m_symbols[id].upper; };
+    const auto isLoaded = [&](SymbolId id) {
+        return m_symbols[id].kind == Symbol::Kind::Loaded && !m_symbols[id].upper;
+    };
     for (const SymbolId id : m_evidence.inIndices) {
         if (isLoaded(id))
             uses[m_symbols[id].memory].first = true;
@@ -25,7 +27,9 @@ void Planner::boundLoadedValues()
     for (const std::size_t index : m_evidence.facts) {
         const Fact& fact = m_symbols.fact(index);
         const std::vector<SymbolId> parts = fact.value.symbols();
-        const auto has = [&](Symbol::Kind kind) { return std::ranges::any_of(parts, [&](SymbolId id) { return m_symbols[id].kind == kind; }); };
+        const auto has = [&](Symbol::Kind kind) {
+            return std::ranges::any_of(parts, [&](SymbolId id) { return m_symbols[id].kind == kind; });
+        };
         for (const SymbolId id : parts) {
             if (!isLoaded(id) || fact.isNonZero || m_symbols.evaluate(fact.value.split(id).first) < 0)
                 continue;
@@ -35,11 +39,13 @@ void Planner::boundLoadedValues()
     }
     for (const auto& [memory, use] : uses) {
         const Polynomial items = m_guards[0] ? m_guards[0]->extent : itemsAlong(0);
-        m_fills[memory] = {use.second || (use.first && !m_guards[0]) || items.asConstant() ? 64 : items, use.first};
+        m_fills[memory] = {use.second || (use.first && !m_guards[0]) || items.asConstant() ? 64 : items,
+                           use.first};
     }
     for (const Polynomial& sum : m_evidence.sums) {
         for (const SymbolId id : sum.symbols()) {
-            if (const auto row = isLoaded(id) && !uses[m_symbols[id].memory].second ? rowLengthAround(id, sum) : std::nullopt)
+            if (const auto row = isLoaded(id) && !uses[m_symbols[id].memory].second ? rowLengthAround(id, sum)
+                                                                                    : std::nullopt)
                 m_fills[m_symbols[id].memory].first = Polynomial::of(*row);
         }
     }
@@ -49,7 +55,8 @@ void Planner::boundLoadedValues()
                 continue;
             Polynomial& bound = m_fills[m_symbols[id].memory].first;
             const std::int64_t stride = std::abs(limit.index.split(id).first.asConstant().value_or(0));
-            bound = std::min(stride > 0 ? std::max<std::int64_t>(limit.extent / stride, 1) : 64, bound.asConstant().value_or(limit.extent));
+            bound = std::min(stride > 0 ? std::max<std::int64_t>(limit.extent / stride, 1) : 64,
+                             bound.asConstant().value_or(limit.extent));
         }
     }
     for (SymbolId id = 0; id < m_symbols.size(); ++id) {
@@ -66,7 +73,8 @@ std::optional<SymbolId> Planner::rowLengthAround(SymbolId column, const Polynomi
     const Polynomial stride = sum.split(column).first;
     for (const auto& [monomial, coefficient] : sum.terms()) {
         const std::vector<SymbolId> sizes = quantitiesIn({monomial, 1});
-        if (monomial.size() == 2 && stride == coefficient && m_symbols.varies({monomial, 1}) && !m_symbols[monomial[0]].varies && std::ranges::count(sizes, monomial[0]) > 0)
+        if (monomial.size() == 2 && stride == coefficient && m_symbols.varies({monomial, 1}) &&
+            !m_symbols[monomial[0]].varies && std::ranges::count(sizes, monomial[0]) > 0)
             return monomial[0];
     }
     return std::nullopt;
@@ -81,7 +89,8 @@ void Planner::measure()
             continue;
         std::vector<Polynomial> key = access.index;
         key[0] += -key[0].constantTerm();
-        auto& [last, first] = distinct.try_emplace({access.memory, key, access.facts}, access, access.index[0]).first->second;
+        auto& [last, first] =
+            distinct.try_emplace({access.memory, key, access.facts}, access, access.index[0]).first->second;
         if (access.index[0].constantTerm() + access.size > last.index[0].constantTerm() + last.size)
             last = access;
         if (access.index[0].constantTerm() < first.constantTerm())
@@ -99,7 +108,9 @@ void Planner::extend(Reach& reach, const Access& access, const Polynomial& lowes
 {
     const Memory& memory = m_trace.memories[access.memory];
     const bool isFlat = memory.dimensions == 0;
-    const std::int64_t elementSize = memory.castTo ? static_cast<std::int64_t>(memory.castTo->size) : memory.kind == Memory::Kind::Shared ? 1 : memory.elementSize;
+    const std::int64_t elementSize = memory.castTo ? static_cast<std::int64_t>(memory.castTo->size)
+                                     : memory.kind == Memory::Kind::Shared ? 1
+                                                                           : memory.elementSize;
     reach.ends.resize(std::max(reach.ends.size(), access.index.size()));
     for (std::size_t axis = 0; axis < access.index.size(); ++axis) {
         const auto [elements, bytes] = access.index[axis].dividedBy(isFlat ? elementSize : 1);
@@ -109,16 +120,22 @@ void Planner::extend(Reach& reach, const Access& access, const Polynomial& lowes
             reach.unbounded = reach.unbounded.value_or(0) | m_symbols.originsOf(access.index[axis]);
             continue;
         }
-        const Polynomial end = isFlat ? m_symbols.ceiling(*last * unit + access.size, elementSize) : *last + 1;
+        const Polynomial end =
+            isFlat ? m_symbols.ceiling(*last * unit + access.size, elementSize) : *last + 1;
         reach.ends[axis] = reach.ends[axis] ? m_symbols.larger(*reach.ends[axis], end) : end;
     }
     // Only for a plain sum of ids and counters is the lowest index one that is really reached.
-    const auto isPlain = [&](SymbolId id) { return !m_symbols[id].varies || m_symbols[id].kind <= Symbol::Kind::Counter; };
-    const bool mayBeNegative = std::ranges::any_of(lowest.terms(), [](const auto& term) { return term.second < 0; });
-    if (memory.kind != Memory::Kind::Buffer || !isFlat || !mayBeNegative || !std::ranges::all_of(lowest.symbols(), isPlain) ||
- std::ranges::any_of(access.facts, [&](std::size_t fact) { return m_symbols.fact(fact).isVague; }))
+    const auto isPlain = [&](SymbolId id) {
+        return !m_symbols[id].varies || m_symbols[id].kind <= Symbol::Kind::Counter;
+    };
+    const bool mayBeNegative =
+        std::ranges::any_of(lowest.terms(), [](const auto& term) { return term.second < 0; });
+    if (memory.kind != Memory::Kind::Buffer || !isFlat || !mayBeNegative ||
+        !std::ranges::all_of(lowest.symbols(), isPlain) ||
+        std::ranges::any_of(access.facts, [&](std::size_t fact) { return m_symbols.fact(fact).isVague; }))
         return;
-    if (const auto first = lowerBound(m_symbols, lowest, access.facts); first && m_symbols.evaluate(*first) < 0)
+    if (const auto first = lowerBound(m_symbols, lowest, access.facts);
+        first && m_symbols.evaluate(*first) < 0)
         reach.start = m_symbols.quotient(*first, elementSize);
 }
 
@@ -134,7 +151,8 @@ std::vector<Polynomial> Planner::pitchesOf(std::size_t memory) const
                 const auto axis = std::ranges::find(m_trace.axes, id, &Axis::groups);
                 if (axis != m_trace.axes.end())
                     found.insert(Polynomial::of(id) * axis->localSize);
-                else if (!m_symbols[id].varies && !quantitiesIn(Polynomial::of(id)).empty() && m_symbols.evaluate(Polynomial::of(id)) > 1)
+                else if (!m_symbols[id].varies && !quantitiesIn(Polynomial::of(id)).empty() &&
+                         m_symbols.evaluate(Polynomial::of(id)) > 1)
                     found.insert(Polynomial::of(id));
             }
         }
@@ -142,7 +160,9 @@ std::vector<Polynomial> Planner::pitchesOf(std::size_t memory) const
     // A pitch that more terms share belongs to a faster axis.
     std::vector<Polynomial> pitches(found.begin(), found.end());
     const Polynomial& index = std::ranges::find(m_trace.accesses, memory, &Access::memory)->index[0];
-    std::ranges::stable_sort(pitches, std::greater(), [&](const Polynomial& pitch) { return index.dividedBy(pitch).first.terms().size(); });
+    std::ranges::stable_sort(pitches, std::greater(), [&](const Polynomial& pitch) {
+        return index.dividedBy(pitch).first.terms().size();
+    });
     return pitches;
 }
 
@@ -154,7 +174,8 @@ std::vector<Polynomial> Planner::inRows(const Polynomial& count, const std::vect
         const auto [moreRows, left] = m_symbols.expanded(rest).dividedBy(m_symbols.expanded(pitch));
         if (moreRows.asConstant() && moreRows != 0)
             std::tie(rows, rest) = std::pair(rows + moreRows, left);
-        if (rows.asConstant() || !m_symbols.isAlwaysAtLeast(pitch, rest) || !m_symbols.isAlwaysAtLeast(rest, -pitch))
+        if (rows.asConstant() || !m_symbols.isAlwaysAtLeast(pitch, rest) ||
+            !m_symbols.isAlwaysAtLeast(rest, -pitch))
             continue;
         std::vector<Polynomial> shape = inRows(rows + (m_symbols.isAlwaysAtLeast(0, rest) ? 0 : 1), pitches);
         shape.push_back(pitch);
@@ -176,19 +197,30 @@ std::vector<Polynomial> Planner::shapeOf(std::size_t index)
         std::optional<Polynomial> size = axis < reach.ends.size() ? reach.ends[axis] : std::nullopt;
         const bool isLaunched = axis < 3 && m_trace.uses(groupIdOrigin(axis));
         // A sampler copes with coordinates past an image's edge, so an input is as large as the launch.
-        if (isImage && !memory.written && isLaunched && (!size || std::ranges::any_of(m_trace.accesses, [&](const Access& access) {
-                return access.memory == index && axis < access.index.size() && (m_symbols.originsOf(access.index[axis]) & groupIdOrigin(axis));
+        if (isImage && !memory.written && isLaunched &&
+            (!size || std::ranges::any_of(m_trace.accesses, [&](const Access& access) {
+                return access.memory == index && axis < access.index.size() &&
+                       (m_symbols.originsOf(access.index[axis]) & groupIdOrigin(axis));
             })))
             size = m_guards[axis] ? m_guards[axis]->extent : itemsAlong(axis);
         if (const auto asked = m_trace.askedSizes.find(axis); asked != m_trace.askedSizes.end())
-            size = size && (!isImage || memory.written) && m_symbols.evaluate(*size - Polynomial::of(asked->second)) > 0 ? *size : Polynomial::of(asked->second);
+            size = size && (!isImage || memory.written) &&
+                           m_symbols.evaluate(*size - Polynomial::of(asked->second)) > 0
+                       ? *size
+                       : Polynomial::of(asked->second);
         shape.push_back(size.value_or(memory.dimensions > 2 ? 64 : 512));
     }
     if (!shape.empty())
         return shape;
-    const Polynomial usual = memory.kind == Memory::Kind::Buffer ? items : m_trace.axes[0].localSize * m_trace.axes[1].localSize * m_trace.axes[2].localSize * (memory.kind == Memory::Kind::Shared ? 16 : 1);
+    const Polynomial usual = memory.kind == Memory::Kind::Buffer
+                                 ? items
+                                 : m_trace.axes[0].localSize * m_trace.axes[1].localSize *
+                                       m_trace.axes[2].localSize *
+                                       (memory.kind == Memory::Kind::Shared ? 16 : 1);
     if (reach.ends.empty() || !reach.ends[0])
-        return {memory.kind == Memory::Kind::Buffer && (reach.unbounded || memory.escapes) ? m_symbols.larger(usual, 4096) : usual};
+        return {memory.kind == Memory::Kind::Buffer && (reach.unbounded || memory.escapes)
+                    ? m_symbols.larger(usual, 4096)
+                    : usual};
     if (m_symbols.evaluate(*reach.ends[0]) < 1)
         return {1};
     if (reach.unbounded || memory.escapes)
@@ -200,7 +232,8 @@ std::vector<Polynomial> Planner::shapeOf(std::size_t index)
     for (const std::int64_t channels : {4, 3, 2}) {
         const auto [count, rest] = reach.ends[0]->dividedBy(channels);
         shape = inRows(count, pitchesOf(index));
-        if (rest == 0 && shape.size() > 1 && (first - first.constantTerm()).dividedBy(channels * memory.elementSize).second == 0) {
+        if (rest == 0 && shape.size() > 1 &&
+            (first - first.constantTerm()).dividedBy(channels * memory.elementSize).second == 0) {
             shape.emplace_back(channels);
             return shape;
         }
@@ -216,7 +249,8 @@ void Planner::doubtReach(std::size_t index)
         return;
     for (std::size_t source = 0; reach.unbounded && source < m_trace.memories.size(); ++source) {
         const Memory& other = m_trace.memories[source];
-        if ((*reach.unbounded & memoryOrigin(source)) && other.kind == Memory::Kind::Buffer && !other.atomic && !isFloatingPoint(other.type.scalar))
+        if ((*reach.unbounded & memoryOrigin(source)) && other.kind == Memory::Kind::Buffer &&
+            !other.atomic && !isFloatingPoint(other.type.scalar))
             m_fills.try_emplace(source, 64, true);
     }
     if (m_stated.sizeOf(memory.name) || memory.isVariable)
@@ -224,7 +258,8 @@ void Planner::doubtReach(std::size_t index)
     if (reach.unbounded)
         doubt(memory.name, "no bound was found for an index into it");
     else if (reach.start)
-        doubt(memory.name, concat("the kernel seems to reach before its start, to index ", static_cast<std::int64_t>(m_symbols.evaluate(*reach.start))));
+        doubt(memory.name, concat("the kernel seems to reach before its start, to index ",
+                                  static_cast<std::int64_t>(m_symbols.evaluate(*reach.start))));
     else if (memory.escapes)
         doubt(memory.name, "it is passed to code that could not be followed");
     else if (reach.ends.empty() && m_trace.isPartial)
@@ -246,7 +281,8 @@ void Planner::describeBuffers()
             continue;
         }
         InferredBuffer buffer{memory};
-        for (const Polynomial& size : m_stated.sizeOf(memory.name) || memory.isVariable ? std::vector<Polynomial>() : shape)
+        for (const Polynomial& size :
+             m_stated.sizeOf(memory.name) || memory.isVariable ? std::vector<Polynomial>() : shape)
             buffer.shape.push_back(text(size));
         for (const Polynomial& size : shape)
             buffer.count *= m_symbols.evaluate(size);
@@ -256,9 +292,14 @@ void Planner::describeBuffers()
         if (const auto fill = m_fills.find(index); fill != m_fills.end()) {
             const auto& [bound, indexes] = fill->second;
             buffer.fill = indexes ? concat("randint(0, ", text(bound), ')') : text(bound);
-            buffer.valuesDoubt = indexes ? "its values index another buffer" : "its values bound the kernel's work";
-        } else if (const bool isByte = memory.type.form <= Type::Form::Vector && sizeOf(memory.type.scalar) == 1; isByte || isFlag(index)) {
-            buffer.usualFill = memory.type.scalar == Scalar::Bool || isFlag(index) ? "randint(0, 2)" : isSigned(memory.type.scalar) ? "randint(0, 128)" : "randint(0, 256)";
+            buffer.valuesDoubt =
+                indexes ? "its values index another buffer" : "its values bound the kernel's work";
+        } else if (const bool isByte =
+                       memory.type.form <= Type::Form::Vector && sizeOf(memory.type.scalar) == 1;
+                   isByte || isFlag(index)) {
+            buffer.usualFill = memory.type.scalar == Scalar::Bool || isFlag(index) ? "randint(0, 2)"
+                               : isSigned(memory.type.scalar)                      ? "randint(0, 128)"
+                                                                                   : "randint(0, 256)";
         }
         m_result.buffers.push_back(std::move(buffer));
     }

@@ -20,7 +20,8 @@ std::optional<Planner::Guard> Planner::guardIn(const Fact& fact, std::size_t axi
             return std::nullopt;
         // In `y * width + x < n`, the bound is not one of x.
         for (const Axis& other : m_trace.axes) {
-            if (term.has(other.groupId) && !term.has(m_trace.axes[axis].groups) && !m_symbols.within(factor).contains(other.groups) &&
+            if (term.has(other.groupId) && !term.has(m_trace.axes[axis].groups) &&
+                !m_symbols.within(factor).contains(other.groups) &&
                 m_symbols.evaluate(term.split(other.groupId).first) < m_symbols.evaluate(factor))
                 return std::nullopt;
         }
@@ -32,7 +33,8 @@ std::optional<Planner::Guard> Planner::guardIn(const Fact& fact, std::size_t axi
     if (extent == 0)
         extent = rest.constantTerm() + 1;
     const std::set<SymbolId> parts = m_symbols.within(extent);
-    const bool isOfGrid = std::ranges::any_of(m_trace.axes, [&](const Axis& one) { return parts.contains(one.groups); });
+    const bool isOfGrid =
+        std::ranges::any_of(m_trace.axes, [&](const Axis& one) { return parts.contains(one.groups); });
     if (isOfGrid || m_symbols.evaluate(extent) < 1 || (!extent.asConstant() && quantitiesIn(extent).empty()))
         return std::nullopt;
     return Guard{extent, -factor};
@@ -57,7 +59,8 @@ void Planner::findGuard(std::size_t axis)
             const Fact& fact = m_symbols.fact(index);
             if (const auto guard = guardIn(fact, axis))
                 guards.emplace(guard->extent, guard->step);
-            else if (const auto opposite = isOutput && !fact.isNonZero ? guardIn({-fact.value - 1}, axis) : std::nullopt)
+            else if (const auto opposite =
+                         isOutput && !fact.isNonZero ? guardIn({-fact.value - 1}, axis) : std::nullopt)
                 beyond.insert(opposite->extent);
         }
         for (const auto& guard : guards)
@@ -65,9 +68,11 @@ void Planner::findGuard(std::size_t axis)
     }
     std::array<std::tuple<bool, int, int>, 2> best = {};
     for (const auto& [guard, count] : votes) {
-        const bool isConstant = guard.first.asConstant().has_value(), isPartial = count.first < writes && beyond.contains(guard.first);
+        const bool isConstant = guard.first.asConstant().has_value(),
+                   isPartial = count.first < writes && beyond.contains(guard.first);
         const std::tuple score(!isConstant, count.first, count.second);
-        if ((!isConstant || (count.first == writes && writes > 0) || guard.first.constantTerm() >= 1024) && score > best[isPartial]) {
+        if ((!isConstant || (count.first == writes && writes > 0) || guard.first.constantTerm() >= 1024) &&
+            score > best[isPartial]) {
             best[isPartial] = score;
             (isPartial ? m_partialGuards : m_guards)[axis] = {guard.first, guard.second};
         }
@@ -76,11 +81,13 @@ void Planner::findGuard(std::size_t axis)
         return;
     // An axis whose id is multiplied by the size of another only continues that one.
     const std::set<SymbolId> factors = m_symbols.within(m_guards[axis]->step);
-    if (std::ranges::any_of(m_trace.axes, [&](const Axis& other) { return factors.contains(other.groups); })) {
+    if (std::ranges::any_of(m_trace.axes,
+                            [&](const Axis& other) { return factors.contains(other.groups); })) {
         m_guards[axis].reset();
         define(own.groups, 1, "");
     } else {
-        define(own.groups, m_symbols.ceiling(m_guards[axis]->extent, m_guards[axis]->step), "it covers the bound that the kernel tests its id against");
+        define(own.groups, m_symbols.ceiling(m_guards[axis]->extent, m_guards[axis]->step),
+               "it covers the bound that the kernel tests its id against");
     }
 }
 
@@ -91,10 +98,12 @@ void Planner::matchLocalGuards()
         const Fact& fact = m_symbols.fact(index);
         for (const Axis& axis : m_trace.axes) {
             const auto size = (fact.value + axis.localId + 1).asSymbol();
-            if (!fact.isNonZero && axis.localId != 0 && size && isOpen(*size) && m_quantities[*size].scales && roleOf(*size) < Role::Extent) {
+            if (!fact.isNonZero && axis.localId != 0 && size && isOpen(*size) && m_quantities[*size].scales &&
+                roleOf(*size) < Role::Extent) {
                 const std::optional<double> given = m_quantities[*size].hostValue;
                 const bool isSmaller = given >= 1 && given < m_symbols.evaluate(axis.localSize);
-                define(*size, isSmaller ? static_cast<std::int64_t>(*given) : axis.localSize, "it bounds the local id");
+                define(*size, isSmaller ? static_cast<std::int64_t>(*given) : axis.localSize,
+                       "it bounds the local id");
             }
         }
     }
@@ -129,7 +138,9 @@ void Planner::factorFlatExtent(std::size_t axis)
         return;
     if (hasSlices) {
         const auto unused = unusedSize({});
-        widest = widest * (unused ? Polynomial::of(*unused) : helper({"slices"}, "the slowest of the sizes that the id is taken apart into"));
+        widest = widest *
+                 (unused ? Polynomial::of(*unused)
+                         : helper({"slices"}, "the slowest of the sizes that the id is taken apart into"));
     }
     define(*total, widest, "the product of the sizes that the id is taken apart into");
 }
@@ -140,10 +151,17 @@ std::optional<SymbolId> Planner::unusedSize(std::optional<std::size_t> axis)
     for (const bool byAxis : {true, false}) {
         for (const IntegerArgument& integer : m_trace.integers) {
             Quantity& quantity = m_quantities[integer.symbol];
-            const bool isUnused = quantity.role == Role::Stated ? !m_evidence.inIndices.contains(integer.symbol) : quantity.role <= Role::Setting && quantity.scales;
+            const bool isUnused = quantity.role == Role::Stated
+                                      ? !m_evidence.inIndices.contains(integer.symbol)
+                                      : quantity.role <= Role::Setting && quantity.scales;
             const auto suggested = axisSuggestedBy(integer.name);
-            const bool isTaken = std::ranges::any_of(m_trace.axes, [&](const Axis& other) { return m_symbols.within(m_symbols[other.groups].definition.value_or(0)).contains(integer.symbol); });
-            if (!isUnused || isTaken || isFloatingPoint(integer.type.scalar) || !soundsLikeSize(integer.name) || (byAxis ? !axis || suggested != axis : suggested && axisCount() > 1))
+            const bool isTaken = std::ranges::any_of(m_trace.axes, [&](const Axis& other) {
+                return m_symbols.within(m_symbols[other.groups].definition.value_or(0))
+                    .contains(integer.symbol);
+            });
+            if (!isUnused || isTaken || isFloatingPoint(integer.type.scalar) ||
+                !soundsLikeSize(integer.name) ||
+                (byAxis ? !axis || suggested != axis : suggested && axisCount() > 1))
                 continue;
             quantity.role = std::max(quantity.role, Role::Extent);
             return integer.symbol;
@@ -163,7 +181,8 @@ Polynomial Planner::itemsPerGroup(std::size_t axis) const
             continue;
         if (own.localId != 0 && step == access.index[0].split(*own.localId.asSymbol()).first * own.localSize)
             return own.localSize;
-        const std::int64_t size = std::abs(step.terms().begin()->second) / m_trace.memories[access.memory].elementSize;
+        const std::int64_t size =
+            std::abs(step.terms().begin()->second) / m_trace.memories[access.memory].elementSize;
         tile = std::min(tile.value_or(size), size);
     }
     return tile >= 8 && m_group.matters ? *tile : !tile ? own.localSize : 1;
@@ -181,7 +200,8 @@ std::optional<Polynomial> Planner::extentFromConstants(std::size_t axis) const
             continue;
         const Polynomial& index = access.index[0];
         const Polynomial factor = index.split(own.groupId).first;
-        if (factor == 0 || m_symbols.varies(factor) || !quantitiesIn(factor).empty() || m_symbols.evaluate(factor) < 1 ||
+        if (factor == 0 || m_symbols.varies(factor) || !quantitiesIn(factor).empty() ||
+            m_symbols.evaluate(factor) < 1 ||
             std::ranges::any_of(m_trace.axes, [&](const Axis& other) { return factor.has(other.groups); }))
             continue;
         const auto step = static_cast<std::int64_t>(m_symbols.evaluate(factor));
@@ -193,7 +213,8 @@ std::optional<Polynomial> Planner::extentFromConstants(std::size_t axis) const
             if (m_symbols[id].varies && id != own.groupId)
                 consider(index.split(id).first.asConstant().value_or(0), 16);
         }
-        const auto [first, isNew] = offsets.try_emplace({access.memory, index - index.constantTerm()}, index.constantTerm());
+        const auto [first, isNew] =
+            offsets.try_emplace({access.memory, index - index.constantTerm()}, index.constantTerm());
         consider(std::abs(index.constantTerm() - first->second), 4096);
     }
     return groups ? std::optional<Polynomial>(*groups) : std::nullopt;
@@ -210,7 +231,8 @@ bool Planner::extentFromSharedBuffer(std::size_t axis)
             continue;
         auto& [byId, byLoop] = ends[access.memory];
         const bool hasId = access.index[0].has(m_trace.axes[axis].groupId);
-        if (hasId ? byId.has_value() : byLoop || (m_symbols.originsOf(access.index[0]) & ~localIdOrigin(axis)) != 0)
+        if (hasId ? byId.has_value()
+                  : byLoop || (m_symbols.originsOf(access.index[0]) & ~localIdOrigin(axis)) != 0)
             continue;
         const auto last = upperBound(m_symbols, access.index[0], access.facts);
         if (last && (hasId || !quantitiesIn(*last).empty()))
@@ -219,8 +241,11 @@ bool Planner::extentFromSharedBuffer(std::size_t axis)
     return std::ranges::any_of(ends, [&](const auto& entry) {
         const auto& [byId, byLoop] = entry.second;
         const auto [factor, rest] = byId.value_or(0).split(groups);
-        return byLoop && factor != 0 && rest == 0 && m_symbols.evaluate(*byLoop) >= 16 * m_symbols.evaluate(factor) / m_symbols.evaluate(m_trace.axes[axis].localSize) &&
-               define(groups, m_symbols.ceiling(*byLoop, factor), "the id runs over a buffer that a loop also runs over");
+        return byLoop && factor != 0 && rest == 0 &&
+               m_symbols.evaluate(*byLoop) >=
+                   16 * m_symbols.evaluate(factor) / m_symbols.evaluate(m_trace.axes[axis].localSize) &&
+               define(groups, m_symbols.ceiling(*byLoop, factor),
+                      "the id runs over a buffer that a loop also runs over");
     });
 }
 
@@ -229,33 +254,46 @@ void Planner::defaultExtent(std::size_t axis)
     const Axis& own = m_trace.axes[axis];
     if (!isAxisOpen(own.groups))
         return;
-    if (const auto& guard = m_partialGuards[axis]; guard && std::ranges::all_of(quantitiesIn(guard->extent), [&](SymbolId id) { return roleOf(id) != Role::Window; }) &&
-        define(own.groups, m_symbols.ceiling(guard->extent, guard->step), "it covers the bound that the kernel compares its id with"))
+    if (const auto& guard = m_partialGuards[axis];
+        guard &&
+        std::ranges::all_of(quantitiesIn(guard->extent),
+                            [&](SymbolId id) { return roleOf(id) != Role::Window; }) &&
+        define(own.groups, m_symbols.ceiling(guard->extent, guard->step),
+               "it covers the bound that the kernel compares its id with"))
         return;
-    if (const auto groups = extentFromConstants(axis); groups && define(own.groups, *groups, "the id runs along a row of constant length"))
+    if (const auto groups = extentFromConstants(axis);
+        groups && define(own.groups, *groups, "the id runs along a row of constant length"))
         return;
     if (extentFromSharedBuffer(axis))
         return;
 
     std::vector<SymbolId> sizes;
     for (const IntegerArgument& integer : m_trace.integers) {
-        const bool isSize = roleOf(integer.symbol) == Role::Stated ? m_evidence.inIndices.contains(integer.symbol) && m_symbols[integer.symbol].value > 3 : m_quantities[integer.symbol].scales;
+        const bool isSize =
+            roleOf(integer.symbol) == Role::Stated
+                ? m_evidence.inIndices.contains(integer.symbol) && m_symbols[integer.symbol].value > 3
+                : m_quantities[integer.symbol].scales;
         if (isFloatingPoint(integer.type.scalar))
             continue;
         if (isSize || (m_symbols[integer.symbol].definition && roleOf(integer.symbol) > Role::Pitch))
             sizes.push_back(integer.symbol);
     }
-    std::optional<SymbolId> size = m_trace.askedSizes.contains(axis) ? m_trace.askedSizes.at(axis) : unusedSize(axis);
+    std::optional<SymbolId> size =
+        m_trace.askedSizes.contains(axis) ? m_trace.askedSizes.at(axis) : unusedSize(axis);
     size = !size && sizes.size() == 1 && !axisSuggestedBy(m_symbols[sizes[0]].name) ? sizes[0] : size;
     const Polynomial step = itemsPerGroup(axis);
     const char* reason = "nothing bounds the id, so it runs to this size";
     if (size && define(own.groups, m_symbols.ceiling(Polynomial::of(*size), step), reason))
         return;
     const bool countsGroups = m_group.matters && step == 1;
-    const Polynomial chosen = helper({countsGroups ? std::array{"groups", "groups_y", "groups_z"}[axis] : axisCount() == 1 ? "n" : std::array{"width", "height", "depth"}[axis], "items"},
+    const Polynomial chosen = helper({countsGroups       ? std::array{"groups", "groups_y", "groups_z"}[axis]
+                                      : axisCount() == 1 ? "n"
+                                                         : std::array{"width", "height", "depth"}[axis],
+                                      "items"},
                                      "nothing bounds the id, so any size will do");
     if (const auto& grid = m_options.host.grid; axis < grid.size() && grid[axis])
-        m_quantities[*chosen.asSymbol()].hostValue = static_cast<double>(*grid[axis]) * m_symbols.evaluate(step);
+        m_quantities[*chosen.asSymbol()].hostValue =
+            static_cast<double>(*grid[axis]) * m_symbols.evaluate(step);
     define(own.groups, m_symbols.ceiling(chosen, step), reason);
 }
 

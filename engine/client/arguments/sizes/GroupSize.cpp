@@ -49,7 +49,9 @@ public:
                 continue;
             m_choice.sizes[axis] = open == 1 ? usualItems : open == 2 ? 16 : axis < 2 ? 8 : 4;
             m_choice.isAdjustable[axis] = true;
-            m_choice.reason = m_open == free && open == std::ranges::count(free, true) ? "a usual size, since the kernel works with any" : m_choice.reason;
+            m_choice.reason = m_open == free && open == std::ranges::count(free, true)
+                                  ? "a usual size, since the kernel works with any"
+                                  : m_choice.reason;
         }
         shrinkToFit(free);
         return m_choice;
@@ -57,7 +59,8 @@ public:
 
     GroupChoice given(const std::vector<std::int64_t>& sizes, std::string reason)
     {
-        std::ranges::copy_n(sizes.begin(), std::min<std::ptrdiff_t>(std::ssize(sizes), 3), m_choice.sizes.begin());
+        std::ranges::copy_n(sizes.begin(), std::min<std::ptrdiff_t>(std::ssize(sizes), 3),
+                            m_choice.sizes.begin());
         m_choice.matters = true;
         m_choice.reason = std::move(reason);
         return m_choice;
@@ -68,7 +71,8 @@ public:
     bool fits(const std::array<std::int64_t, 3>& sizes)
     {
         setSizes(sizes);
-        return std::ranges::all_of(m_excesses, [&](const Polynomial& excess) { return m_symbols.evaluate(excess) <= 0; });
+        return std::ranges::all_of(m_excesses,
+                                   [&](const Polynomial& excess) { return m_symbols.evaluate(excess) <= 0; });
     }
 
 private:
@@ -77,13 +81,19 @@ private:
     {
         const SymbolId size = *axis.localSize.asSymbol();
         const auto isGlobal = [&](const Polynomial& sum) {
-            const Polynomial folded = sum.with(*axis.localId.asSymbol(), axis.localId - axis.localSize * Polynomial::of(axis.groupId));
+            const Polynomial folded = sum.with(*axis.localId.asSymbol(),
+                                               axis.localId - axis.localSize * Polynomial::of(axis.groupId));
             const auto [times, rest] = folded.dividedBy(axis.localSize * Polynomial::of(axis.groups));
             return !folded.has(axis.groupId) && !rest.has(size) && !rest.has(axis.groups) && !times.has(size);
         };
-        const auto dividesByIt = [&](SymbolId id) { return m_symbols[id].b.has(size) && !m_symbols[id].b.has(axis.groups) && !m_symbols.varies(m_symbols[id].b); };
-        return std::ranges::all_of(m_evidence.sums, isGlobal) && std::ranges::none_of(m_evidence.inIndices, dividesByIt) &&
-               std::ranges::all_of(m_evidence.facts, [&](std::size_t fact) { return isGlobal(m_symbols.fact(fact).value); });
+        const auto dividesByIt = [&](SymbolId id) {
+            return m_symbols[id].b.has(size) && !m_symbols[id].b.has(axis.groups) &&
+                   !m_symbols.varies(m_symbols[id].b);
+        };
+        return std::ranges::all_of(m_evidence.sums, isGlobal) &&
+               std::ranges::none_of(m_evidence.inIndices, dividesByIt) &&
+               std::ranges::all_of(m_evidence.facts,
+                                   [&](std::size_t fact) { return isGlobal(m_symbols.fact(fact).value); });
     }
 
     /// The 16 of `16 * group + id`, or of a loop from the id in steps of 16.
@@ -190,11 +200,13 @@ GroupChoice chooseGroup(KernelTrace& trace, const Kernel& kernel, const syntax::
     GroupChooser chooser(trace, maxItems);
     std::vector<std::int64_t> sizes;
     for (const Value& size : stated.group())
-        sizes.push_back(static_cast<std::int64_t>(std::clamp<double>(stated.number(size).value_or(16), 1, 1 << 20)));
+        sizes.push_back(
+            static_cast<std::int64_t>(std::clamp<double>(stated.number(size).value_or(16), 1, 1 << 20)));
     if (!sizes.empty()) {
         GroupChoice choice = chooser.given(sizes, "");
         for (std::size_t axis = 0; axis < std::min<std::size_t>(sizes.size(), 3); ++axis)
-            choice.isAdjustable[axis] = stated.group()[axis].text() && !parseInteger(*stated.group()[axis].text());
+            choice.isAdjustable[axis] =
+                stated.group()[axis].text() && !parseInteger(*stated.group()[axis].text());
         return choice;
     }
     if (const auto& required = kernel.resources.requiredGroup; !required.empty())
@@ -203,16 +215,23 @@ GroupChoice chooseGroup(KernelTrace& trace, const Kernel& kernel, const syntax::
         sizes.push_back(std::min(size.value_or(0), unconstrained));
     const std::int64_t items = std::reduce(sizes.begin(), sizes.end(), std::int64_t(1), std::multiplies());
     // A kernel that works with any group keeps to the sizes that the user states, whatever divides them.
-    const bool followsUser = !stated.outer().empty() || std::ranges::any_of(kernel.parameters, [&](const Parameter& parameter) { return stated.sizeOf(parameter.name).has_value(); });
+    const bool followsUser =
+        !stated.outer().empty() || std::ranges::any_of(kernel.parameters, [&](const Parameter& parameter) {
+            return stated.sizeOf(parameter.name).has_value();
+        });
     sizes.resize(sizes.empty() ? 0 : 3, 1);
-    if (!sizes.empty() && items > 0 && items <= maxItems && (chooser.matters() || !followsUser) && chooser.fits({sizes[0], sizes[1], sizes[2]}))
+    if (!sizes.empty() && items > 0 && items <= maxItems && (chooser.matters() || !followsUser) &&
+        chooser.fits({sizes[0], sizes[1], sizes[2]}))
         return chooser.given(sizes, "as the host code launches it");
 
     GroupChoice choice = chooser.fromBody(std::min(host.maxThreads.value_or(256), maxItems));
     for (std::size_t axis = 0; axis < std::min<std::size_t>(stated.launch().global.size(), 3); ++axis) {
         const std::optional<double> global = stated.number(stated.launch().global[axis]);
         if (choice.isAdjustable[axis] && global >= 1 && global < 1e15)
-            choice.sizes[axis] = std::gcd(choice.sizes[axis], static_cast<std::int64_t>(*global));
+            choice.sizes[axis] =
+                !trace.uses(groupIdOrigin(axis)) && *global <= static_cast<double>(maxItems) && axis == 0
+                    ? static_cast<std::int64_t>(*global)
+                    : std::gcd(choice.sizes[axis], static_cast<std::int64_t>(*global));
     }
     return choice;
 }

@@ -1,4 +1,5 @@
-// Chooses the size of a work-group from the kernel's tiles and local arrays, and from what the host code says.
+// Chooses the size of a work-group from the kernel's tiles and local arrays, and from what the host code
+// says.
 #pragma once
 
 #include "engine/client/arguments/sizes/StatedValues.h"

@@ -12,10 +12,60 @@ std::string sizeNumberText(double value)
 {
     const auto whole = static_cast<std::int64_t>(std::clamp(value, -9e18, 9e18));
     const auto bits = static_cast<std::uint64_t>(whole);
-    return whole >= 1 << 16 && std::has_single_bit(bits) ? concat("1 << ", std::countr_zero(bits)) : concat(whole);
+    return whole >= 1 << 16 && std::has_single_bit(bits) ? concat("1 << ", std::countr_zero(bits))
+                                                         : concat(whole);
 }
 
 } // namespace
+
+std::optional<std::string> bufferThatSizesLaunch(const TraceSubject& subject, StatedValues& stated,
+                                                 bool isAllStated)
+{
+    std::vector<Parameter> sized;
+    std::ranges::copy_if(subject.kernel.parameters, std::back_inserter(sized),
+                         [&](const Parameter& parameter) {
+                             return parameter.kind == Parameter::Kind::Buffer && parameter.dimensions == 0 &&
+                                    !isPointerTable(parameter) && stated.sizeOf(parameter.name);
+                         });
+    if (sized.empty() || !stated.outer().empty())
+        return std::nullopt;
+    const KernelTrace trace = traceKernel(subject, {});
+    const Axis& axis = trace.axes[0];
+    const auto guards = [&](std::size_t index) {
+        const Polynomial& value = trace.symbols.fact(index).value;
+        return (trace.symbols.originsOf(value) & groupIdOrigin(0)) != 0 &&
+               std::ranges::any_of(trace.integers,
+                                   [&](const IntegerArgument& integer) { return value.has(integer.symbol); });
+    };
+    if (trace.uses(idOrigins & ~(localIdOrigin(0) | groupIdOrigin(0))) ||
+        std::ranges::any_of(Evidence(trace).facts, guards))
+        return std::nullopt;
+    const auto memoryOf = [&](const Parameter& parameter) {
+        return std::ranges::find(trace.memories, parameter.name, &Memory::name);
+    };
+    std::ranges::stable_sort(sized, {}, [&](const Parameter& parameter) {
+        return std::pair(!memoryOf(parameter)->written, parameter.readOnly);
+    });
+    for (const Parameter& parameter : sized) {
+        const auto memory = memoryOf(parameter);
+        std::size_t matches = 0, others = 0;
+        for (const Access& access : trace.accesses) {
+            if (&trace.memories[access.memory] != &*memory)
+                continue;
+            const auto [stride, rest] = access.index[0].split(*axis.localId.asSymbol());
+            const bool isOwn = stride == memory->elementSize &&
+                               rest.split(axis.groupId).second.asConstant() &&
+                               (isAllStated || rest.constantTerm() == 0);
+            matches += isOwn;
+            others += !isOwn && (access.index[0].has(axis.groupId) || stride != 0 || trace.uses(idOrigins));
+        }
+        // With every argument stated, a kernel that shows no other way runs over its output.
+        if (isAllStated ? others == 0 || (matches > 0 && !trace.uses(groupIdOrigin(0)))
+                        : matches > 0 && others == 0 && (trace.cooperates || !trace.uses(groupIdOrigin(0))))
+            return stated.sizeOf(parameter.name)->name;
+    }
+    return std::nullopt;
+}
 
 Inference infer(const TraceSubject& subject, StatedValues& stated, const InferenceOptions& options)
 {
@@ -27,7 +77,11 @@ Inference infer(const TraceSubject& subject, StatedValues& stated, const Inferen
 
 Planner::Planner(KernelTrace trace, GroupChoice group, const Kernel& kernel, StatedValues& stated,
                  const InferenceOptions& options)
-    : m_trace(std::move(trace)), m_group(std::move(group)), m_kernel(kernel), m_stated(stated), m_options(options)
+    : m_trace(std::move(trace)),
+      m_group(std::move(group)),
+      m_kernel(kernel),
+      m_stated(stated),
+      m_options(options)
 {
 }
 
@@ -93,24 +147,29 @@ void Planner::takeStated()
         else if (!m_options.choosesGroup && isFlat)
             m_symbols[*size].name = "local_size";
         else
-            helper({isFlat ? "group_size" : std::array{"group_x", "group_y", "group_z"}[axis]}, m_group.reason, size);
+            helper({isFlat ? "group_size" : std::array{"group_x", "group_y", "group_z"}[axis]},
+                   m_group.reason, size);
         if (m_quantities.contains(*size))
             m_quantities[*size].scales = false;
         if (roleOf(*size) != Role::Stated)
             m_symbols[*size].value = static_cast<double>(m_group.sizes[axis]);
     }
     for (const auto& [axis, symbol] : m_trace.askedSizes)
-        helper({std::array{"width", "height", "depth", "size"}[std::min<std::size_t>(axis, 3)]}, "the kernel asks its inputs for this size", symbol);
+        helper({std::array{"width", "height", "depth", "size"}[std::min<std::size_t>(axis, 3)]},
+               "the kernel asks its inputs for this size", symbol);
 }
 
 /// A size that no parameter carries. It has the user's value if the experiment states that name.
-Polynomial Planner::helper(std::initializer_list<const char*> names, const std::string& reason, std::optional<SymbolId> symbol)
+Polynomial Planner::helper(std::initializer_list<const char*> names, const std::string& reason,
+                           std::optional<SymbolId> symbol)
 {
     const auto isTaken = [&](const std::string& name) {
         const bool isOtherThing = m_stated.has(name) && !m_stated.isSettled({name});
-        return isOtherThing || m_stated.sizeOf(name) || std::ranges::count(m_kernel.parameters, name, &Parameter::name) > 0 ||
+        return isOtherThing || m_stated.sizeOf(name) ||
+               std::ranges::count(m_kernel.parameters, name, &Parameter::name) > 0 ||
                std::ranges::count(m_trace.variables, name, &Parameter::name) > 0 ||
-               std::ranges::any_of(m_quantities, [&](const auto& entry) { return m_symbols[entry.first].name == name; });
+               std::ranges::any_of(m_quantities,
+                                   [&](const auto& entry) { return m_symbols[entry.first].name == name; });
     };
     const auto free = std::ranges::find_if_not(names, isTaken);
     std::string name = free == names.end() ? *names.begin() : *free;
@@ -133,7 +192,8 @@ Planner::Role Planner::roleOf(SymbolId id) const
 /// An integer that is still ours to choose.
 bool Planner::isOpen(SymbolId id) const
 {
-    return m_quantities.contains(id) && roleOf(id) != Role::Stated && !m_symbols[id].definition && !m_quantities.at(id).isReal &&
+    return m_quantities.contains(id) && roleOf(id) != Role::Stated && !m_symbols[id].definition &&
+           !m_quantities.at(id).isReal &&
            std::ranges::count(m_trace.axes, Polynomial::of(id), &Axis::localSize) == 0;
 }
 
@@ -147,7 +207,8 @@ std::vector<SymbolId> Planner::quantitiesIn(const Polynomial& value) const
 {
     std::vector<SymbolId> found;
     std::ranges::copy_if(m_symbols.within(value), std::back_inserter(found), [&](SymbolId id) {
-        return m_quantities.contains(id) && std::ranges::count(m_trace.axes, Polynomial::of(id), &Axis::localSize) == 0;
+        return m_quantities.contains(id) &&
+               std::ranges::count(m_trace.axes, Polynomial::of(id), &Axis::localSize) == 0;
     });
     return found;
 }
@@ -159,7 +220,8 @@ bool Planner::define(SymbolId id, const Polynomial& definition, const std::strin
         return false;
     // A long way to write a small number helps nobody.
     const auto value = static_cast<std::int64_t>(std::clamp(m_symbols.evaluate(definition), -1e9, 1e9));
-    const bool isConstant = roleOf(id) == Role::Offset && m_symbols.isAlwaysAtLeast(definition, value) && m_symbols.isAlwaysAtLeast(value, definition) && value <= 4;
+    const bool isConstant = roleOf(id) == Role::Offset && m_symbols.isAlwaysAtLeast(definition, value) &&
+                            m_symbols.isAlwaysAtLeast(value, definition) && value <= 4;
     m_symbols[id].definition = isConstant ? value : definition;
     if (m_quantities.contains(id)) {
         m_quantities[id].reason = reason;
@@ -178,7 +240,8 @@ Polynomial Planner::itemsAlong(std::size_t axis) const
 std::size_t Planner::axisCount() const
 {
     std::size_t count = 3;
-    while (count > 1 && m_symbols[m_trace.axes[count - 1].groups].definition == Polynomial(1) && m_group.sizes[count - 1] == 1)
+    while (count > 1 && m_symbols[m_trace.axes[count - 1].groups].definition == Polynomial(1) &&
+           m_group.sizes[count - 1] == 1)
         --count;
     return count;
 }
@@ -211,7 +274,9 @@ std::string Planner::text(const Polynomial& value, bool followsLaunch)
 
 void Planner::describeLaunch()
 {
-    const bool leavesGroup = std::ranges::any_of(m_trace.axes, [&](const Axis& axis) { return axis.localSize.asSymbol() && m_symbols[*axis.localSize.asSymbol()].name == "local_size"; });
+    const bool leavesGroup = std::ranges::any_of(m_trace.axes, [&](const Axis& axis) {
+        return axis.localSize.asSymbol() && m_symbols[*axis.localSize.asSymbol()].name == "local_size";
+    });
     for (std::size_t axis = 0; axis < axisCount(); ++axis) {
         if (m_stated.outer().empty()) {
             m_result.global.push_back(text(itemsAlong(axis)));
@@ -231,7 +296,8 @@ void Planner::describeValues()
     };
     for (const IntegerArgument& integer : m_trace.integers) {
         if (roleOf(integer.symbol) != Role::Stated && !m_quantities[integer.symbol].isReal)
-            m_result.values.push_back({integer.name, valueText(integer.symbol), m_quantities[integer.symbol].reason});
+            m_result.values.push_back(
+                {integer.name, valueText(integer.symbol), m_quantities[integer.symbol].reason});
     }
     // A helper's definition may mention another helper.
     for (std::set<SymbolId> done;;) {
@@ -242,7 +308,8 @@ void Planner::describeValues()
             break;
         done.insert(next->first);
         if (next->second.role != Role::Stated)
-            m_result.values.push_back({m_symbols[next->first].name, valueText(next->first), next->second.reason, true});
+            m_result.values.push_back(
+                {m_symbols[next->first].name, valueText(next->first), next->second.reason, true});
     }
 }
 

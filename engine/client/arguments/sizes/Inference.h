@@ -42,6 +42,11 @@ struct InferenceOptions {
     bool choosesGroup = true; ///< Else local memory is stated in terms of `local_size`.
 };
 
+/// The entry of a buffer whose size is stated, if the launch is to have one work-item for each of its
+/// elements whatever the size of a group. `isAllStated` says that only the launch is missing.
+std::optional<std::string> bufferThatSizesLaunch(const TraceSubject& subject, StatedValues& stated,
+                                                 bool isAllStated);
+
 Inference infer(const TraceSubject& subject, StatedValues& stated, const InferenceOptions& options);
 
 } // namespace ks::guessing

@@ -18,12 +18,14 @@ bool hasWordOf(const std::string& name, std::string_view list)
         words += isCapital && k > 0 && isLower(name[k - 1]) ? " " : "";
         words += isCapital || isLower(name[k]) ? name[k] : ' ';
     }
-    return std::ranges::any_of(splitWords(lowered(words)), [&](const std::string& word) { return mentions(list, word); });
+    return std::ranges::any_of(splitWords(lowered(words)),
+                               [&](const std::string& word) { return mentions(list, word); });
 }
 
 bool hasPartOf(const std::string& name, std::initializer_list<std::string_view> parts)
 {
-    return std::ranges::any_of(parts, [text = lowered(name)](std::string_view part) { return contains(text, part); });
+    return std::ranges::any_of(
+        parts, [text = lowered(name)](std::string_view part) { return contains(text, part); });
 }
 
 } // namespace

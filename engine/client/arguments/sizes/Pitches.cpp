@@ -56,7 +56,8 @@ void Planner::solvePitches()
             const Polynomial position = sum.split(integer->symbol).first;
             for (int axis = 0; axis < 4 && !position.asConstant(); ++axis) {
                 const auto index = static_cast<std::size_t>(axis);
-                if (axis == 3 || (m_symbols.originsOf(position) & (groupIdOrigin(index) | localIdOrigin(index))))
+                if (axis == 3 ||
+                    (m_symbols.originsOf(position) & (groupIdOrigin(index) | localIdOrigin(index))))
                     rank = std::min(rank, axis);
             }
         }
@@ -71,7 +72,8 @@ void Planner::solvePitches()
 }
 
 /// For `factor * pitch * row + column`, the factor and the number of columns, both in bytes.
-std::optional<std::pair<Polynomial, Polynomial>> Planner::rowOf(SymbolId pitch, const Polynomial& index, const Facts& facts)
+std::optional<std::pair<Polynomial, Polynomial>> Planner::rowOf(SymbolId pitch, const Polynomial& index,
+                                                                const Facts& facts)
 {
     const auto [position, rest] = index.split(pitch);
     if (position.asConstant())
@@ -81,10 +83,17 @@ std::optional<std::pair<Polynomial, Polynomial>> Planner::rowOf(SymbolId pitch, 
     for (const auto& [monomial, coefficient] : rest.terms()) {
         const Polynomial term(monomial, coefficient);
         const std::vector<SymbolId> sizes = quantitiesIn(commonFactor(m_symbols, term));
-        const auto isOuter = [&](SymbolId id) { return !factor.has(id) && isOpen(id) && roleOf(id) == Role::Pitch; };
-        const bool repeats = std::ranges::any_of(monomial, [&](SymbolId id) { return m_symbols[id].varies && position.has(id); });
-        const bool isSlower = !sizes.empty() && slowestAxis(m_symbols.originsOf(term)) > slowestAxis(m_symbols.originsOf(position)) && (m_symbols.originsOf(position) & idOrigins) != 0;
-        if (!monomial.empty() && !repeats && !isSlower && std::ranges::none_of(sizes, isOuter) && sizes.size() <= quantitiesIn(factor).size() + 1)
+        const auto isOuter = [&](SymbolId id) {
+            return !factor.has(id) && isOpen(id) && roleOf(id) == Role::Pitch;
+        };
+        const bool repeats = std::ranges::any_of(
+            monomial, [&](SymbolId id) { return m_symbols[id].varies && position.has(id); });
+        const bool isSlower =
+            !sizes.empty() &&
+            slowestAxis(m_symbols.originsOf(term)) > slowestAxis(m_symbols.originsOf(position)) &&
+            (m_symbols.originsOf(position) & idOrigins) != 0;
+        if (!monomial.empty() && !repeats && !isSlower && std::ranges::none_of(sizes, isOuter) &&
+            sizes.size() <= quantitiesIn(factor).size() + 1)
             column += term;
     }
     const auto last = upperBound(m_symbols, column, facts);
@@ -100,23 +109,30 @@ void Planner::solvePitch(SymbolId pitch)
     std::set<Polynomial> seen;
     for (const bool writes : {true, false}) {
         for (const Access& access : m_trace.accesses) {
-            if (access.writes != writes || m_trace.memories[access.memory].dimensions > 0 || !access.index[0].has(pitch) ||
+            if (access.writes != writes || m_trace.memories[access.memory].dimensions > 0 ||
+                !access.index[0].has(pitch) ||
                 !seen.insert(access.index[0] - access.index[0].constantTerm()).second)
                 continue;
             const auto row = rowOf(pitch, access.index[0], access.facts);
             if (!row)
                 continue;
-            const Polynomial length = withoutAxes(row->second + access.size), available = row->first * Polynomial::of(pitch);
+            const Polynomial length = withoutAxes(row->second + access.size),
+                             available = row->first * Polynomial::of(pitch);
             const std::vector<SymbolId> parts = length.symbols();
-            const auto axis = std::find_if(parts.rbegin(), parts.rend(), [&](SymbolId id) { return isAxisOpen(id); });
-            const auto [step, rest] = axis == parts.rend() ? std::pair<Polynomial, Polynomial>() : length.split(*axis);
+            const auto axis =
+                std::find_if(parts.rbegin(), parts.rend(), [&](SymbolId id) { return isAxisOpen(id); });
+            const auto [step, rest] =
+                axis == parts.rend() ? std::pair<Polynomial, Polynomial>() : length.split(*axis);
             if (step != 0 && (!isFree || rest.asConstant()) && m_symbols.evaluate(step) > 0 &&
-                define(*axis, m_symbols.ceiling(available - (rest - rest.constantTerm()), step), "the id runs along a row, whose length is the pitch")) {
+                define(*axis, m_symbols.ceiling(available - (rest - rest.constantTerm()), step),
+                       "the id runs along a row, whose length is the pitch")) {
                 m_quantities[pitch].role = std::max(roleOf(pitch), Role::Extent);
                 continue;
             }
             Polynomial least = m_symbols.ceiling(withoutRounding(m_symbols, length), row->first);
-            least += least.constantTerm() < 0 && least.constantTerm() > -8 && !least.asConstant() ? -least.constantTerm() : 0;
+            least += least.constantTerm() < 0 && least.constantTerm() > -8 && !least.asConstant()
+                         ? -least.constantTerm()
+                         : 0;
             if (!m_symbols.within(m_symbols.expanded(least, {pitch})).contains(pitch))
                 needed = needed ? m_symbols.larger(*needed, least) : least;
         }
@@ -124,33 +140,44 @@ void Planner::solvePitch(SymbolId pitch)
     if (!isFree || roleOf(pitch) != Role::Pitch || !needed)
         return;
     if (m_symbols.evaluate(*needed) > 1 || !soundsLikeSize(m_symbols[pitch].name))
-        define(pitch, *needed, *needed == 1 ? "a stride between single elements" : "a pitch: the length of the rows that it steps over");
+        define(pitch, *needed,
+               *needed == 1 ? "a stride between single elements"
+                            : "a pitch: the length of the rows that it steps over");
 }
 
 /// Defines a size that is still open so that `needed` comes to no more than `available`.
-bool Planner::solve(const Polynomial& needed, const Polynomial& available, bool onlyIfAlone, const std::string& reason)
+bool Planner::solve(const Polynomial& needed, const Polynomial& available, bool onlyIfAlone,
+                    const std::string& reason)
 {
     const Polynomial plain = withoutRounding(m_symbols, m_symbols.expanded(needed));
     std::vector<SymbolId> open;
-    std::ranges::copy_if(plain.symbols(), std::back_inserter(open), [&](SymbolId id) { return isAxisOpen(id) || (isOpen(id) && m_quantities[id].scales); });
+    std::ranges::copy_if(plain.symbols(), std::back_inserter(open), [&](SymbolId id) {
+        return isAxisOpen(id) || (isOpen(id) && m_quantities[id].scales);
+    });
     if (open.empty() || (onlyIfAlone && open.size() > 1))
         return false;
     const auto [factor, rest] = plain.split(open.back());
     if (factor.has(open.back()) || open.size() > 1) {
         // Sizes that only their product ties down share it equally.
         const auto& [monomial, coefficient] = *plain.terms().rbegin();
-        const auto degree = std::ranges::count_if(monomial, [&](SymbolId id) { return std::ranges::count(open, id) > 0; });
+        const auto degree =
+            std::ranges::count_if(monomial, [&](SymbolId id) { return std::ranges::count(open, id) > 0; });
         Polynomial fixed(monomial, coefficient);
         for (const SymbolId id : open)
             fixed = fixed.with(id, 1);
         if (plain.terms().size() > 1 || degree < 2 || coefficient < 1)
             return false;
         const Polynomial share = m_symbols.quotient(available, fixed);
-        const std::string root = degree == 2 ? concat("(int)sqrt(", text(share, false), ')') : concat("(int)pow(", text(share, false), " + 0.5, 1.0 / ", degree, ')');
-        const double value = std::floor(std::pow(m_symbols.evaluate(share) + 0.5, 1.0 / static_cast<double>(degree)));
-        return define(open.front(), Polynomial::of(m_symbols.named(root, value)), reason) && (open.size() == 1 || solve(needed, available, false, reason));
+        const std::string root = degree == 2
+                                     ? concat("(int)sqrt(", text(share, false), ')')
+                                     : concat("(int)pow(", text(share, false), " + 0.5, 1.0 / ", degree, ')');
+        const double value =
+            std::floor(std::pow(m_symbols.evaluate(share) + 0.5, 1.0 / static_cast<double>(degree)));
+        return define(open.front(), Polynomial::of(m_symbols.named(root, value)), reason) &&
+               (open.size() == 1 || solve(needed, available, false, reason));
     }
-    return m_symbols.evaluate(factor) > 0 && define(open.back(), m_symbols.quotient(available - rest, factor), reason);
+    return m_symbols.evaluate(factor) > 0 &&
+           define(open.back(), m_symbols.quotient(available - rest, factor), reason);
 }
 
 void Planner::followStatedBuffers()
@@ -159,7 +186,9 @@ void Planner::followStatedBuffers()
     for (const bool written : {true, false}) {
         for (std::size_t k = 0; k < m_trace.memories.size(); ++k) {
             const Memory& memory = m_trace.memories[k];
-            if (const auto size = memory.isArgument() && memory.written == written ? m_stated.sizeOf(memory.name) : std::nullopt)
+            if (const auto size = memory.isArgument() && memory.written == written
+                                      ? m_stated.sizeOf(memory.name)
+                                      : std::nullopt)
                 stated.emplace_back(k, *size);
         }
     }
@@ -176,16 +205,21 @@ void Planner::followStatedBuffer(std::size_t memory, const StatedSize& size, boo
 {
     const std::vector<Polynomial> shape = shapeOf(memory);
     const std::string reason = concat("it follows from the size of '", size.name, "'");
-    const auto measureOf = [&](const char* what, double value) { return Polynomial::of(m_symbols.named(concat(size.name, '.', what), value)); };
-    const bool isSquare = shape.size() > 1 && m_symbols.expanded(shape[0]) == m_symbols.expanded(shape[1]) && m_trace.memories[memory].dimensions == 0;
+    const auto measureOf = [&](const char* what, double value) {
+        return Polynomial::of(m_symbols.named(concat(size.name, '.', what), value));
+    };
+    const bool isSquare = shape.size() > 1 && m_symbols.expanded(shape[0]) == m_symbols.expanded(shape[1]) &&
+                          m_trace.memories[memory].dimensions == 0;
     if (shape.size() == 1 || shape.size() > 3 || isSquare || (size.rank != 0 && size.rank != shape.size())) {
         const Polynomial count = std::reduce(shape.begin(), shape.end(), Polynomial(1), std::multiplies());
         solve(count, measureOf("count", size.count.value_or(1 << 18)), onlyIfAlone, reason);
         return;
     }
-    const double side = std::round(std::pow(size.count.value_or(1 << 18), 1.0 / static_cast<double>(shape.size())));
+    const double side =
+        std::round(std::pow(size.count.value_or(1 << 18), 1.0 / static_cast<double>(shape.size())));
     for (std::size_t axis = 0; axis < shape.size(); ++axis)
-        solve(shape[shape.size() - 1 - axis], measureOf(std::array{"width", "height", "depth"}[axis], side), onlyIfAlone, reason);
+        solve(shape[shape.size() - 1 - axis], measureOf(std::array{"width", "height", "depth"}[axis], side),
+              onlyIfAlone, reason);
 }
 
 void Planner::followStatedLaunch()
@@ -196,7 +230,9 @@ void Planner::followStatedLaunch()
         const Axis& own = m_trace.axes[axis];
         const Value size = axis < outer.size() && outer[axis].text() ? outer[axis] : Value{"1"};
         const auto whole = parseInteger(*size.text());
-        Polynomial given = whole ? Polynomial(*whole) : Polynomial::of(m_symbols.named(*size.text(), m_stated.number(size).value_or(1024)));
+        Polynomial given =
+            whole ? Polynomial(*whole)
+                  : Polynomial::of(m_symbols.named(*size.text(), m_stated.number(size).value_or(1024)));
         given = countsGroups ? given : m_symbols.ceiling(given, own.localSize);
         if (!m_stated.isSettled(size)) {
             m_symbols[own.groups].name = m_symbols.text(given);

@@ -33,7 +33,8 @@ private:
         Role role = Role::None;
         std::string reason;
         bool isHelper = false;
-        bool isReal = false; ///< A floating-point argument that is no size; its symbol is its value rounded up.
+        bool isReal =
+            false; ///< A floating-point argument that is no size; its symbol is its value rounded up.
         bool scales = false; ///< It is a size that is free to choose.
         double cap = 1 << 20;
         std::optional<double> hostValue;
@@ -54,7 +55,8 @@ private:
 
     // Inference.cpp
     void takeStated();
-    Polynomial helper(std::initializer_list<const char*> names, const std::string& reason, std::optional<SymbolId> symbol = {});
+    Polynomial helper(std::initializer_list<const char*> names, const std::string& reason,
+                      std::optional<SymbolId> symbol = {});
     bool isOpen(SymbolId id) const;
     bool isAxisOpen(SymbolId id) const;
     Role roleOf(SymbolId id) const;
@@ -95,8 +97,10 @@ private:
     // Pitches.cpp
     void solvePitches();
     void solvePitch(SymbolId pitch);
-    std::optional<std::pair<Polynomial, Polynomial>> rowOf(SymbolId pitch, const Polynomial& index, const Facts& facts);
-    bool solve(const Polynomial& needed, const Polynomial& available, bool onlyIfAlone, const std::string& reason);
+    std::optional<std::pair<Polynomial, Polynomial>> rowOf(SymbolId pitch, const Polynomial& index,
+                                                           const Facts& facts);
+    bool solve(const Polynomial& needed, const Polynomial& available, bool onlyIfAlone,
+               const std::string& reason);
     void followStatedBuffers();
     void followStatedBuffer(std::size_t memory, const StatedSize& size, bool onlyIfAlone);
     void followStatedLaunch();
@@ -130,7 +134,8 @@ private:
     std::map<SymbolId, Quantity> m_quantities;
     std::array<std::optional<Guard>, 3> m_guards, m_partialGuards;
     std::vector<Reach> m_reaches; ///< One for each memory.
-    std::map<std::size_t, std::pair<Polynomial, bool>> m_fills; ///< The bound of a buffer's values, and whether they index.
+    std::map<std::size_t, std::pair<Polynomial, bool>>
+        m_fills; ///< The bound of a buffer's values, and whether they index.
     std::vector<std::optional<Polynomial>> m_passes; ///< Of each loop.
     std::set<SymbolId> m_mentioned;                  ///< By the texts of the result.
     Inference m_result;

@@ -19,7 +19,10 @@ void Planner::assignRoles()
         // A loop's bound that also scales the id is the share of one work-item.
         for (const SymbolId id : quantitiesIn(guard->step)) {
             if (roleOf(id) == Role::Length)
-                m_quantities[id] = {.role = Role::Window, .reason = "the share of one work-item, so it is small", .hostValue = m_quantities[id].hostValue, .usualValue = 4};
+                m_quantities[id] = {.role = Role::Window,
+                                    .reason = "the share of one work-item, so it is small",
+                                    .hostValue = m_quantities[id].hostValue,
+                                    .usualValue = 4};
         }
         promote(guard->extent, Role::Extent, 1);
     }
@@ -31,7 +34,8 @@ void Planner::assignRoles()
 void Planner::promote(const Polynomial& value, Role role, int sign)
 {
     for (const auto& [monomial, coefficient] : value.terms()) {
-        for (const SymbolId id : coefficient * sign < 0 ? std::vector<SymbolId>() : quantitiesIn({monomial, 1}))
+        for (const SymbolId id :
+             coefficient* sign < 0 ? std::vector<SymbolId>() : quantitiesIn({monomial, 1}))
             m_quantities[id].role = std::max(m_quantities[id].role, role);
     }
 }
@@ -52,12 +56,17 @@ void Planner::rolesFromIndices()
         const Symbol& symbol = m_symbols[id];
         const Polynomial self = Polynomial::of(id);
         if (symbol.kind == Symbol::Kind::Named)
-            promote(self, scaling.contains(id) ? Role::Pitch : alone.contains(id) ? Role::Offset : multiplied.contains(id) ? Role::Pitch : Role::Setting);
-        else if (symbol.varies && (symbol.kind == Symbol::Kind::Quotient || symbol.kind == Symbol::Kind::Remainder))
+            promote(self, scaling.contains(id)      ? Role::Pitch
+                          : alone.contains(id)      ? Role::Offset
+                          : multiplied.contains(id) ? Role::Pitch
+                                                    : Role::Setting);
+        else if (symbol.varies &&
+                 (symbol.kind == Symbol::Kind::Quotient || symbol.kind == Symbol::Kind::Remainder))
             promote(steadyPart(m_symbols, symbol.b), Role::Divisor, 1);
         else if (symbol.kind == Symbol::Kind::Minimum)
             promote(steadyPart(m_symbols, m_symbols.varies(symbol.a) ? symbol.b : symbol.a), Role::Limit, 1);
-        else if (!symbol.varies && (scaling.contains(id) || alone.contains(id)) && symbol.kind != Symbol::Kind::Power)
+        else if (!symbol.varies && (scaling.contains(id) || alone.contains(id)) &&
+                 symbol.kind != Symbol::Kind::Power)
             promote(self, scaling.contains(id) ? Role::Divisor : Role::Offset);
     }
 }
@@ -68,11 +77,14 @@ void Planner::rolesFromConditions()
         const Fact& fact = m_symbols.fact(index);
         const Polynomial steady = steadyPart(m_symbols, fact.value), varying = fact.value - steady;
         promote(steady, Role::Setting);
-        const auto isIndex = [&](SymbolId id) { return m_symbols[id].varies && m_evidence.inIndices.contains(id); };
+        const auto isIndex = [&](SymbolId id) {
+            return m_symbols[id].varies && m_evidence.inIndices.contains(id);
+        };
         if (fact.isNonZero || std::ranges::none_of(varying.symbols(), isIndex))
             continue;
         // `i >= n` also holds somewhere when `i < n` is tested, so a lower bound must not outrank a limit.
-        promote(steady, m_symbols.evaluate(varying) < 0 ? Role::Limit : Role::Offset, m_symbols.evaluate(varying) < 0 ? 1 : -1);
+        promote(steady, m_symbols.evaluate(varying) < 0 ? Role::Limit : Role::Offset,
+                m_symbols.evaluate(varying) < 0 ? 1 : -1);
     }
 }
 
@@ -101,15 +113,19 @@ bool Planner::slidesOverNeighbours(const Loop& loop) const
         const Polynomial stride = sum.split(loop.counter).first;
         return stride != 0 && std::ranges::any_of(sum.symbols(), [&](SymbolId id) {
                    const Symbol& other = m_symbols[id];
-                   const bool isPosition = (other.origins & idOrigins) != 0 || (other.kind == Symbol::Kind::Counter && id < loop.counter);
-                   return other.varies && isPosition && (sum.split(id).first == stride || sum.split(id).first == -stride);
+                   const bool isPosition = (other.origins & idOrigins) != 0 ||
+                                           (other.kind == Symbol::Kind::Counter && id < loop.counter);
+                   return other.varies && isPosition &&
+                          (sum.split(id).first == stride || sum.split(id).first == -stride);
                });
     });
 }
 
 void Planner::applyNameHints()
 {
-    const bool convolves = std::ranges::any_of(m_trace.integers, [](const IntegerArgument& integer) { return filterSettingFor(integer.name).has_value(); });
+    const bool convolves = std::ranges::any_of(m_trace.integers, [](const IntegerArgument& integer) {
+        return filterSettingFor(integer.name).has_value();
+    });
     for (const IntegerArgument& integer : m_trace.integers) {
         Quantity& quantity = m_quantities[integer.symbol];
         const bool isSwitch = integer.type.scalar == Scalar::Bool || !integer.type.enumerators.empty();
@@ -122,7 +138,8 @@ void Planner::applyNameHints()
             quantity.role = Role::Window;
             quantity.usualValue = static_cast<double>(*setting);
             quantity.reason = "its name suggests a setting of a filter";
-        } else if (quantity.role == Role::Repeats && soundsLikeSize(integer.name) && !soundsLikeIterationLimit(integer.name)) {
+        } else if (quantity.role == Role::Repeats && soundsLikeSize(integer.name) &&
+                   !soundsLikeIterationLimit(integer.name)) {
             quantity.role = Role::Length;
         }
     }
@@ -147,26 +164,32 @@ void Planner::giveFirstValues()
         const Role role = quantity.role;
         if (role == Role::Stated)
             continue;
-        quantity.isReal = isFloatingPoint(integer.type.scalar) && role != Role::Extent && role != Role::Window && role != Role::Length && role != Role::Repeats;
+        quantity.isReal = isFloatingPoint(integer.type.scalar) && role != Role::Extent &&
+                          role != Role::Window && role != Role::Length && role != Role::Repeats;
         if (quantity.isReal) {
-            value = std::ceil(quantity.hostValue.value_or(parseDouble(usualRealFor(integer.name)).value_or(1)));
+            value =
+                std::ceil(quantity.hostValue.value_or(parseDouble(usualRealFor(integer.name)).value_or(1)));
             continue;
         }
         const bool isPlain = integer.type.scalar != Scalar::Bool && integer.type.enumerators.empty();
-        const bool isNamedSize = role <= Role::Setting && isPlain && soundsLikeSize(integer.name) && !filterSettingFor(integer.name);
-        quantity.scales = isNamedSize || (role >= Role::Limit && role != Role::Repeats && role != Role::Window);
-        quantity.cap = std::min(quantity.cap, std::exp2(8.0 * static_cast<double>(sizeOf(integer.type.scalar)) - 2));
+        const bool isNamedSize = role <= Role::Setting && isPlain && soundsLikeSize(integer.name) &&
+                                 !filterSettingFor(integer.name);
+        quantity.scales =
+            isNamedSize || (role >= Role::Limit && role != Role::Repeats && role != Role::Window);
+        quantity.cap =
+            std::min(quantity.cap, std::exp2(8.0 * static_cast<double>(sizeOf(integer.type.scalar)) - 2));
         if (quantity.reason.empty())
             quantity.reason = isNamedSize ? "its name suggests a size" : reasons.at(role);
         if (quantity.scales)
             continue;
         value = !integer.type.enumerators.empty() ? static_cast<double>(integer.type.enumerators[0].value)
                 : role == Role::Offset            ? 0
-                : role == Role::Window ? quantity.usualValue
+                : role == Role::Window            ? quantity.usualValue
                 : role == Role::Repeats           ? (soundsLikeIterationLimit(integer.name) ? 100 : 16)
                 : isPlain                         ? static_cast<double>(usualIntegerFor(integer.name))
                                                   : 1;
-        if (quantity.hostValue && std::abs(*quantity.hostValue) <= (role >= Role::Offset ? 1024 : quantity.cap)) {
+        if (quantity.hostValue &&
+            std::abs(*quantity.hostValue) <= (role >= Role::Offset ? 1024 : quantity.cap)) {
             value = *quantity.hostValue;
             quantity.reason = "as the host code passes it";
         }
@@ -218,7 +241,8 @@ void Planner::settleBranches()
     };
     for (const IntegerArgument& integer : m_trace.integers) {
         const Quantity& quantity = m_quantities[integer.symbol];
-        if (!isOpen(integer.symbol) || quantity.scales || quantity.hostValue || quantity.role > Role::Pitch || missedWrites() == 0)
+        if (!isOpen(integer.symbol) || quantity.scales || quantity.hostValue || quantity.role > Role::Pitch ||
+            missedWrites() == 0)
             continue;
         std::set<double> candidates = {0, 1};
         for (const std::size_t index : m_evidence.facts) {

@@ -11,8 +11,8 @@ namespace ks::guessing {
 namespace {
 
 constexpr double largestScale = 1 << 20, smallestScale = 2;
-constexpr double maxWork = 3.5e9;       ///< Enough for a product of 512 × 512 matrices.
-constexpr double maxBytes = 48 << 20;   ///< Of all buffers together.
+constexpr double maxWork = 3.5e9;     ///< Enough for a product of 512 × 512 matrices.
+constexpr double maxBytes = 48 << 20; ///< Of all buffers together.
 constexpr std::int64_t maxLocalBytes = 32 << 10;
 constexpr double unknownPasses = 16;
 
@@ -37,7 +37,8 @@ void Planner::capSizes()
         double scale = largestScale;
         while (scale >= 4 && m_symbols.evaluate(*last) >= static_cast<double>(limit.extent))
             setScale(scale /= 2, false);
-        for (const SymbolId id : scale >= 4 && scale < largestScale ? quantitiesIn(m_symbols.expanded(*last)) : std::vector<SymbolId>())
+        for (const SymbolId id : scale >= 4 && scale < largestScale ? quantitiesIn(m_symbols.expanded(*last))
+                                                                    : std::vector<SymbolId>())
             m_quantities[id].cap = std::min(m_quantities[id].cap, scale);
     }
     setScale(1024, false);
@@ -50,7 +51,7 @@ void Planner::setScale(double scale, bool takesHostValues)
             continue;
         Symbol& symbol = m_symbols[id];
         const auto shared = m_options.size.values.find(symbol.name);
-        symbol.value = shared != m_options.size.values.end()           ? static_cast<double>(shared->second)
+        symbol.value = shared != m_options.size.values.end()        ? static_cast<double>(shared->second)
                        : takesHostValues && quantity.hostValue >= 1 ? *quantity.hostValue
                                                                     : std::min(scale, quantity.cap);
     }
@@ -72,17 +73,21 @@ double Planner::work() const
 bool Planner::fitsBudget(double slack) const
 {
     // All groups of a cooperative launch must be on the device at once.
-    const double maxItems = m_trace.syncsGrid ? 1 << 13 : slack * (axisCount() == 1 || m_group.matters ? 1 << 20 : 1 << 18);
+    const double maxItems =
+        m_trace.syncsGrid ? 1 << 13 : slack * (axisCount() == 1 || m_group.matters ? 1 << 20 : 1 << 18);
     double bytes = 0;
     for (std::size_t k = 0; k < m_reaches.size(); ++k) {
         const Memory& memory = m_trace.memories[k];
-        auto size = static_cast<double>(memory.kind == Memory::Kind::Image ? 16 : memory.castTo ? 4 : memory.elementSize);
+        auto size = static_cast<double>(memory.kind == Memory::Kind::Image ? 16
+                                        : memory.castTo                    ? 4
+                                                                           : memory.elementSize);
         for (const std::optional<Polynomial>& end : m_reaches[k].ends)
             size *= end ? m_symbols.evaluate(*end) : 1;
         bytes += memory.isArgument() ? size : 0;
     }
     const bool isGuessed = m_stated.outer().empty();
-    return (!isGuessed || m_symbols.evaluate(itemsAlong(0) * itemsAlong(1) * itemsAlong(2)) <= maxItems) && bytes <= slack * maxBytes && work() <= maxWork;
+    return (!isGuessed || m_symbols.evaluate(itemsAlong(0) * itemsAlong(1) * itemsAlong(2)) <= maxItems) &&
+           bytes <= slack * maxBytes && work() <= maxWork;
 }
 
 void Planner::chooseScale()
@@ -99,7 +104,9 @@ void Planner::chooseScale()
     bool fromHost = false;
     if (m_options.size.scale > 0)
         scale = static_cast<double>(m_options.size.scale);
-    else if (std::ranges::any_of(m_quantities, [](const auto& entry) { return entry.second.scales && entry.second.hostValue; }))
+    else if (std::ranges::any_of(m_quantities, [](const auto& entry) {
+                 return entry.second.scales && entry.second.hostValue;
+             }))
         fromHost = (scale = largestFitting(true)).has_value();
     scale = scale ? scale : largestFitting(false);
     // Where what is stated or constant is over the budget already, tiny sizes would not help.

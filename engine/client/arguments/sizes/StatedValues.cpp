@@ -27,10 +27,17 @@ bool statesSize(const Value& buffer)
     return buffer.list() || (buffer.table() && std::ranges::any_of(*buffer.table(), givesSize));
 }
 
-StatedValues::StatedValues(const Experiment& experiment, const Configuration& config, const LaunchSpec& launch,
-                           const DeviceLimits& limits)
+StatedValues::StatedValues(const Experiment& experiment, const Configuration& config,
+                           const LaunchSpec& launch, const DeviceLimits& limits)
     : m_experiment(experiment), m_launch(launch), m_names(experiment, config, limits)
 {
+    m_names.measure = [this](const std::string& name, const std::string& what) {
+        const std::optional<StatedSize> size =
+            what == "count" ? sizeOfEntry(namedEntry(m_experiment, {name})) : std::nullopt;
+        return size && size->count
+                   ? std::optional<Number>(static_cast<std::int64_t>(std::min(*size->count, 9e18)))
+                   : std::nullopt;
+    };
 }
 
 bool StatedValues::has(const std::string& name) const
@@ -49,7 +56,8 @@ std::optional<std::string> StatedValues::reference(const std::string& argument) 
     // A field that a struct's table leaves out is zero, and has no name.
     const Value* entry = m_names.stated(text.substr(0, text.find('.')));
     const std::string field = argument.substr(std::min(dot + 1, argument.size()));
-    if (!field.empty() && entry && entry->table() && !findSetting(*entry->table(), field.substr(0, field.find('.'))))
+    if (!field.empty() && entry && entry->table() &&
+        !findSetting(*entry->table(), field.substr(0, field.find('.'))))
         return "0";
     return !field.empty() && entry && entry->text() ? text.substr(0, text.find('.')) : text;
 }
@@ -78,7 +86,8 @@ bool StatedValues::isSettled(const Value& value, int depth) const
     try {
         return std::ranges::all_of(expressionOf(value).names(), [&](const std::string& name) {
             const Value* entry = m_names.stated(name.substr(0, name.find('.')));
-            const bool isField = entry && entry->table() && findSetting(*entry->table(), name.substr(name.find('.') + 1));
+            const bool isField =
+                entry && entry->table() && findSetting(*entry->table(), name.substr(name.find('.') + 1));
             return entry ? isField || settled(*entry) : deviceNames({}).contains(name);
         });
     } catch (const Failure&) {
@@ -88,7 +97,11 @@ bool StatedValues::isSettled(const Value& value, int depth) const
 
 std::optional<StatedSize> StatedValues::sizeOf(const std::string& parameter)
 {
-    const Setting* entry = namedEntry(m_experiment, boundValue(m_launch, {parameter}));
+    return sizeOfEntry(namedEntry(m_experiment, boundValue(m_launch, {parameter})));
+}
+
+std::optional<StatedSize> StatedValues::sizeOfEntry(const Setting* entry)
+{
     if (!entry || !statesSize(entry->value) || (!entry->value.list() && !isSettled(entry->value)))
         return std::nullopt;
     if (const Value::List* values = entry->value.list())
@@ -96,7 +109,8 @@ std::optional<StatedSize> StatedValues::sizeOf(const std::string& parameter)
     const Value::Table& keys = *entry->value.table();
     const Value* sizes = findSetting(keys, "shape") ? findSetting(keys, "shape") : findSetting(keys, "count");
     if (!sizes)
-        return StatedSize{entry->name, findSetting(keys, "file") || findSetting(keys, "expect_file") ? 0U : 1U};
+        return StatedSize{entry->name,
+                          findSetting(keys, "file") || findSetting(keys, "expect_file") ? 0U : 1U};
     const Value::List factors = sizes->list() ? *sizes->list() : Value::List{*sizes};
     StatedSize size{entry->name, factors.size(), 1};
     for (const Value& factor : factors) {

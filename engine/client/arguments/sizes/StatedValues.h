@@ -35,6 +35,8 @@ public:
     std::optional<StatedSize> sizeOf(const std::string& parameter);
 
 private:
+    std::optional<StatedSize> sizeOfEntry(const Setting* entry);
+
     const Experiment& m_experiment;
     const LaunchSpec& m_launch;
     Names m_names;

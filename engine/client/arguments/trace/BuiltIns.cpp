@@ -21,13 +21,13 @@ Operand Tracer::geometry(std::string_view what, std::size_t index)
 {
     const Axis& axis = m_trace.axes[index];
     const Polynomial group = Polynomial::of(axis.groupId), groups = Polynomial::of(axis.groups);
-    return {what == "local_id"       ? axis.localId
-            : what == "group_id"     ? group
-            : what == "global_id"    ? group * axis.localSize + axis.localId
-            : what == "num_groups"   ? groups
-            : what == "global_size"  ? groups * axis.localSize
+    return {what == "local_id"        ? axis.localId
+            : what == "group_id"      ? group
+            : what == "global_id"     ? group * axis.localSize + axis.localId
+            : what == "num_groups"    ? groups
+            : what == "global_size"   ? groups * axis.localSize
             : what == "global_offset" ? 0
-                                     : axis.localSize};
+                                      : axis.localSize};
 }
 
 /// A cooperative group is a struct of the numbers that its methods give.
@@ -42,8 +42,9 @@ std::optional<Operand> Tracer::groupCall(const Code& callee, const Arguments& ar
         return arguments[0].fields.at(name);
     if (ofGroup && name == "sync" && arguments[0].fields.contains("is_valid"))
         m_trace.syncsGrid = true;
-    if (contains(name, "barrier") || contains(name, "__sync") || contains(name, "shfl") || name.starts_with("work_group_") ||
-        name.starts_with("sub_group_") || name.ends_with("_sync") || (ofGroup && (name == "sync" || name == "reduce")))
+    if (contains(name, "barrier") || contains(name, "__sync") || contains(name, "shfl") ||
+        name.starts_with("work_group_") || name.starts_with("sub_group_") || name.ends_with("_sync") ||
+        (ofGroup && (name == "sync" || name == "reduce")))
         m_trace.cooperates = true;
     if (name == "this_grid") {
         Operand grid = group(geometry("global_id", 0), geometry("global_size", 0));
@@ -58,7 +59,8 @@ std::optional<Operand> Tracer::groupCall(const Code& callee, const Arguments& ar
         return block;
     }
     if (name == "tiled_partition" && ofGroup) {
-        const Operand size = callee.parts.empty() ? arguments.back() : evaluate(syntax::parseExpression(callee.parts[0].text));
+        const Operand size =
+            callee.parts.empty() ? arguments.back() : evaluate(syntax::parseExpression(callee.parts[0].text));
         const Operand& rank = arguments[0].fields.at("thread_rank");
         Operand tile = group(arithmetic("%", rank, size), size);
         tile.fields["meta_group_rank"] = arithmetic("/", rank, size);
@@ -67,9 +69,12 @@ std::optional<Operand> Tracer::groupCall(const Code& callee, const Arguments& ar
     }
     if (name == "get_global_linear_id" || name == "get_local_linear_id")
         return geometry(contains(name, "global") ? "global_id" : "local_id", 0);
-    const auto axis = arguments.size() == 1 && name.starts_with("get_") ? arguments[0].number.asConstant() : std::nullopt;
+    const auto axis =
+        arguments.size() == 1 && name.starts_with("get_") ? arguments[0].number.asConstant() : std::nullopt;
     if (axis >= 0 && axis < 3 &&
-        mentions("local_id group_id global_id num_groups global_size global_offset local_size enqueued_local_size", name.substr(4)))
+        mentions(
+            "local_id group_id global_id num_groups global_size global_offset local_size enqueued_local_size",
+            name.substr(4)))
         return geometry(name.substr(4), static_cast<std::size_t>(*axis));
     return std::nullopt;
 }
@@ -78,12 +83,15 @@ std::optional<Operand> Tracer::integerCall(const std::string& name, const Argume
 {
     if (arguments.empty() || std::ranges::any_of(arguments, &Operand::isPointer))
         return std::nullopt;
-    const bool isMinimum = mentions("min fmin fminf umin", name), isMaximum = mentions("max fmax fmaxf umax", name);
+    const bool isMinimum = mentions("min fmin fminf umin", name),
+               isMaximum = mentions("max fmax fmaxf umax", name);
     if (name == "clamp" && arguments.size() == 3)
         return integerCall("min", {*integerCall("max", {arguments[0], arguments[1]}), arguments[2]});
     const Operand &a = arguments[0], &b = arguments.back();
     if ((isMinimum || isMaximum) && arguments.size() == 2) {
-        Operand result{isMinimum ? m_symbols.minimum(a.number, b.number) : m_symbols.maximum(a.number, b.number), a.isReal || b.isReal};
+        Operand result{isMinimum ? m_symbols.minimum(a.number, b.number)
+                                 : m_symbols.maximum(a.number, b.number),
+                       a.isReal || b.isReal};
         for (const auto& [field, part] : a.fields)
             result.fields[field] = *integerCall(name, {part, b.fields.empty() ? b : member(b, field)});
         return result;
@@ -106,7 +114,8 @@ std::optional<Operand> Tracer::integerCall(const std::string& name, const Argume
 
 std::optional<Operand> Tracer::memoryCall(const std::string& name, const Arguments& arguments)
 {
-    const auto pointer = std::ranges::find_if(arguments, [](const Operand& argument) { return argument.memory.has_value(); });
+    const auto pointer =
+        std::ranges::find_if(arguments, [](const Operand& argument) { return argument.memory.has_value(); });
     if (pointer == arguments.end())
         return std::nullopt;
     const auto position = static_cast<std::size_t>(pointer - arguments.begin());
@@ -118,7 +127,8 @@ std::optional<Operand> Tracer::memoryCall(const std::string& name, const Argumen
     }
     if (name.starts_with("__ld"))
         return load({*pointer});
-    if (name.starts_with("__st") || mentions("sincos sincosf __sincosf modf modff frexp frexpf fract", name)) {
+    if (name.starts_with("__st") ||
+        mentions("sincos sincosf __sincosf modf modff frexp frexpf fract", name)) {
         for (const Operand& argument : arguments)
             store({argument}, unknown(0, true));
         return unknown(0, true);
@@ -128,11 +138,15 @@ std::optional<Operand> Tracer::memoryCall(const std::string& name, const Argumen
         Operand first = *pointer;
         first.number += arguments[position - 1].number * size;
         record(first, size, name[1] == 's');
-        return unknown(memoryOrigin(*pointer->memory), isFloatingPoint(m_trace.memories[*pointer->memory].type.scalar));
+        return unknown(memoryOrigin(*pointer->memory),
+                       isFloatingPoint(m_trace.memories[*pointer->memory].type.scalar));
     }
     if (name.ends_with("_matrix_sync") && position + 1 < arguments.size()) {
-        const Operand& pitch = arguments[name.starts_with("store") ? std::min<std::size_t>(2, arguments.size() - 1) : position + 1];
-        record(element(*pointer, {below(16).number * pitch.number + below(16).number}).pointer, pointer->elementSize, name.starts_with("store"));
+        const Operand& pitch =
+            arguments[name.starts_with("store") ? std::min<std::size_t>(2, arguments.size() - 1)
+                                                : position + 1];
+        record(element(*pointer, {below(16).number * pitch.number + below(16).number}).pointer,
+               pointer->elementSize, name.starts_with("store"));
         return unknown(0);
     }
     const bool countsBytes = contains(name, "memcpy");
@@ -166,16 +180,21 @@ std::optional<Operand> Tracer::imageCall(const std::string& name, const Argument
     if (name.starts_with("get_image_")) {
         if (name.ends_with("dim"))
             return Operand{.fields = {{"x", askedSize(0)}, {"y", askedSize(1)}, {"z", askedSize(2)}}};
-        return name.ends_with("width") ? askedSize(0) : name.ends_with("height") ? askedSize(1) : name.ends_with("depth") ? askedSize(2) : unknown(0);
+        return name.ends_with("width")    ? askedSize(0)
+               : name.ends_with("height") ? askedSize(1)
+               : name.ends_with("depth")  ? askedSize(2)
+                                          : unknown(0);
     }
     Access access{.memory = *image->memory, .writes = contains(name, "write"), .facts = m_state.facts};
     if (contains(name, "_image") && arguments.size() > 1) {
         const Operand& place = access.writes ? arguments[1] : arguments.back();
         for (std::size_t axis = 0; axis < std::min<std::size_t>(memory.dimensions, 3); ++axis)
-            access.index.push_back(memory.dimensions == 1 ? place.number : member(place, {"xyz"[axis]}).number);
+            access.index.push_back(memory.dimensions == 1 ? place.number
+                                                          : member(place, {"xyz"[axis]}).number);
     } else {
         memory.dimensions = static_cast<std::size_t>(std::min<std::int64_t>(widthIn(name), 3));
-        for (auto place = image + 1; place != arguments.end() && access.index.size() < memory.dimensions; ++place)
+        for (auto place = image + 1; place != arguments.end() && access.index.size() < memory.dimensions;
+             ++place)
             access.index.push_back(place->number);
     }
     (access.writes ? memory.written : memory.read) = true;

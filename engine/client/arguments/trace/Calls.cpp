@@ -29,13 +29,15 @@ Operand Tracer::call(const Code& code)
         return *result;
     const syntax::Function* function = overloadFor(name, arguments);
     const bool isAtomic = contains(lowered(name), "atom") && !arguments.empty() && arguments[0].memory;
-    if (function && !isAtomic && m_frames.size() < maxFrames && std::ranges::count(m_frames, function, &Frame::function) == 0)
+    if (function && !isAtomic && m_frames.size() < maxFrames &&
+        std::ranges::count(m_frames, function, &Frame::function) == 0)
         return follow(*function, code, std::move(arguments), self);
     if (const auto result = imageCall(name, arguments))
         return *result;
     if (const auto result = memoryCall(name, arguments))
         return *result;
-    const SpeltType type = isMethod ? SpeltType() : typeNamed(name.starts_with("make_") ? name.substr(5) : name);
+    const SpeltType type =
+        isMethod ? SpeltType() : typeNamed(name.starts_with("make_") ? name.substr(5) : name);
     if (type.isKnown())
         return constructed(arguments, type);
     if (name.starts_with("convert_") && arguments.size() == 1)
@@ -71,19 +73,25 @@ const syntax::Function* Tracer::overloadFor(const std::string& name, const Argum
 Operand Tracer::follow(const syntax::Function& function, const Code& call, Arguments arguments, Operand self)
 {
     Frame callee{.function = &function, .self = std::move(self)};
-    const std::vector<Code>& stated = call.parts[0].kind == Kind::Name ? call.parts[0].parts : std::vector<Code>();
+    const std::vector<Code>& stated =
+        call.parts[0].kind == Kind::Name ? call.parts[0].parts : std::vector<Code>();
     for (std::size_t k = 0; k < std::min(stated.size(), function.templateParameters.size()); ++k) {
         const std::string& text = stated[k].text;
         const auto outer = frame().types.find(text);
-        const auto value = outer != frame().types.end() || typeNamed(text).isKnown() ? std::nullopt : evaluate(syntax::parseExpression(text)).number.asConstant();
-        callee.types[function.templateParameters[k]] = outer != frame().types.end() ? outer->second : value ? concat(*value) : text;
+        const auto value = outer != frame().types.end() || typeNamed(text).isKnown()
+                               ? std::nullopt
+                               : evaluate(syntax::parseExpression(text)).number.asConstant();
+        callee.types[function.templateParameters[k]] = outer != frame().types.end() ? outer->second
+                                                       : value                      ? concat(*value)
+                                                                                    : text;
     }
     // What a reference is bound to is found in the caller's scope.
     std::vector<bool> isAlias(arguments.size());
     for (std::size_t k = 0; k < arguments.size(); ++k) {
         const Code& given = call.parts[k + 1];
         const bool isPlain = given.kind == Kind::Name || given.kind == Kind::Index;
-        if (!isPlain || !contains(function.parameters[k].type, "&") || function.parameters[k].type.starts_with("const"))
+        if (!isPlain || !contains(function.parameters[k].type, "&") ||
+            function.parameters[k].type.starts_with("const"))
             continue;
         if (const Location location = locate(given); !location.isTemporary) {
             arguments[k] = location.pointer;
@@ -97,7 +105,8 @@ Operand Tracer::follow(const syntax::Function& function, const Code& call, Argum
     for (std::size_t k = 0; k < function.parameters.size(); ++k) {
         const bool alias = k < arguments.size() && isAlias[k];
         const SpeltType type = alias ? SpeltType() : typeNamed(function.parameters[k].type);
-        bind(function.parameters[k].name, converted(k < arguments.size() ? arguments[k] : unknown(0), type), type, alias);
+        bind(function.parameters[k].name, converted(k < arguments.size() ? arguments[k] : unknown(0), type),
+             type, alias);
     }
     execute(function.body);
 

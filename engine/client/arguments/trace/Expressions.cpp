@@ -14,26 +14,20 @@ Operand Tracer::evaluate(const Code& code)
     if (m_rehearsals == 0)
         ++(m_loop ? m_trace.loops[*m_loop].operations : m_trace.operations);
     switch (code.kind) {
-    case Kind::Integer:
-        return {Polynomial(code.value).isModest() ? code.value : m_symbols.unknown(0)};
+    case Kind::Integer: return {Polynomial(code.value).isModest() ? code.value : m_symbols.unknown(0)};
     case Kind::Real: {
         const double value = parseDouble(code.text).value_or(0.5);
-        return value == std::floor(value) && value < 1e9 ? Operand{static_cast<std::int64_t>(value), true} : unknown(0, true);
+        return value == std::floor(value) && value < 1e9 ? Operand{static_cast<std::int64_t>(value), true}
+                                                         : unknown(0, true);
     }
-    case Kind::Name:
-        return named(code);
+    case Kind::Name: return named(code);
     case Kind::Prefix:
-    case Kind::Postfix:
-        return prefix(code);
-    case Kind::Binary:
-        return binary(code);
-    case Kind::Conditional:
-        return conditional(code);
-    case Kind::Call:
-        return call(code);
+    case Kind::Postfix: return prefix(code);
+    case Kind::Binary: return binary(code);
+    case Kind::Conditional: return conditional(code);
+    case Kind::Call: return call(code);
     case Kind::Index:
-    case Kind::Member:
-        return load(locate(code));
+    case Kind::Member: return load(locate(code));
     case Kind::Cast:
         if (code.parts[0].kind == Kind::List)
             return constructed(evaluateAll(code.parts[0].parts), typeNamed(code.text));
@@ -42,8 +36,7 @@ Operand Tracer::evaluate(const Code& code)
         const SpeltType type = typeNamed(code.text);
         return type.isKnown() ? Operand{type.isPointer ? 8 : type.size} : unknown(0);
     }
-    default:
-        return notFollowed("", evaluateAll(code.parts));
+    default: return notFollowed("", evaluateAll(code.parts));
     }
 }
 
@@ -57,18 +50,23 @@ Tracer::Arguments Tracer::evaluateAll(std::span<const Code> codes)
 
 Operand Tracer::named(const Code& code)
 {
-    static const std::map<std::string, std::string_view> builtIn = {
-        {"threadIdx", "local_id"}, {"blockIdx", "group_id"}, {"blockDim", "local_size"}, {"gridDim", "num_groups"}};
+    static const std::map<std::string, std::string_view> builtIn = {{"threadIdx", "local_id"},
+                                                                    {"blockIdx", "group_id"},
+                                                                    {"blockDim", "local_size"},
+                                                                    {"gridDim", "num_groups"}};
     const std::string& name = code.text;
     if (const Binding* binding = bindingOf(name))
         return binding->isAlias ? load(locate(code)) : *m_state.slots[binding->slot];
     if (const auto found = builtIn.find(name); found != builtIn.end())
-        return {.fields = {{"x", geometry(found->second, 0)}, {"y", geometry(found->second, 1)}, {"z", geometry(found->second, 2)}}};
+        return {.fields = {{"x", geometry(found->second, 0)},
+                           {"y", geometry(found->second, 1)},
+                           {"z", geometry(found->second, 2)}}};
     if (const auto argument = frame().types.find(name); argument != frame().types.end()) {
         const Code value = syntax::parseExpression(argument->second);
         return value.kind == Kind::Name || mentions(argument->second, name) ? unknown(0) : evaluate(value);
     }
-    if (const auto constant = frame().function->constants.find(name); constant != frame().function->constants.end())
+    if (const auto constant = frame().function->constants.find(name);
+        constant != frame().function->constants.end())
         return evaluate({Kind::Integer, "", {}, constant->second});
     if (frame().self.fields.contains(name))
         return frame().self.fields.at(name);
@@ -83,8 +81,11 @@ Operand Tracer::prefix(const Code& code)
         return load(locate(code));
     if (sign == "&") {
         const Location location = locate(code.parts[0]);
-        const bool isArray = location.pointer.slot && load(location).memory && !load(location).extents.empty();
-        return isArray ? load(location) : location.pointer.slot && !location.path.empty() ? unknown(0) : location.pointer;
+        const bool isArray =
+            location.pointer.slot && load(location).memory && !load(location).extents.empty();
+        return isArray                                           ? load(location)
+               : location.pointer.slot && !location.path.empty() ? unknown(0)
+                                                                 : location.pointer;
     }
     if (sign == "++" || sign == "--") {
         const Location location = locate(code.parts[0]);
@@ -106,7 +107,8 @@ Operand Tracer::binary(const Code& code)
     const std::string& sign = code.text;
     if (sign == "&&" || sign == "||")
         return logical(code);
-    const bool compares = sign == "==" || sign == "!=" || sign == "<=" || sign == ">=" || sign == "<" || sign == ">";
+    const bool compares =
+        sign == "==" || sign == "!=" || sign == "<=" || sign == ">=" || sign == "<" || sign == ">";
     if (sign.ends_with('=') && !compares) {
         Operand value = evaluate(code.parts[1]);
         const Location location = locate(code.parts[0]);
@@ -145,7 +147,8 @@ Operand Tracer::logical(const Code& code)
         origins |= m_symbols.originsOf(m_symbols.fact(fact).value);
     Facts unsaid;
     m_symbols.assume({.value = m_symbols.unknown(origins), .isVague = true}, unsaid);
-    return {.number = m_symbols.unknown(0, 0, 1), .outcomes = isAnd ? std::pair(passed, unsaid) : std::pair(unsaid, passed)};
+    return {.number = m_symbols.unknown(0, 0, 1),
+            .outcomes = isAnd ? std::pair(passed, unsaid) : std::pair(unsaid, passed)};
 }
 
 Operand Tracer::conditional(const Code& code)
@@ -178,20 +181,24 @@ Operand Tracer::arithmetic(std::string_view sign, const Operand& a, const Operan
     if (a.fields.contains("x") || b.fields.contains("x")) {
         Operand result = unknown(0);
         for (const auto& [name, field] : (a.fields.contains("x") ? a : b).fields) {
-            const auto part = [&, &name = name](const Operand& side) { return side.fields.contains(name) ? side.fields.at(name) : Operand{side.number, side.isReal}; };
+            const auto part = [&, &name = name](const Operand& side) {
+                return side.fields.contains(name) ? side.fields.at(name) : Operand{side.number, side.isReal};
+            };
             result.fields[name] = arithmetic(sign, part(a), part(b));
         }
         return result;
     }
     Operand result{.isReal = a.isReal || b.isReal, .isUnsigned = a.isUnsigned || b.isUnsigned};
     const Origins origins = originsOf(a) | originsOf(b);
-    const bool isScaling = !a.number.asConstant() && !b.number.asConstant() && (sign == "*" || (origins & ~idOrigins) != 0);
+    const bool isScaling =
+        !a.number.asConstant() && !b.number.asConstant() && (sign == "*" || (origins & ~idOrigins) != 0);
     if (result.isReal && (sign == "/" || (isScaling && !(isWhole(a) && isWhole(b)))))
         return unknown(origins, true);
     result.number = sign == "+"   ? m_symbols.withRemainders(a.number + b.number)
                     : sign == "-" ? m_symbols.withRemainders(a.number - b.number)
                     : sign == "*" ? a.number * b.number
-                    : sign == "/" && a.number.asConstant().value_or(0) < 0 && b.number.asConstant() ? -m_symbols.quotient(-a.number, b.number)
+                    : sign == "/" && a.number.asConstant().value_or(0) < 0 && b.number.asConstant()
+                        ? -m_symbols.quotient(-a.number, b.number)
                     : sign == "/" ? m_symbols.quotient(a.number, b.number)
                     : sign == "%" ? m_symbols.remainder(a.number, b.number)
                                   : bitwise(sign, a.number, b.number);
@@ -203,7 +210,9 @@ bool Tracer::isWhole(const Operand& value) const
 {
     return !value.isReal || std::ranges::none_of(value.number.symbols(), [&](SymbolId id) {
         const auto argument = std::ranges::find(m_trace.integers, id, &IntegerArgument::symbol);
-        return argument == m_trace.integers.end() ? m_symbols[id].varies && m_symbols[id].kind != Symbol::Kind::Id : isFloatingPoint(argument->type.scalar);
+        return argument == m_trace.integers.end()
+                   ? m_symbols[id].varies && m_symbols[id].kind != Symbol::Kind::Id
+                   : isFloatingPoint(argument->type.scalar);
     });
 }
 
@@ -249,12 +258,15 @@ Operand Tracer::compare(std::string_view sign, const Operand& a, const Operand& 
     } else {
         m_symbols.assume({-room - 1}, fails);
         // An unsigned difference that is below something has not wrapped.
-        if (a.isUnsigned && std::ranges::any_of(a.number.terms(), [](const auto& term) { return term.second < 0; }))
+        if (a.isUnsigned &&
+            std::ranges::any_of(a.number.terms(), [](const auto& term) { return term.second < 0; }))
             m_symbols.assume({a.number}, holds);
-        if (b.isUnsigned && std::ranges::any_of(b.number.terms(), [](const auto& term) { return term.second < 0; }))
+        if (b.isUnsigned &&
+            std::ranges::any_of(b.number.terms(), [](const auto& term) { return term.second < 0; }))
             m_symbols.assume({b.number}, fails);
     }
-    return {.number = m_symbols.unknown(0, 0, 1), .outcomes = sign == "!=" ? std::pair(fails, holds) : std::pair(holds, fails)};
+    return {.number = m_symbols.unknown(0, 0, 1),
+            .outcomes = sign == "!=" ? std::pair(fails, holds) : std::pair(holds, fails)};
 }
 
 Operand Tracer::asCondition(Operand value)
@@ -268,7 +280,8 @@ Operand Tracer::asCondition(Operand value)
 
 Operand Tracer::converted(Operand value, const SpeltType& type)
 {
-    if (value.memory && type.isPointer && type.size > 0 && (value.extents.size() < 2 || type.size != value.elementSize)) {
+    if (value.memory && type.isPointer && type.size > 0 &&
+        (value.extents.size() < 2 || type.size != value.elementSize)) {
         Memory& memory = m_trace.memories[*value.memory];
         if (memory.isArgument() && memory.type.size == 0 && type.builtin && type.size > 1)
             memory.castTo = type.builtin;
@@ -284,7 +297,8 @@ Operand Tracer::converted(Operand value, const SpeltType& type)
         const bool isSplat = value.number.asConstant() && value.fields.empty();
         const Operand whole = value;
         for (std::size_t k = 0; k < type.builtin->length; ++k)
-            value.fields[{"xyzw"[k]}] = converted(isSplat ? whole : member(whole, {"xyzw"[k]}), {scalarType(scalar)});
+            value.fields[{"xyzw"[k]}] =
+                converted(isSplat ? whole : member(whole, {"xyzw"[k]}), {scalarType(scalar)});
         return value;
     }
     if (scalar == Scalar::Bool)
@@ -308,7 +322,8 @@ Operand Tracer::constructed(const Arguments& parts, const SpeltType& type)
         if (!isVector && count < type.fields.size())
             whole.fields[type.fields[count++]] = part;
         for (const char* name : {"x", "y", "z", "w"}) {
-            if (isVector && count < 4 && (part.fields.contains(name) || (*name == 'x' && part.fields.empty())))
+            if (isVector && count < 4 &&
+                (part.fields.contains(name) || (*name == 'x' && part.fields.empty())))
                 whole.fields[{"xyzw"[count++]}] = part.fields.empty() ? part : part.fields.at(name);
         }
     }

@@ -1,4 +1,5 @@
-// What a kernel's body does with its ids and arguments: where it reads and writes, and under which conditions.
+// What a kernel's body does with its ids and arguments: where it reads and writes, and under which
+// conditions.
 #pragma once
 
 #include "engine/client/arguments/algebra/Symbols.h"
@@ -25,14 +26,14 @@ struct Memory {
     std::int64_t elementSize = 1, bytes = 0;
     bool isVariable = false; ///< A __constant__ or __device__ one.
     bool read = false, written = false, atomic = false;
-    std::string pixelType; ///< "int" or "uint" for an image that is read or written as such.
-    bool escapes = false; ///< It is passed to code that could not be followed.
+    std::string pixelType;      ///< "int" or "uint" for an image that is read or written as such.
+    bool escapes = false;       ///< It is passed to code that could not be followed.
     std::optional<Type> castTo; ///< What the kernel takes a `void*` to point to.
     Origins stored = 0;
-    std::optional<std::size_t> owner; ///< Of an array within a struct, the buffer of those structs.
+    std::optional<std::size_t> owner;  ///< Of an array within a struct, the buffer of those structs.
     std::optional<std::size_t> target; ///< Of an array of pointers: one buffer that stands for all of them.
-    std::set<std::size_t> twins; ///< A pointer into this one may point into those instead.
-    std::size_t dimensions = 0; ///< Of an image, or of a buffer that is passed as a tensor accessor.
+    std::set<std::size_t> twins;       ///< A pointer into this one may point into those instead.
+    std::size_t dimensions = 0;        ///< Of an image, or of a buffer that is passed as a tensor accessor.
 
     bool isArgument() const { return kind == Kind::Buffer || kind == Kind::Image; }
 };

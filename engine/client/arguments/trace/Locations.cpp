@@ -27,7 +27,8 @@ const Type& partAt(const Type& whole, const std::vector<std::string>& path)
 {
     const Type* type = &whole;
     for (const std::string& name : path) {
-        if (const auto field = std::ranges::find(type->fields, name, &Field::name); field != type->fields.end())
+        if (const auto field = std::ranges::find(type->fields, name, &Field::name);
+            field != type->fields.end())
             type = &field->type;
     }
     return *type;
@@ -62,7 +63,9 @@ Tracer::Location Tracer::element(const Operand& pointer, const Operand& index)
         return {pointer};
     if (!pointer.memory) {
         const Origins origins = originsOf(pointer) | originsOf(index);
-        return {.pointer = {m_symbols.shared({.name = "[]", .a = pointer.number, .b = index.number, .origins = origins})}, .isTemporary = true};
+        return {.pointer = {m_symbols.shared(
+                    {.name = "[]", .a = pointer.number, .b = index.number, .origins = origins})},
+                .isTemporary = true};
     }
     Operand target = pointer;
     if (const std::size_t dimensions = m_trace.memories[*pointer.memory].dimensions) {
@@ -71,7 +74,8 @@ Tracer::Location Tracer::element(const Operand& pointer, const Operand& index)
     }
     Polynomial stride = pointer.elementSize;
     if (!pointer.extents.empty()) {
-        if (pointer.extents.size() == 1 && pointer.extents[0] > 0 && m_rehearsals == 0 && !index.number.asConstant())
+        if (pointer.extents.size() == 1 && pointer.extents[0] > 0 && m_rehearsals == 0 &&
+            !index.number.asConstant())
             m_trace.limits.push_back({index.number, pointer.extents[0], m_state.facts});
         target.extents.erase(target.extents.begin());
     }
@@ -96,7 +100,9 @@ void Tracer::record(const Operand& pointer, std::int64_t size, bool writes)
         if (memory.bytes > 0 && !pointer.number.asConstant())
             m_trace.limits.push_back({pointer.number + (size - 1), memory.bytes, m_state.facts});
         if (memory.kind != Memory::Kind::Fixed)
-            m_trace.accesses.push_back({target, memory.dimensions > 0 ? pointer.coordinates : std::vector{pointer.number}, size, writes, m_state.facts});
+            m_trace.accesses.push_back(
+                {target, memory.dimensions > 0 ? pointer.coordinates : std::vector{pointer.number}, size,
+                 writes, m_state.facts});
     }
 }
 
@@ -118,7 +124,9 @@ Operand Tracer::load(const Location& location)
     if (type.form == Type::Form::Array) {
         const std::int64_t size = std::max<std::int64_t>(static_cast<std::int64_t>(type.element().size), 1);
         const Origins origins = memoryOrigin(*pointer.memory);
-        Operand array = addMemory({.type = type.element(), .bytes = size * static_cast<std::int64_t>(type.length), .stored = origins});
+        Operand array = addMemory({.type = type.element(),
+                                   .bytes = size * static_cast<std::int64_t>(type.length),
+                                   .stored = origins});
         m_trace.memories[*array.memory].owner = pointer.memory;
         return array;
     }

@@ -25,11 +25,13 @@ void findAssignedNames(const syntax::Code& code, std::set<std::string>& names)
 }
 
 /// The most that `next` exceeds `head` by, if it is never less and only branches decide how much.
-std::optional<std::int64_t> largestIncrease(const Symbols& symbols, const Polynomial& next, const Polynomial& head, int depth = 0)
+std::optional<std::int64_t> largestIncrease(const Symbols& symbols, const Polynomial& next,
+                                            const Polynomial& head, int depth = 0)
 {
     const Polynomial base = next - next.constantTerm();
     const auto id = base.asSymbol();
-    if (next.constantTerm() < 0 || !id || depth > 8 || (base != head && symbols[*id].kind != Symbol::Kind::Choice))
+    if (next.constantTerm() < 0 || !id || depth > 8 ||
+        (base != head && symbols[*id].kind != Symbol::Kind::Choice))
         return std::nullopt;
     std::int64_t most = 0;
     for (const Symbol::Alternative& alternative : symbols[*id].alternatives) {
@@ -42,7 +44,8 @@ std::optional<std::int64_t> largestIncrease(const Symbols& symbols, const Polyno
 }
 
 /// For a variable that a pass either keeps or replaces, such as the index of a maximum.
-Polynomial keptOrReplaced(Symbols& symbols, const Polynomial& last, const Polynomial& head, const Polynomial& start, int depth = 0)
+Polynomial keptOrReplaced(Symbols& symbols, const Polynomial& last, const Polynomial& head,
+                          const Polynomial& start, int depth = 0)
 {
     const auto id = last.asSymbol();
     if (last == head || !id || symbols[*id].kind != Symbol::Kind::Choice || depth > 4)
@@ -96,7 +99,10 @@ void Tracer::loop(const Code& code)
     const Polynomial passes = passesOf(counter, inside);
     for (Carried& one : carried) {
         one.head = one.step ? one.start + *one.step * passes
-                            : m_symbols.choice({{one.start, {}}, {keptOrReplaced(m_symbols, current(one), one.head, m_rehearsals == 0 ? one.start : one.head), inside}});
+                            : m_symbols.choice({{one.start, {}},
+                                                {keptOrReplaced(m_symbols, current(one), one.head,
+                                                                m_rehearsals == 0 ? one.start : one.head),
+                                                 inside}});
     }
     m_state.slots.resize(std::min(before.slots.size(), m_state.slots.size()));
     m_state.facts = before.facts;
@@ -131,7 +137,8 @@ std::vector<Tracer::Carried> Tracer::carriedBy(const Code& code)
         const Binding* binding = bindingOf(name);
         if (!binding)
             continue;
-        const std::size_t slot = binding->isAlias ? m_state.slots[binding->slot]->slot.value_or(SIZE_MAX) : binding->slot;
+        const std::size_t slot =
+            binding->isAlias ? m_state.slots[binding->slot]->slot.value_or(SIZE_MAX) : binding->slot;
         if (slot >= m_state.slots.size())
             continue;
         const Operand& value = *m_state.slots[slot];
@@ -162,7 +169,8 @@ void Tracer::assign(const Carried& carried, const Polynomial& value)
 Polynomial Tracer::valueInPass(Carried& carried, const Polynomial& next, SymbolId firstNew, SymbolId counter)
 {
     const Polynomial step = next - carried.head;
-    if (std::ranges::none_of(step.symbols(), [&](SymbolId id) { return id >= firstNew && m_symbols[id].varies; })) {
+    if (std::ranges::none_of(step.symbols(),
+                             [&](SymbolId id) { return id >= firstNew && m_symbols[id].varies; })) {
         carried.step = step;
         return carried.start + step * Polynomial::of(counter);
     }
@@ -182,7 +190,8 @@ Polynomial Tracer::passesOf(SymbolId counter, const Facts& facts)
     for (const std::size_t index : facts) {
         const Fact& fact = m_symbols.fact(index);
         const auto [factor, rest] = fact.value.split(counter);
-        const bool isSettled = std::ranges::none_of(rest.symbols(), [&](SymbolId id) { return id > counter && m_symbols[id].varies; });
+        const bool isSettled = std::ranges::none_of(
+            rest.symbols(), [&](SymbolId id) { return id > counter && m_symbols[id].varies; });
         if (!fact.isNonZero && isSettled && !m_symbols.varies(factor) && m_symbols.evaluate(factor) < 0)
             return m_symbols.quotient(rest, -factor) + 1;
     }

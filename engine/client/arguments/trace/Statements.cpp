@@ -14,8 +14,7 @@ void Tracer::execute(const Code& code)
         return;
     const std::size_t names = frame().names.size(), slots = m_state.slots.size();
     switch (code.kind) {
-    case Kind::Nothing:
-        return;
+    case Kind::Nothing: return;
     case Kind::Block:
     case Kind::Sequence:
         for (const Code& part : code.parts)
@@ -25,14 +24,12 @@ void Tracer::execute(const Code& code)
             m_state.slots.resize(std::min(slots, m_state.slots.size()));
         }
         return;
-    case Kind::Declare:
-        return declare(code);
+    case Kind::Declare: return declare(code);
     case Kind::If:
-        return branch(evaluate(code.parts[0]), [&] { execute(code.parts[1]); }, [&] { execute(code.parts[2]); });
-    case Kind::Loop:
-        return loop(code);
-    case Kind::Switch:
-        return chooseCase(code);
+        return branch(
+            evaluate(code.parts[0]), [&] { execute(code.parts[1]); }, [&] { execute(code.parts[2]); });
+    case Kind::Loop: return loop(code);
+    case Kind::Switch: return chooseCase(code);
     case Kind::Return: {
         Operand value = evaluate(code.parts[0]);
         if (m_frames.size() > 1)
@@ -40,14 +37,9 @@ void Tracer::execute(const Code& code)
         m_state.isReached = false;
         return;
     }
-    case Kind::Continue:
-        frame().continues.push_back(m_state);
-        [[fallthrough]];
-    case Kind::Break:
-        m_state.isReached = false;
-        return;
-    default:
-        evaluate(code);
+    case Kind::Continue: frame().continues.push_back(m_state); [[fallthrough]];
+    case Kind::Break: m_state.isReached = false; return;
+    default: evaluate(code);
     }
 }
 
@@ -60,11 +52,15 @@ void Tracer::declare(const Code& code)
             !target.isTemporary && target.path.empty())
             return bind(code.text, target.pointer, {}, true);
         const bool isBraced = initial.kind == Kind::List;
-        return bind(code.text, isBraced ? constructed(evaluateAll(initial.parts), type) : converted(evaluate(initial), type), type);
+        return bind(code.text,
+                    isBraced ? constructed(evaluateAll(initial.parts), type)
+                             : converted(evaluate(initial), type),
+                    type);
     }
     const auto [entry, isNew] = m_arrays.try_emplace(&code);
     if (isNew) {
-        Memory memory{type.isExtern ? Memory::Kind::Shared : Memory::Kind::Fixed, code.text, type.builtin.value_or(Type())};
+        Memory memory{type.isExtern ? Memory::Kind::Shared : Memory::Kind::Fixed, code.text,
+                      type.builtin.value_or(Type())};
         memory.type.size = 0; // a vector of three has a size of its language's own
         memory.bytes = memory.elementSize = type.isPointer ? 8 : type.size > 0 ? type.size : 4;
         std::vector<std::int64_t> extents;
@@ -80,7 +76,8 @@ void Tracer::declare(const Code& code)
     bind(code.text, entry->second, {});
 }
 
-void Tracer::branch(const Operand& condition, const std::function<void()>& then, const std::function<void()>& otherwise)
+void Tracer::branch(const Operand& condition, const std::function<void()>& then,
+                    const std::function<void()>& otherwise)
 {
     const Operand test = asCondition(condition);
     if (const auto known = test.number.asConstant())
@@ -114,7 +111,8 @@ void Tracer::chooseCase(const Code& code)
 
 Facts Tracer::factsSince(const State& state, std::size_t count) const
 {
-    return {state.facts.begin() + static_cast<std::ptrdiff_t>(std::min(count, state.facts.size())), state.facts.end()};
+    return {state.facts.begin() + static_cast<std::ptrdiff_t>(std::min(count, state.facts.size())),
+            state.facts.end()};
 }
 
 /// Makes the present state one that `other` may also have led to.
@@ -126,7 +124,8 @@ void Tracer::join(const State& other, std::size_t sharedFacts)
         const Facts mine = factsSince(m_state, sharedFacts), theirs = factsSince(other, sharedFacts);
         for (std::size_t k = 0; k < std::min(m_state.slots.size(), other.slots.size()); ++k) {
             if (m_state.slots[k] != other.slots[k])
-                m_state.slots[k] = std::make_shared<const Operand>(either(*other.slots[k], theirs, *m_state.slots[k], mine));
+                m_state.slots[k] =
+                    std::make_shared<const Operand>(either(*other.slots[k], theirs, *m_state.slots[k], mine));
         }
         m_state.facts.resize(m_state.facts.size() - mine.size());
     }
@@ -145,7 +144,8 @@ Operand Tracer::either(const Operand& a, const Facts& whenA, const Operand& b, c
     result.isReal = a.isReal || b.isReal;
     result.number = m_symbols.choice({{a.number, whenA}, {b.number, whenB}});
     for (const auto& [name, field] : b.fields)
-        result.fields[name] = a.fields.contains(name) ? either(a.fields.at(name), whenA, field, whenB) : field;
+        result.fields[name] =
+            a.fields.contains(name) ? either(a.fields.at(name), whenA, field, whenB) : field;
     return result;
 }
 

@@ -10,9 +10,12 @@ bool KernelTrace::uses(Origins id) const
 {
     const auto has = [&](const Polynomial& value) { return (symbols.originsOf(value) & id) != 0; };
     const auto decides = [&](std::size_t fact) { return has(symbols.fact(fact).value); };
-    return std::ranges::any_of(accesses, [&](const Access& access) {
-               return std::ranges::any_of(access.index, has) || std::ranges::any_of(access.facts, decides);
-           }) || std::ranges::any_of(limits, has, &Limit::index);
+    return std::ranges::any_of(accesses,
+                               [&](const Access& access) {
+                                   return std::ranges::any_of(access.index, has) ||
+                                          std::ranges::any_of(access.facts, decides);
+                               }) ||
+           std::ranges::any_of(limits, has, &Limit::index);
 }
 
 std::string functionName(const Kernel& kernel)
@@ -30,7 +33,8 @@ const syntax::Function* definitionOf(const TraceSubject& subject)
     for (const syntax::Function& function : subject.index->functions(functionName(subject.kernel))) {
         if (function.parameters.size() != wanted.size() || function.body.kind != syntax::Code::Kind::Block)
             continue;
-        if (std::ranges::equal(function.parameters, wanted, {}, &syntax::Function::Parameter::name, &Parameter::name))
+        if (std::ranges::equal(function.parameters, wanted, {}, &syntax::Function::Parameter::name,
+                               &Parameter::name))
             return &function;
         found = found ? found : &function;
     }
@@ -67,9 +71,15 @@ Tracer::Tracer(const TraceSubject& subject, const GroupShape& group) : m_subject
         Axis& axis = m_trace.axes[k];
         axis.localSize = group[k] ? Polynomial(*group[k]) : Polynomial::of(m_symbols.named("", 16));
         axis.groups = m_symbols.named("");
-        axis.groupId = m_symbols.add({.kind = Symbol::Kind::Id, .lower = 0, .upper = Polynomial::of(axis.groups) - 1, .origins = groupIdOrigin(k)});
+        axis.groupId = m_symbols.add({.kind = Symbol::Kind::Id,
+                                      .lower = 0,
+                                      .upper = Polynomial::of(axis.groups) - 1,
+                                      .origins = groupIdOrigin(k)});
         if (group[k] != 1)
-            axis.localId = Polynomial::of(m_symbols.add({.kind = Symbol::Kind::Id, .lower = 0, .upper = axis.localSize - 1, .origins = localIdOrigin(k)}));
+            axis.localId = Polynomial::of(m_symbols.add({.kind = Symbol::Kind::Id,
+                                                         .lower = 0,
+                                                         .upper = axis.localSize - 1,
+                                                         .origins = localIdOrigin(k)}));
     }
 }
 
@@ -86,7 +96,8 @@ KernelTrace Tracer::trace() &&
     m_frames.push_back({function, templateArguments(m_subject.kernel, *function)});
     m_trace.isPartial = function->hasErrors;
     for (std::size_t k = 0; k < arguments.size(); ++k) {
-        bind(function->parameters[k].name, arguments[k], arguments[k].isPointer() ? SpeltType() : typeNamed(function->parameters[k].type));
+        bind(function->parameters[k].name, arguments[k],
+             arguments[k].isPointer() ? SpeltType() : typeNamed(function->parameters[k].type));
     }
     execute(function->body);
     return std::move(m_trace);
@@ -100,7 +111,8 @@ void Tracer::assumeOneElementEach(const Arguments& arguments)
     for (std::size_t k = 0; k < arguments.size(); ++k) {
         const Parameter& parameter = m_subject.kernel.parameters[k];
         if (parameter.kind == Parameter::Kind::Image)
-            imageCall(parameter.readOnly ? "read_image" : "write_image", {arguments[k], {.fields = {{"x", x}, {"y", y}}}, {}});
+            imageCall(parameter.readOnly ? "read_image" : "write_image",
+                      {arguments[k], {.fields = {{"x", x}, {"y", y}}}, {}});
         if (parameter.kind != Parameter::Kind::Buffer)
             continue;
         const Operand pointer = element(arguments[k], {index}).pointer;
@@ -120,21 +132,29 @@ Operand Tracer::addMemory(Memory memory)
 Operand Tracer::argument(const Parameter& parameter)
 {
     switch (parameter.kind) {
-    case Parameter::Kind::Scalar:
-        return argument(parameter.name, parameter.type);
+    case Parameter::Kind::Scalar: return argument(parameter.name, parameter.type);
     case Parameter::Kind::Buffer:
         if (isPointerTable(parameter)) {
             constexpr std::int64_t usualPointers = 8;
-            const Operand target = addMemory({Memory::Kind::Buffer, parameter.name + "[]", parameter.type.element()});
-            return addMemory({.kind = Memory::Kind::Buffer, .name = parameter.name, .type = parameter.type, .elementSize = 8, .bytes = usualPointers * 8, .target = target.memory});
+            const Operand target =
+                addMemory({Memory::Kind::Buffer, parameter.name + "[]", parameter.type.element()});
+            return addMemory({.kind = Memory::Kind::Buffer,
+                              .name = parameter.name,
+                              .type = parameter.type,
+                              .elementSize = 8,
+                              .bytes = usualPointers * 8,
+                              .target = target.memory});
         }
-        return addMemory({.kind = Memory::Kind::Buffer, .name = parameter.name, .type = parameter.type, .dimensions = static_cast<std::size_t>(parameter.dimensions)});
-    case Parameter::Kind::Local:
-        return addMemory({Memory::Kind::Local, parameter.name, parameter.type});
+        return addMemory({.kind = Memory::Kind::Buffer,
+                          .name = parameter.name,
+                          .type = parameter.type,
+                          .dimensions = static_cast<std::size_t>(parameter.dimensions)});
+    case Parameter::Kind::Local: return addMemory({Memory::Kind::Local, parameter.name, parameter.type});
     case Parameter::Kind::Image:
-        return addMemory({.kind = Memory::Kind::Image, .name = parameter.name, .dimensions = static_cast<std::size_t>(parameter.dimensions)});
-    default:
-        return unknown(0);
+        return addMemory({.kind = Memory::Kind::Image,
+                          .name = parameter.name,
+                          .dimensions = static_cast<std::size_t>(parameter.dimensions)});
+    default: return unknown(0);
     }
 }
 
@@ -148,7 +168,8 @@ Operand Tracer::argument(const std::string& name, const Type& type)
         return {Polynomial::of(m_trace.integers.back().symbol), !isInteger};
     }
     Operand whole = unknown(0, !isInteger);
-    for (std::size_t k = 0; type.form == Type::Form::Vector && isInteger && type.length <= 4 && k < type.length; ++k)
+    for (std::size_t k = 0;
+         type.form == Type::Form::Vector && isInteger && type.length <= 4 && k < type.length; ++k)
         whole.fields[{"xyzw"[k]}] = argument(concat(name, '.', "xyzw"[k]), scalarType(type.scalar));
     for (const Field& field : type.form == Type::Form::Struct ? type.fields : std::vector<Field>())
         whole.fields[field.name] = argument(concat(name, '.', field.name), field.type);
@@ -162,23 +183,30 @@ std::optional<Operand> Tracer::globalNamed(const std::string& name)
     const auto declared = m_subject.index->variable(name);
     if (!declared)
         return std::nullopt;
-    const auto variable = std::ranges::find_if(m_subject.variables, [&](const Variable& one) { return one.parameter.name == name; });
+    const auto variable = std::ranges::find_if(
+        m_subject.variables, [&](const Variable& one) { return one.parameter.name == name; });
     if (declared->isUnsized)
-        return m_globals[name] = addMemory({.kind = Memory::Kind::Shared, .elementSize = std::max<std::int64_t>(typeNamed(declared->type).size, 1)});
+        return m_globals[name] =
+                   addMemory({.kind = Memory::Kind::Shared,
+                              .elementSize = std::max<std::int64_t>(typeNamed(declared->type).size, 1)});
     if (variable == m_subject.variables.end() || declared->hasInitialValue)
         return m_globals[name] = unknown(0);
     const Type& type = variable->parameter.type;
     m_trace.variables.push_back(variable->parameter);
     if (variable->count == 0)
         return m_globals[name] = argument(name, type);
-    return m_globals[name] = addMemory({.kind = Memory::Kind::Buffer, .name = name, .type = type,
-                                        .bytes = static_cast<std::int64_t>(variable->count * type.size), .isVariable = true});
+    return m_globals[name] = addMemory({.kind = Memory::Kind::Buffer,
+                                        .name = name,
+                                        .type = type,
+                                        .bytes = static_cast<std::int64_t>(variable->count * type.size),
+                                        .isVariable = true});
 }
 
 Tracer::Binding* Tracer::bindingOf(const std::string& name)
 {
     std::vector<Binding>& names = frame().names;
-    const auto found = std::find_if(names.rbegin(), names.rend(), [&](const Binding& binding) { return binding.name == name; });
+    const auto found = std::find_if(names.rbegin(), names.rend(),
+                                    [&](const Binding& binding) { return binding.name == name; });
     return found == names.rend() || found->slot >= m_state.slots.size() ? nullptr : &*found;
 }
 

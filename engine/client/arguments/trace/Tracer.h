@@ -14,11 +14,12 @@ struct Operand {
     Polynomial number; ///< Of a pointer, its offset in bytes.
     bool isReal = false, isUnsigned = false;
     std::map<std::string, Operand> fields; ///< Of a struct, or a vector's x, y, z and w.
-    std::optional<std::pair<Facts, Facts>> outcomes; ///< Of a condition: what holds if it is true, and if false.
+    std::optional<std::pair<Facts, Facts>>
+        outcomes; ///< Of a condition: what holds if it is true, and if false.
 
     std::optional<std::size_t> memory, slot; ///< What it points into, or the variable that it points to.
     std::int64_t elementSize = 0;
-    std::vector<std::int64_t> extents; ///< Of an array, the outermost first.
+    std::vector<std::int64_t> extents;   ///< Of an array, the outermost first.
     std::vector<Polynomial> coordinates; ///< Of an accessor, the indices so far, the last first.
 
     bool isPointer() const { return memory || slot; }
@@ -88,7 +89,8 @@ private:
     // Statements.cpp
     void execute(const Code& code);
     void declare(const Code& code);
-    void branch(const Operand& condition, const std::function<void()>& then, const std::function<void()>& otherwise);
+    void branch(const Operand& condition, const std::function<void()>& then,
+                const std::function<void()>& otherwise);
     void chooseCase(const Code& code);
     void join(const State& other, std::size_t sharedFacts);
     Operand either(const Operand& a, const Facts& whenA, const Operand& b, const Facts& whenB);

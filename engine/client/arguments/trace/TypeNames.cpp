@@ -38,7 +38,8 @@ std::string baseName(std::string_view spelling, SpeltType& type)
 
 } // namespace
 
-SpeltType readType(std::string_view spelling, const TemplateArguments& arguments, const syntax::SourceIndex& index)
+SpeltType readType(std::string_view spelling, const TemplateArguments& arguments,
+                   const syntax::SourceIndex& index)
 {
     SpeltType type;
     std::string name = baseName(spelling, type);

@@ -17,6 +17,7 @@ struct SpeltType {
 
 using TemplateArguments = std::map<std::string, std::string>;
 
-SpeltType readType(std::string_view spelling, const TemplateArguments& arguments, const syntax::SourceIndex& index);
+SpeltType readType(std::string_view spelling, const TemplateArguments& arguments,
+                   const syntax::SourceIndex& index);
 
 } // namespace ks::guessing

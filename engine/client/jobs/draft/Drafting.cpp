@@ -22,9 +22,11 @@ std::string commentLine(std::string text)
 
 class DraftWriter {
 public:
-    DraftWriter(const Draft& draft, const Preparation& prepared) : m_experiment(prepared.spec.experiment), m_prepared(prepared)
+    DraftWriter(const Draft& draft, const Preparation& prepared)
+        : m_experiment(prepared.spec.experiment), m_prepared(prepared)
     {
-        m_toml = draft.experiment.path.empty() ? "format = 1\n" : readText(draft.experiment.path, maxExperimentBytes);
+        m_toml = draft.experiment.path.empty() ? "format = 1\n"
+                                               : readText(draft.experiment.path, maxExperimentBytes);
         m_original = readToml(m_toml, draft.experiment.path);
     }
 
@@ -67,7 +69,8 @@ private:
     std::string commentOn(const std::string& name) const
     {
         const Guesses& guesses = m_prepared.guesses;
-        if (const auto doubt = std::ranges::find(guesses.unresolved, name, &Doubt::name); doubt != guesses.unresolved.end())
+        if (const auto doubt = std::ranges::find(guesses.unresolved, name, &Doubt::name);
+            doubt != guesses.unresolved.end())
             return concat("Unresolved: ", doubt->reason, '.');
         const auto reason = guesses.reasons.find(name);
         return reason == guesses.reasons.end() ? "" : concat("Guessed: ", reason->second, '.');
@@ -82,17 +85,22 @@ private:
             options += concat(options.empty() ? "" : " ", "-I '", replaced(folder, "'", "'\\''"), '\'');
         if (!options.empty())
             put({"options"}, {options});
-        for (const auto& [section, table] : {std::pair("defines", &m_experiment.defines), std::pair("tune", &m_experiment.tunables), std::pair("sweep", &m_experiment.sweep)}) {
+        for (const auto& [section, table] :
+             {std::pair("defines", &m_experiment.defines), std::pair("tune", &m_experiment.tunables),
+              std::pair("sweep", &m_experiment.sweep)}) {
             for (const Setting& setting : *table)
                 put({section, setting.name}, setting.value);
         }
         for (const Setting& macro : m_prepared.result.guessedMacros) {
             const bool isUnresolved = std::ranges::count(m_prepared.result.unresolved, macro.name) > 0;
-            put({"defines", macro.name}, macro.value, concat(isUnresolved ? "Unresolved" : "Guessed", ": the source needs this macro, and nothing defines it."));
+            put({"defines", macro.name}, macro.value,
+                concat(isUnresolved ? "Unresolved" : "Guessed",
+                       ": the source needs this macro, and nothing defines it."));
         }
     }
 
-    void writeLaunch(const std::string& section, std::size_t index, const LaunchSpec& launch, const std::string& kernel)
+    void writeLaunch(const std::string& section, std::size_t index, const LaunchSpec& launch,
+                     const std::string& kernel)
     {
         const Value* stated = findValue(m_original, {section});
         const auto pathOf = [&](const std::string& key) {
@@ -103,7 +111,9 @@ private:
         };
         if (!launch.kernel.empty() || !kernel.empty())
             putKey("kernel", {launch.kernel.empty() ? kernel : launch.kernel});
-        for (const auto& [key, sizes] : {std::pair("global", &launch.global), std::pair("grid", &launch.grid), std::pair("local", &launch.local), std::pair("block", &launch.block)}) {
+        for (const auto& [key, sizes] :
+             {std::pair("global", &launch.global), std::pair("grid", &launch.grid),
+              std::pair("local", &launch.local), std::pair("block", &launch.block)}) {
             if (sizes->empty())
                 m_toml = withoutSetting(m_toml, pathOf(key));
             else
@@ -126,7 +136,8 @@ private:
 
 } // namespace
 
-DraftedExperiment draftExperiment(const Target& target, Draft draft, const std::string& path, const std::stop_token& stop)
+DraftedExperiment draftExperiment(const Target& target, Draft draft, const std::string& path,
+                                  const std::stop_token& stop)
 {
     const Compiler compiler(target, stop);
     const auto prepare = [&] { return prepareRun(draft, {.readsFiles = false}, compiler); };
@@ -135,13 +146,15 @@ DraftedExperiment draftExperiment(const Target& target, Draft draft, const std::
     if (const std::vector<std::string> kernels = prepared.result.kernelChoices; !kernels.empty()) {
         draft.experiment.launches.resize(1);
         draft.experiment.launches[0].kernel = kernels[0];
-        heading = commentLine(concat("This is for the first kernel. The others are ", join(std::span(kernels).subspan(1), ", "), '.'));
+        heading = commentLine(concat("This is for the first kernel. The others are ",
+                                     join(std::span(kernels).subspan(1), ", "), '.'));
         prepared = prepare();
     }
     if (prepared.result.error)
         return {"", prepared.result};
     const std::string toml = DraftWriter(draft, prepared).write();
-    return {heading + relocatedExperiment(toml, draft.experiment.folder + "/draft.toml", path, {}), prepared.result};
+    return {heading + relocatedExperiment(toml, draft.experiment.folder + "/draft.toml", path, {}),
+            prepared.result};
 }
 
 } // namespace ks
