@@ -1,9 +1,11 @@
 #include "model/explorer/DeviceCatalog.h"
 
 #include "engine/client/Engine.h"
+#include "engine/client/files/Installation.h"
 #include "engine/client/jobs/survey/ReportFiles.h"
 #include "engine/client/jobs/survey/Surveying.h"
 #include "engine/client/machines/Machine.h"
+#include "engine/common/base/Hash.h"
 #include "engine/common/base/Text.h"
 #include "model/QtText.h"
 #include "model/explorer/KnownMachines.h"
@@ -149,11 +151,21 @@ void DeviceCatalog::answer(int key, const std::string& text)
 
 void DeviceCatalog::openReport(const std::string& path)
 {
+    loadReport(path, [path] { return readReport(path); });
+}
+
+void DeviceCatalog::openPastedReport(std::string text)
+{
+    const std::string path = concat(cacheDir(), "/pasted-", contentHash(text).substr(0, 6), ".txt");
+    loadReport(path, [path, text = std::move(text)] { return keepPastedReport(text, path); });
+}
+
+void DeviceCatalog::loadReport(const std::string& path, std::function<std::vector<Survey>()> read)
+{
     m_views.push_back(viewOf(++m_lastKey));
-    m_engine.submit(m_views.back(), [this, path](const std::stop_token&) {
+    m_engine.submit(m_views.back(), [this, path, read = std::move(read)](const std::stop_token&) {
         try {
-            QMetaObject::invokeMethod(this,
-                                      [this, path, surveys = readReport(path)] { addReport(path, surveys); });
+            QMetaObject::invokeMethod(this, [this, path, surveys = read()] { addReport(path, surveys); });
         } catch (const std::exception&) {
             const QString message = qt(describe(currentError()));
             QMetaObject::invokeMethod(this, [this, message] { emit failed(message); });

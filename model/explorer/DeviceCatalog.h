@@ -64,6 +64,8 @@ public:
     void answer(int key, const std::string& text);
     /// Our JSON report or clinfo's output. Ends in reportOpened() or failed().
     void openReport(const std::string& path);
+    /// The text is kept as a file, so that the commands that the window shows can name it.
+    void openPastedReport(std::string text);
     /// A machine is forgotten too.
     void remove(int key);
 
@@ -79,6 +81,7 @@ private:
     void followLink(int key, const LinkState& state);
     void survey(Entry& entry);
     void accept(int key, int round, Survey survey, bool finished);
+    void loadReport(const std::string& path, std::function<std::vector<Survey>()> read);
     void addReport(const std::string& path, std::vector<Survey> surveys);
     std::string viewOf(int key) const;
 

@@ -160,7 +160,8 @@ std::string CurrentExperiment::textWithGuessFor(const KeyPath& path) const
         return m_document->text();
     Value::Table keys = *guess->table();
     std::erase_if(keys, [&](const Setting& key) {
-        return key.value.place.key == concat("args.", path[1], '.', key.name) && (key.name == "count" || key.name == "shape");
+        return key.value.place.key == concat("args.", path[1], '.', key.name) &&
+               (key.name == "count" || key.name == "shape");
     });
     std::string toml = withSetting(m_document->text(), {"args", path[1]}, {keys});
     // The buffers that a struct's pointers name go with it.
@@ -176,7 +177,8 @@ void CurrentExperiment::set(const KeyPath& path, const std::optional<Value>& val
                             const std::string& gesture)
 {
     if (m_root)
-        m_document->change(patched(value ? textWithGuessFor(path) : m_document->text(), path, value), gesture);
+        m_document->change(patched(value ? textWithGuessFor(path) : m_document->text(), path, value),
+                           gesture);
 }
 
 std::string CurrentExperiment::relativePath(const std::string& path) const

@@ -146,7 +146,8 @@ FormGroup launchGroup(const CurrentExperiment& experiment, const KeyPath& path, 
     FormGroup group;
     const auto guessFor = [&](const std::string& key) {
         const std::string place = concat(path[0], '.', path.size() > 1 ? path[1] : "0", '.', key);
-        const auto found = std::ranges::find(guessed, place, [](const Setting& guess) { return guess.value.place.key; });
+        const auto found =
+            std::ranges::find(guessed, place, [](const Setting& guess) { return guess.value.place.key; });
         return found == guessed.end() ? nullptr : &found->value;
     };
     const auto has = [&](const char* key) { return experiment.value(path / key) || guessFor(key); };
@@ -253,7 +254,8 @@ std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const 
     }
     for (FormGroup& group : groups) {
         if (std::ranges::count(inspection.unresolved, group.title.toStdString()) > 0)
-            group.note = Form::tr("This could not be worked out from the kernel, so the guess may mean little.");
+            group.note =
+                Form::tr("This could not be worked out from the kernel, so the guess may mean little.");
     }
     const Value guessed{Value::Table{{"args", {experiment.guessed()}}}};
     for (FormGroup& group : groups) {
@@ -279,7 +281,8 @@ std::vector<FormGroup> launchForm(const CurrentExperiment& experiment, const Ins
         for (std::size_t k = 0; k < count; ++k) {
             const KeyPath path =
                 value && value->table() ? KeyPath{section} : KeyPath{section, std::to_string(k)};
-            FormGroup& group = groups.emplace_back(launchGroup(experiment, path, kernels, inspection.guessed));
+            FormGroup& group =
+                groups.emplace_back(launchGroup(experiment, path, kernels, inspection.guessed));
             group.title = (section == "launch" ? Form::tr("Launch") : Form::tr("Reference")) +
                           (count > 1 ? qt(concat(' ', k + 1)) : "");
             group.removable = count > 1 || section == "reference" ? path : KeyPath();

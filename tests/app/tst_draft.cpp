@@ -11,21 +11,28 @@ class Drafting : public QObject {
 
     Json runOnce(const std::string& file, const std::map<std::string, std::string>& environment = {})
     {
-        return m_box.run({"run", file, "--once", "--device", "portable", "--json"}, environment).json().at("results").at(0);
+        return m_box.run({"run", file, "--once", "--device", "portable", "--json"}, environment)
+            .json()
+            .at("results")
+            .at(0);
     }
 
 private slots:
     void initTestCase()
     {
-        m_box.write("a folder/pick.cl", "kernel void pick(global const int* at, global const float* x, global float* y, int items)\n"
-                                        "{ int i = get_global_id(0); if (i < items) y[i] = GAIN * x[at[i]]; }\n");
-        m_box.write("twice.cl", "kernel void twice(global float* v, int count) { if (get_global_id(0) < count) v[get_global_id(0)] *= 2; }");
+        m_box.write(
+            "a folder/pick.cl",
+            "kernel void pick(global const int* at, global const float* x, global float* y, int items)\n"
+            "{ int i = get_global_id(0); if (i < items) y[i] = GAIN * x[at[i]]; }\n");
+        m_box.write("twice.cl", "kernel void twice(global float* v, int count) { if (get_global_id(0) < "
+                                "count) v[get_global_id(0)] *= 2; }");
     }
 
     void aDraftRunsWithNothingLeftToGuess()
     {
         m_box.write("out/keep", "");
-        const Outcome outcome = m_box.run({"draft", "a folder/pick.cl", "-D", "GAIN=3", "--set", "items=500", "-o", "out/pick.toml", "--json"});
+        const Outcome outcome = m_box.run({"draft", "a folder/pick.cl", "-D", "GAIN=3", "--set", "items=500",
+                                           "-o", "out/pick.toml", "--json"});
         QCOMPARE(outcome.json()["unresolved"], Json::array({"at"}));
         const std::string toml = m_box.read("out/pick.toml");
         KS_CONTAINS(toml, "# Unresolved: its values index another buffer.\nat = ");

@@ -8,7 +8,8 @@ using namespace ks::test;
 
 namespace {
 
-const QString matmul = R"(__kernel void matmul(int n, __global const float* a, __global const float* b, __global float* c)
+const QString matmul =
+    R"(__kernel void matmul(int n, __global const float* a, __global const float* b, __global float* c)
 {
     int column = get_global_id(0), row = get_global_id(1);
     float total = 0;
@@ -18,7 +19,8 @@ const QString matmul = R"(__kernel void matmul(int n, __global const float* a, _
 }
 )";
 
-const std::string invert = R"(__kernel void invert(__global const uchar4* in, __global uchar4* out, int across, int down)
+const std::string invert =
+    R"(__kernel void invert(__global const uchar4* in, __global uchar4* out, int across, int down)
 {
     int x = get_global_id(0), y = get_global_id(1);
     if (x < across && y < down)
@@ -53,7 +55,8 @@ private slots:
         user.fill("args.n", "24");
         QCOMPARE(shapeAfterRun(user, "c"), "24×24");
         user.showTab("Launch");
-        QTRY_COMPARE_WITH_TIMEOUT(user.find<QLineEdit>("launch.0.global")->placeholderText(), "n, n", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(user.find<QLineEdit>("launch.0.global")->placeholderText(), "n, n",
+                                  patience);
     }
 
     void guessesFollowAPictureAndTheText()

@@ -14,7 +14,9 @@
 #include "ui/theme/Parts.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QBoxLayout>
+#include <QClipboard>
 #include <QScopedValueRollback>
 #include <QSplitter>
 #include <QStackedWidget>
@@ -144,6 +146,10 @@ void ExplorerPage::createActions()
         return action;
     };
     m_actions.openReport = add(Icon::Open, tr("Open Report…"), {}, [this] { askAndOpen(); });
+    m_actions.pasteReport = add(Icon::Copy, tr("Paste Report"), QKeySequence::Paste, [this] {
+        showNotice({}, false);
+        m_catalog.openPastedReport(QApplication::clipboard()->text().toStdString());
+    });
     m_actions.removeEntry = add(Icon::Close, tr("Remove from the List"), {},
                                 [this] { m_catalog.remove(selectedPlaces().at(0).entry->key); });
     m_actions.exportReport = add(Icon::Export, tr("Export Report…"), {}, [this] { askAndExport(false); });
@@ -166,8 +172,8 @@ void ExplorerPage::createActions()
     m_actions.doctor->setCheckable(true);
     connect(m_actions.doctor, &QAction::toggled, this, &ExplorerPage::showDoctor);
     m_actions.copy = m_detail->properties().copyActions();
-    m_tree->addActions(
-        {m_actions.compareAll, m_actions.exportReport, m_actions.exportAnonymous, m_actions.removeEntry});
+    m_tree->addActions({m_actions.compareAll, m_actions.pasteReport, m_actions.exportReport,
+                        m_actions.exportAnonymous, m_actions.removeEntry});
 }
 
 QWidget* ExplorerPage::createSidebar()
@@ -179,7 +185,8 @@ QWidget* ExplorerPage::createSidebar()
     m_notice->hide();
     QWidget* tools =
         newRow({newToolButton(m_actions.refresh, false), newToolButton(m_actions.compareAll, false), nullptr,
-                newToolButton(m_actions.openReport, false), newToolButton(m_actions.exportReport, true)});
+                newToolButton(m_actions.pasteReport, false), newToolButton(m_actions.openReport, false),
+                newToolButton(m_actions.exportReport, true)});
     auto* footer = new QWidget;
     newColumn(footer,
               {newRow({newToolButton(m_actions.addMachine, true), nullptr}, 0),

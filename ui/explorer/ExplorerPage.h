@@ -29,6 +29,7 @@ public:
         QAction* connectMachine = nullptr;
         QAction* disconnectMachine = nullptr;
         QAction* openReport = nullptr;
+        QAction* pasteReport = nullptr;
         QAction* removeEntry = nullptr;
         QAction* exportReport = nullptr;
         QAction* exportAnonymous = nullptr;

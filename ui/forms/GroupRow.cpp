@@ -193,7 +193,8 @@ void GroupRow::dropEvent(QDropEvent* event)
 std::string draggedDataFile(const QDropEvent& event)
 {
     const std::string path = event.mimeData()->urls().value(0).toLocalFile().toStdString();
-    return isImageFile(path) || contains(" .npy .npz .safetensors .csv .tsv .bin .raw ", concat(' ', extensionOf(path), ' '))
+    return isImageFile(path) || contains(" .npy .npz .safetensors .csv .tsv .bin .raw ",
+                                         concat(' ', extensionOf(path), ' '))
                ? path
                : "";
 }

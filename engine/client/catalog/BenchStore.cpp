@@ -7,6 +7,7 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/device/DeviceFacts.h"
+#include "engine/common/device/Survey.h"
 
 #include <filesystem>
 
@@ -17,8 +18,8 @@ namespace {
 std::string pathOf(const std::string& launcher, const Device& device)
 {
     const std::string identity =
-        concat(launcher, '\n', factsOf(device).key, '\n', device.name, '\n', driverVersion(device), '\n',
-               computeUnits(device), '\n', device.address.device);
+        concat(launcher, '\n', factsOf(device).key, '\n', driverName(device), '\n', driverVersion(device),
+               '\n', computeUnits(device), '\n', device.address.device);
     return concat(dataDir(), "/benchmarks/", contentHash(identity), ".json");
 }
 

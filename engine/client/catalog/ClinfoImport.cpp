@@ -1,5 +1,6 @@
 #include "engine/client/catalog/ClinfoImport.h"
 
+#include "engine/client/catalog/ClinfoText.h"
 #include "engine/common/base/Error.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/DeviceFacts.h"
@@ -128,15 +129,16 @@ public:
                 append(survey.platforms, place);
             record(survey.platforms.back().properties, survey.platforms.back().errors, key, value, place);
         } else if (tag.ends_with("/*")) {
-            if (key == "CL_PLATFORM_NAME")
-                ++m_sections;
+            if (key == "CL_PLATFORM_NAME" && ++m_sections > survey.platforms.size())
+                record(append(survey.platforms, place).properties, survey.hostErrors, key, value, place);
             else if (key == "#DEVICES")
                 m_announced += static_cast<std::size_t>(parseInteger(trimmed(value)).value_or(0));
             m_deviceTag.clear();
         } else if (!tag.empty() && key.starts_with("CL_")) {
-            if (m_sections == 0 || m_sections > survey.platforms.size())
-                fail(Cause::Usage, "this device belongs to no platform; is the start of the file missing?",
-                     place);
+            // With -d, or in an excerpt, a device comes without its platform.
+            m_sections = std::max<std::size_t>(m_sections, 1);
+            while (survey.platforms.size() < m_sections)
+                append(survey.platforms, place);
             std::vector<Device>& devices = survey.platforms[m_sections - 1].devices;
             if (std::exchange(m_deviceTag, tag) != tag)
                 append(devices, place);
@@ -230,7 +232,7 @@ Survey parseClinfoRaw(std::string_view text, const std::string& file)
             rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
         };
         std::string tag;
-        skipBlanks();
+        rest.remove_prefix(std::min(rest.find_first_not_of("> \t"), rest.size()));
         if (rest.starts_with('[') && contains(rest, "]")) {
             tag = rest.substr(1, rest.find(']') - 1);
             rest.remove_prefix(tag.size() + 2);
@@ -246,9 +248,16 @@ Survey parseClinfoRaw(std::string_view text, const std::string& file)
     return finish(std::move(reader.survey));
 }
 
+std::optional<Survey> parseClinfoText(std::string_view text, const std::string& file)
+{
+    const std::string raw = rawFromPlainClinfo(undecorated(text));
+    return raw.empty() ? std::nullopt : std::optional(parseClinfoRaw(raw, file));
+}
+
 Survey parseClinfoJson(std::string_view text, const std::string& file)
 {
-    Json document = parseJson(numberRepeatedKeys(text), file);
+    const std::string numbered = numberRepeatedKeys(text);
+    Json document = parseJson(Json::accept(numbered) ? numbered : repairedClinfoJson(numbered), file);
     const Place platforms{.file = file, .key = "platforms"}, devices{.file = file, .key = "devices"};
     Survey survey;
     for (const Json& entry : document["platforms"]) {

@@ -30,10 +30,12 @@ std::vector<std::string> numbersInValue(std::string_view text)
         if (depth > 0 || !isDigit(text[at]))
             continue;
         const std::string_view rest = text.substr(at);
-        if (numbers.empty() && rest.ends_with('h') && rest.find_first_not_of("0123456789abcdef") == rest.size() - 1)
+        if (numbers.empty() && rest.ends_with('h') &&
+            rest.find_first_not_of("0123456789abcdef") == rest.size() - 1)
             return {concat("0x", rest.substr(0, rest.size() - 1))};
         const bool isHex = at == 0 && rest.starts_with("0x");
-        numbers.emplace_back(rest.substr(0, rest.find_first_not_of(isHex ? "0123456789abcdefx" : "0123456789")));
+        numbers.emplace_back(
+            rest.substr(0, rest.find_first_not_of(isHex ? "0123456789abcdefx" : "0123456789")));
         at += numbers.back().size() - 1;
     }
     return numbers;
@@ -43,7 +45,9 @@ std::vector<std::string> numbersInValue(std::string_view text)
 std::string constantForPhrase(const Property& property, std::string_view phrase)
 {
     const auto known = std::ranges::find(clinfoPhrases(), phrase, &ClinfoPhrase::text);
-    const std::string ending = '_' + replaced(replaced(lowered(known == clinfoPhrases().end() ? phrase : known->constant), " ", "_"), "-", "_");
+    const std::string ending =
+        '_' + replaced(replaced(lowered(known == clinfoPhrases().end() ? phrase : known->constant), " ", "_"),
+                       "-", "_");
     for (const NamedConstant& constant : property.constants) {
         const std::string name = '_' + lowered(constant.name);
         for (const char* suffix : {"", "_khr", "_ext", "_intel"}) {
@@ -78,7 +82,9 @@ std::string rawTopology(std::string_view text)
     const std::vector<std::string> numbers = numbersInValue(text);
     if (!text.starts_with("PCI[") || numbers.size() != 3)
         return std::string(text);
-    const auto part = [&](std::size_t k) { return static_cast<unsigned>(parseInteger(numbers[k]).value_or(0)) & 255U; };
+    const auto part = [&](std::size_t k) {
+        return static_cast<unsigned>(parseInteger(numbers[k]).value_or(0)) & 255U;
+    };
     char address[16];
     std::snprintf(address, sizeof address, "0000:%02x:%02x.%x", part(0), part(1), part(2));
     return address;
@@ -132,7 +138,8 @@ public:
             return;
         const ClinfoLabel* label = nullptr;
         for (const ClinfoLabel& row : clinfoLabels()) {
-            if ((!label || row.text.size() > label->text.size()) && (row.heading.empty() || row.heading == m_heading) && startsWithLabel(line, row.text))
+            if ((!label || row.text.size() > label->text.size()) &&
+                (row.heading.empty() || row.heading == m_heading) && startsWithLabel(line, row.text))
                 label = &row;
         }
         if (!label)
@@ -173,7 +180,8 @@ private:
     bool startsWithLabel(std::string_view line, std::string_view label) const
     {
         constexpr std::size_t columnWidth = 43;
-        if (line.size() < label.size() || (line[0] | 32) != (label[0] | 32) || lowered(line.substr(0, label.size())) != lowered(label))
+        if (line.size() < label.size() || (line[0] | 32) != (label[0] | 32) ||
+            lowered(line.substr(0, label.size())) != lowered(label))
             return false;
         const std::string_view rest = line.substr(label.size());
         return rest.empty() || rest[0] == ':' || rest[0] == '\t' || rest.starts_with("  ") ||
@@ -183,7 +191,8 @@ private:
     /// All platforms are described first. Each is then named again, before its devices.
     void openDevices()
     {
-        if (m_platforms.size() > 1 && m_platforms.back().values.size() == 1 && m_platforms.back().devices.empty()) {
+        if (m_platforms.size() > 1 && m_platforms.back().values.size() == 1 &&
+            m_platforms.back().devices.empty()) {
             for (std::size_t k = m_current ? *m_current + 1 : 0; k + 1 < m_platforms.size(); ++k) {
                 if (nameOf(m_platforms[k]) != nameOf(m_platforms.back()))
                     continue;
@@ -205,7 +214,8 @@ private:
         if (key.starts_with("CL_ICDL_"))
             return m_loader;
         if (key.starts_with("CL_PLATFORM_")) {
-            if (m_platforms.empty() || m_platforms.back().values.contains(key) || !m_platforms.back().devices.empty()) {
+            if (m_platforms.empty() || m_platforms.back().values.contains(key) ||
+                !m_platforms.back().devices.empty()) {
                 m_platforms.emplace_back();
                 m_hasNewPlatform = true;
             }
@@ -214,7 +224,8 @@ private:
         if (!m_current || m_hasNewPlatform)
             openDevices();
         std::vector<RawValues>& devices = m_platforms[*m_current].devices;
-        if (devices.empty() || ((key == "CL_DEVICE_NAME" || key == "CL_DEVICE_TYPE") && devices.back().contains(key)))
+        if (devices.empty() ||
+            ((key == "CL_DEVICE_NAME" || key == "CL_DEVICE_TYPE") && devices.back().contains(key)))
             devices.emplace_back();
         return devices.back();
     }
@@ -226,12 +237,15 @@ private:
             key.insert(0, key.starts_with("CL_") ? "" : "CL_DEVICE_");
         // A word such as "Version:" in the text around the output starts no device.
         const bool isInDevice = m_current && !m_platforms[*m_current].devices.empty();
-        if (keys.empty() || (label.text.ends_with(':') && (!isInDevice || (keys[0] == "CL_DEVICE_NAME" && valuesFor("CL_DEVICE_VENDOR").contains(keys[0])))))
+        if (keys.empty() ||
+            (label.text.ends_with(':') && (!isInDevice || (keys[0] == "CL_DEVICE_NAME" &&
+                                                           valuesFor("CL_DEVICE_VENDOR").contains(keys[0])))))
             return;
         if (label.heading.empty())
             m_key = keys[0];
         RawValues& values = valuesFor(keys[0]);
-        const std::vector<std::string> numbers = keys[0] == "CL_DEVICE_PCI_DOMAIN_ID_NV" ? pciNumbers(text) : numbersInValue(text);
+        const std::vector<std::string> numbers =
+            keys[0] == "CL_DEVICE_PCI_DOMAIN_ID_NV" ? pciNumbers(text) : numbersInValue(text);
         for (std::size_t k = 0; keys.size() > 1 && numbers.size() == keys.size() && k < keys.size(); ++k)
             values.emplace(keys[k], numbers[k]);
         if (const auto value = keys.size() == 1 ? rawValue(findProperty(keys[0]), text) : std::nullopt) {
@@ -245,11 +259,14 @@ private:
     /// NVIDIA's slot holds the device and the function.
     static std::vector<std::string> pciNumbers(std::string_view text)
     {
-        std::vector<std::string> parts = split(replaced(replaced(std::string(text), "PCI-E, ", ""), ".", ":"), ':');
+        std::vector<std::string> parts =
+            split(replaced(replaced(std::string(text), "PCI-E, ", ""), ".", ":"), ':');
         if (parts.size() == 3)
             parts.insert(parts.begin(), "0");
         const auto part = [&](std::size_t k) { return std::strtoul(parts[k].c_str(), nullptr, 16); };
-        return parts.size() == 4 ? std::vector{concat(part(0)), concat(part(1)), concat(part(2) << 3 | part(3))} : std::vector<std::string>();
+        return parts.size() == 4
+                   ? std::vector{concat(part(0)), concat(part(1)), concat(part(2) << 3 | part(3))}
+                   : std::vector<std::string>();
     }
 
     /// A further name with its version, or a bit with Yes or No.
@@ -260,10 +277,12 @@ private:
             return;
         std::string more = property->form == PropertyForm::NameVersions ? rawNameVersion(line) : "";
         if (property->form == PropertyForm::BitField && line.ends_with("Yes"))
-            more = constantForPhrase(*property, trimmed(replaced(std::string(line.substr(0, line.size() - 3)), ":", "")));
+            more = constantForPhrase(
+                *property, trimmed(replaced(std::string(line.substr(0, line.size() - 3)), ":", "")));
         const bool isOfPlatform = m_key.starts_with("CL_PLATFORM_");
         if (!more.empty() && (isOfPlatform || m_current))
-            (isOfPlatform ? m_platforms.back().values : m_platforms[*m_current].devices.back())[m_key] += ' ' + more;
+            (isOfPlatform ? m_platforms.back().values : m_platforms[*m_current].devices.back())[m_key] +=
+                ' ' + more;
         else if (!line.ends_with("No") && !line.ends_with("Yes"))
             m_key.clear();
     }
@@ -294,7 +313,10 @@ std::size_t jsonTokenLength(std::string_view text)
 
 std::string rawFromPlainClinfo(std::string_view text)
 {
-    const auto isAligned = [&](const char* label) { return contains(text, concat(label, "  ")) || contains(text, concat(label, ":  ")) || contains(text, concat(label, ":\t")); };
+    const auto isAligned = [&](const char* label) {
+        return contains(text, concat(label, "  ")) || contains(text, concat(label, ":  ")) ||
+               contains(text, concat(label, ":\t"));
+    };
     PlainReader reader(isAligned("Platform Name") || isAligned("Device Name") || isAligned("Device Type"));
     for (const std::string& line : split(text, '\n'))
         reader.take(line);
@@ -319,7 +341,9 @@ std::string repairedClinfoJson(std::string_view text)
             json += ',';
         depth += opens - closes;
         const bool isQuoted = token.size() > 1 && token[0] == '"';
-        json += opens || closes || token == ":" || Json::accept(token) ? std::string(token) : jsonText(std::string(isQuoted ? token.substr(1, token.size() - 2) : token));
+        json += opens || closes || token == ":" || Json::accept(token)
+                    ? std::string(token)
+                    : jsonText(std::string(isQuoted ? token.substr(1, token.size() - 2) : token));
     }
     return json;
 }

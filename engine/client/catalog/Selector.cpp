@@ -46,7 +46,8 @@ bool matches(const Choice& choice, const std::string& selector)
     if (const auto index = parseInteger(selector))
         return device.index == *index;
     const std::string part = selector.starts_with("name:") ? selector.substr(5) : selector;
-    return contains(lowered(device.name), part) || contains(lowered(choice.platform->name), part);
+    return contains(lowered(device.name), part) || contains(lowered(driverName(device)), part) ||
+           contains(lowered(choice.platform->name), part);
 }
 
 int classRank(const Device& device)

@@ -9,6 +9,7 @@
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/device/DeviceFacts.h"
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 
@@ -25,6 +26,47 @@ Json withIntegers(Json json, double below)
     const double real = json.is_number_float() ? json.get<double>() : -1;
     return real >= 0 && real < below && real == std::floor(real) ? Json(static_cast<std::uint64_t>(real))
                                                                  : std::move(json);
+}
+
+/// Other tools save 24 as "24".
+Json withNumbers(Json properties)
+{
+    for (auto entry = properties.begin(); entry != properties.end(); ++entry) {
+        const Property* property = findProperty(entry.key());
+        const bool isNumeric =
+            property && ((property->form >= PropertyForm::Int && property->form <= PropertyForm::UInts) ||
+                         property->unit != PropertyUnit::Plain);
+        if (!isNumeric || entry->is_object())
+            continue;
+        // Iterating over a plain value gives that value.
+        for (Json& item : entry.value()) {
+            const Json number =
+                item.is_string() ? Json::parse(item.get<std::string>(), nullptr, false) : Json();
+            item = number.is_number() ? number : item;
+        }
+    }
+    return properties;
+}
+
+/// A driver's warnings, or a bug report's text, may stand before it.
+std::size_t startOfClinfoJson(std::string_view text)
+{
+    const std::size_t key = text.find("\"platforms\"");
+    const std::string_view before = trimmed(text.substr(0, key));
+    const bool isClinfo =
+        key != std::string_view::npos && before.ends_with('{') && contains(text, "\"online\"");
+    return isClinfo ? text.rfind('{', key) : text.find("{ \"platforms\" :");
+}
+
+/// With -d, the output has only lines such as "[NV/0]  CL_DEVICE_NAME  …".
+bool isRawClinfo(std::string_view text)
+{
+    return contains(text, "#PLATFORMS") ||
+           std::ranges::any_of(split(text, '\n'), [](const std::string& line) {
+               const std::size_t key = line.find(" CL_DEVICE_");
+               return key != std::string::npos &&
+                      trimmed(std::string_view(line).substr(0, key)).ends_with(']');
+           });
 }
 
 Json orNull(const std::optional<std::string>& text)
@@ -75,8 +117,9 @@ struct ReportNode {
         const Json& found = member(key, none);
         if (found.size() > maxProperties)
             fail(Cause::Usage, concat("has more than ", maxProperties, " properties"), below(key));
-        return withIntegers(
-            found, std::string_view(key) == "derived" ? 1e9 : 1e18); // rates are floating-point values
+        return withIntegers(withNumbers(found), std::string_view(key) == "derived"
+                                                    ? 1e9
+                                                    : 1e18); // rates are floating-point values
     }
     std::optional<std::string> error(const char* key) const
     {
@@ -119,6 +162,7 @@ Device readDevice(const ReportNode& node, const Platform& platform, std::size_t 
     }
     device.address = {platform.driver, platform.index, static_cast<int>(platform.devices.size())};
     device.properties = node.object("properties");
+    device.name = displayName(device);
     device.derived = node.object("derived");
     device.errors = node.errors("errors");
     for (const ReportNode& entry : node.list(benchmarksKey))
@@ -210,19 +254,22 @@ Json surveysToJson(std::span<const Survey> surveys)
 std::vector<Survey> parseReport(std::string_view text, const std::string& file)
 {
     std::vector<Survey> surveys;
-    if (!trimmed(text).starts_with('{') && contains(text, "#PLATFORMS")) {
-        surveys.push_back(parseClinfoRaw(text, file));
-    } else {
-        // A driver's warnings may stand before clinfo's JSON.
-        const std::size_t start = trimmed(text).starts_with('{') ? 0 : text.find("{ \"platforms\"");
-        if (start == std::string_view::npos)
-            fail(Cause::Usage,
-                 "this is neither a JSON report nor the output of clinfo --json or clinfo --raw", {file});
-        const Json document = parseJson(text.substr(start), file);
+    const bool isJson = trimmed(text).starts_with('{');
+    const std::size_t clinfoJson = startOfClinfoJson(text);
+    if (isJson && (clinfoJson == std::string_view::npos || Json::accept(text))) {
+        const Json document = parseJson(text, file);
         if (!document.contains("format") && document.contains("platforms") && document.contains("devices"))
-            surveys.push_back(parseClinfoJson(text.substr(start), file));
+            surveys.push_back(parseClinfoJson(text, file));
         else
             surveys = surveysFromJson(document, file);
+    } else if (clinfoJson != std::string_view::npos) {
+        surveys.push_back(parseClinfoJson(text.substr(clinfoJson), file));
+    } else if (isRawClinfo(text)) {
+        surveys.push_back(parseClinfoRaw(text, file));
+    } else if (std::optional<Survey> survey = parseClinfoText(text, file)) {
+        surveys.push_back(std::move(*survey));
+    } else {
+        fail(Cause::Usage, "this is neither a JSON report nor the output of clinfo", {file});
     }
     for (Survey& survey : surveys) {
         if (survey.machine.empty())

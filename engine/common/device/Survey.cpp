@@ -127,11 +127,24 @@ void attachCard(Survey& survey, const Json& nvmlProperties)
     }
 }
 
+std::string displayName(const Device& device)
+{
+    const std::string board = textIn(device.properties, "CL_DEVICE_BOARD_NAME_AMD");
+    return trimmed(board).empty() ? device.name : std::string(trimmed(board));
+}
+
+std::string driverName(const Device& device)
+{
+    const bool isRenamed = !trimmed(textIn(device.properties, "CL_DEVICE_BOARD_NAME_AMD")).empty();
+    return isRenamed ? std::string(trimmed(textIn(device.properties, "CL_DEVICE_NAME"))) : device.name;
+}
+
 void deriveValues(Survey& survey)
 {
     const std::vector<const Device*> all = devicesOf(survey);
     for (Platform& platform : survey.platforms) {
         for (Device& device : platform.devices) {
+            device.name = displayName(device);
             device.derived = Json::object();
             deriveDevice(device, all);
         }

@@ -26,6 +26,11 @@ void numberPlatforms(Survey& survey);
 void attachCard(Survey& survey, const Json& nvmlProperties);
 /// Fills each device's derived values.
 void deriveValues(Survey& survey);
+
+/// AMD's drivers call a card by its chip, as in "gfx1100". People know it by its board's name.
+std::string displayName(const Device& device);
+/// What the driver calls the device, even where it is shown by its board's name.
+std::string driverName(const Device& device);
 /// Removes the host's name, UUIDs and serial numbers.
 void anonymise(Survey& survey, const std::string& newName);
 

@@ -14,6 +14,9 @@ struct Chip {
     int fp64 = 0;
     int fp16 = 0;
     int tensorFp16 = 0;
+    int cores = 0; ///< Where a core does more than one fp32 operation in a cycle.
+    bool accumulatesSlowly =
+        false; ///< Tensor cores that add in fp32, as our kernels do, run at half the rate.
 };
 
 // Kepler 3.5 was sold with 8 and with 64 double lanes.
@@ -43,9 +46,28 @@ constexpr Chip nvidiaChips[] = {
     {{12, 1}, "Blackwell", 128},
 };
 
+/// 10 for "gfx1030", and 9 for "gfx906:xnack-".
+std::uint64_t generationOf(std::string_view chip)
+{
+    const std::string_view number = chip.substr(0, chip.find_first_of(":-+"));
+    const auto generation = number.starts_with("gfx") && number.size() > 5
+                                ? parseInteger(number.substr(3, number.size() - 5))
+                                : std::nullopt;
+    return static_cast<std::uint64_t>(generation.value_or(0));
+}
+
 Chip amdChip(const Device& device)
 {
-    const std::uint64_t generation = numberIn(device.properties, "CL_DEVICE_GFXIP_MAJOR_AMD").value_or(0);
+    // Plain clinfo from AMD gives only the chip's name, which is "gfx942:sramecc+:xnack-" or the like.
+    const std::string chip = textIn(device.properties, "CL_DEVICE_NAME");
+    if (chip.starts_with("gfx942") || chip.starts_with("gfx941") || chip.starts_with("gfx940") ||
+        chip.starts_with("gfx950"))
+        return {
+            .name = chip.starts_with("gfx950") ? "CDNA 4" : "CDNA 3", .fp32 = 128, .fp64 = 64, .cores = 64};
+    if (chip.starts_with("gfx90a") || chip.starts_with("gfx908"))
+        return {{}, chip.starts_with("gfx90a") ? "CDNA 2" : "CDNA", 64, chip.starts_with("gfx90a") ? 64 : 32};
+    const std::uint64_t generation =
+        numberIn(device.properties, "CL_DEVICE_GFXIP_MAJOR_AMD").value_or(generationOf(chip));
     if (generation >= 6 && generation <= 9)
         return {{}, generation == 9 ? "GCN 5 or CDNA" : "GCN", 64};
     // Some drivers count RDNA's compute units and others its pairs of them, so its lanes stay unknown.
@@ -63,6 +85,7 @@ Chip chipOf(const Device& device)
         // Only some Turing chips have tensor cores.
         if (capability == Release{7, 5} && !contains(device.name, "RTX") && !contains(device.name, "Tesla"))
             chip.tensorFp16 = 0;
+        chip.accumulatesSlowly = contains(device.name, "GeForce");
         return chip;
     }
     return amdChip(device);
@@ -71,14 +94,15 @@ Chip chipOf(const Device& device)
 int lanes(const Chip& chip, Precision precision)
 {
     const auto since = [&](Release first, int count) { return chip.capability >= first ? count : 0; };
+    const int tensor = chip.tensorFp16 / (chip.accumulatesSlowly ? 2 : 1);
     switch (precision) {
     case Precision::Fp16: return chip.fp16;
     case Precision::Fp32: return chip.fp32;
     case Precision::Fp64: return chip.fp64;
-    case Precision::TensorFp16: return chip.tensorFp16;
-    case Precision::TensorBf16: return since({8, 0}, chip.tensorFp16);
-    case Precision::TensorTf32: return since({8, 0}, chip.tensorFp16 / 2);
-    case Precision::TensorFp8: return since({8, 9}, chip.tensorFp16 * 2);
+    case Precision::TensorFp16: return tensor;
+    case Precision::TensorBf16: return since({8, 0}, tensor);
+    case Precision::TensorTf32: return since({8, 0}, tensor / 2);
+    case Precision::TensorFp8: return since({8, 9}, tensor * 2);
     case Precision::TensorInt8: return since({7, 2}, chip.tensorFp16 * 2);
     }
     return 0;
@@ -103,7 +127,9 @@ std::string architectureName(const Device& device)
 
 std::optional<std::uint64_t> coreCount(const Device& device)
 {
-    const std::uint64_t cores = computeUnits(device) * static_cast<std::uint64_t>(chipOf(device).fp32);
+    const Chip chip = chipOf(device);
+    const std::uint64_t cores =
+        computeUnits(device) * static_cast<std::uint64_t>(chip.cores > 0 ? chip.cores : chip.fp32);
     return cores > 0 ? std::optional(cores) : std::nullopt;
 }
 

@@ -285,6 +285,124 @@ private slots:
         QCOMPARE(makeSheet({subjectOf(device)}).groups.back().title, "Extensions"); // nothing under "Other"
     }
 
+    void plainClinfoGivesWhatItsJsonGives()
+    {
+        const auto clinfo = [](const QStringList& arguments) {
+            QProcess process;
+            process.start("clinfo", arguments);
+            process.waitForFinished();
+            return process.readAllStandardOutput().toStdString();
+        };
+        const std::string plain = clinfo({});
+        if (plain.empty())
+            QSKIP("clinfo is not installed");
+        const Survey json = parseReport(clinfo({"--json"}), "json").at(0);
+        const std::string quoted = "Version: 3\nIt fails here:\n```\n> " + replaced(plain, "\n", "\n> ") +
+                                   "\n```\nDevice Name is odd.\n";
+        for (const std::string& text : {plain, quoted, clinfo({"-d", "0:0"})}) {
+            const Survey survey = parseReport(text, "text").at(0);
+            const Json& read = survey.platforms.at(0).devices.at(0).properties;
+            std::string differing;
+            for (const auto& [key, value] : json.platforms.at(0).devices.at(0).properties.items()) {
+                // PoCL derives these from the memory that is free, and plain output may omit a repeated
+                // value.
+                const bool moves =
+                    contains(key, "MEM_SIZE") || contains(key, "ALLOC_SIZE") || contains(key, "CLOCK");
+                const Json wanted = value.is_string() ? Json(trimmed(value.get<std::string>())) : value;
+                if (findProperty(key) && !moves && read.value(key, Json()) != wanted)
+                    differing += concat(key, ": ", jsonText(read.value(key, Json()), -1), " for ",
+                                        jsonText(wanted, -1), '\n');
+            }
+            QVERIFY2(differing.empty(), differing.c_str());
+        }
+        QCOMPARE(parseReport(quoted, "text").at(0).platforms.size(), json.platforms.size());
+        QCOMPARE(devicesOf(parseReport(quoted, "text").at(0)).size(), devicesOf(json).size());
+    }
+
+    void amdsOwnClinfoOpens()
+    {
+        const std::string device =
+            "  Device Type:\t\t CL_DEVICE_TYPE_GPU\n  Vendor ID:\t\t 1002h\n  Board name:\t\t Radeon Test\n"
+            "  Device Topology:\t PCI[ B#26, D#0, F#1 ]\n  Max compute units:\t 60\n    Max work items[0]:\t "
+            "1024\n"
+            "    Max work items[1]:\t 512\n  Max clock frequency:\t 1800Mhz\n  Single precision floating "
+            "point capability\n"
+            "    Denorms:\t No\n    Quiet NaNs:\t Yes\n  Local memory type:\t Scratchpad\n  Name:\t\t "
+            "gfx906\n";
+        const Survey survey =
+            parseReport(
+                "Number of platforms:\t 1\n  Platform Profile:\t FULL_PROFILE\n  Platform Name:\t AMD APP\n\n"
+                "  Platform Name:\t AMD APP\nNumber of devices:\t 2\n" +
+                    device + device,
+                "amd.txt")
+                .at(0);
+        QCOMPARE(survey.platforms.size(), 1U);
+        const Device& second = survey.platforms[0].devices.at(1);
+        QCOMPARE(second.name, "Radeon Test");
+        QCOMPARE(second.properties["CL_DEVICE_VENDOR_ID"], Json(0x1002));
+        QCOMPARE(second.properties["CL_DEVICE_TOPOLOGY_AMD"], Json("0000:1a:00.1"));
+        QCOMPARE(second.properties["CL_DEVICE_MAX_WORK_ITEM_SIZES"], Json({1024, 512}));
+        QCOMPARE(second.properties["CL_DEVICE_SINGLE_FP_CONFIG"], Json::array({"CL_FP_INF_NAN"}));
+        QCOMPARE(second.properties["CL_DEVICE_LOCAL_MEM_TYPE"], Json("CL_LOCAL"));
+        QCOMPARE(theoreticalFlops(second, Precision::Fp32), 2.0 * 64 * 60 * 1.8e9);
+        for (const char* selector : {"radeon", "gfx906"})
+            QCOMPARE(chosen(survey, {selector}), "0:0 0:1");
+    }
+
+    void flawedReportsOpen()
+    {
+        for (
+            const char* text : {
+                R"(warning
+{ "platforms" : [ { "CL_PLATFORM_NAME" : "The "best" one", } ] "devices" : [ { "online" : [ { "CL_DEVICE_IL_VERSION" : ,
+"CL_DEVICE_VENDOR_ID" : 0x10de "CL_DEVICE_MAX_COMPUTE_UNITS" : 24, } ] } ] } and so on)",
+                "[EX/0]  CL_DEVICE_NAME  One\n[EX/0]  CL_DEVICE_MAX_COMPUTE_UNITS  24\n",
+                "Device Name One\nMax compute units 24\n",
+                R"({"format": 1, "platforms": [{"devices": [{"properties": {"CL_DEVICE_MAX_COMPUTE_UNITS": "24"}}]}]})"})
+            QCOMPARE(computeUnits(parseReport(text, "r").at(0).platforms.at(0).devices.at(0)), 24U);
+    }
+
+    void peaksAreThePublishedOnes()
+    {
+        struct Card {
+            const char* name;
+            int capability, units, megahertz;
+            double fp32, tensorFp16; ///< TFLOP/s, dense, with tensor cores adding in fp32; -1 if published
+                                     ///< for another clock.
+        };
+        for (const Card& card :
+             std::initializer_list<Card>{{"Tesla K40", 35, 15, 745, 4.29, 0},
+                                         {"GeForce GTX 980", 52, 16, 1216, 4.98, 0},
+                                         {"Tesla P100", 60, 56, 1480, 10.6, 0},
+                                         {"GeForce GTX 1080", 61, 20, 1733, 8.87, 0},
+                                         {"Tesla V100", 70, 80, 1530, 15.7, 125},
+                                         {"GeForce RTX 2080 Ti", 75, 68, 1635, 14.2, 56.9},
+                                         {"Tesla T4", 75, 40, 1590, 8.1, 65},
+                                         {"A100", 80, 108, 1410, 19.5, 312},
+                                         {"GeForce RTX 3090", 86, 82, 1695, 35.6, 71},
+                                         {"RTX A6000", 86, 84, 1800, 38.7, 154.8},
+                                         {"GeForce RTX 4090", 89, 128, 2520, 82.6, 165.2},
+                                         {"H100 SXM", 90, 132, 1980, 66.9, -1},
+                                         {"H100 SXM", 90, 132, 1830, -1, 989.4},
+                                         {"GeForce RTX 5090", 120, 170, 2407, 104.8, 209.5},
+                                         {"gfx908", 0, 120, 1502, 23.1, 0},
+                                         {"gfx90a", 0, 104, 1700, 22.6, 0},
+                                         {"gfx942:xnack-", 0, 304, 2100, 163.4, 0},
+                                         {"gfx950", 0, 256, 2400, 157.3, 0}}) {
+            Device device{.name = card.name, .type = DeviceType::Gpu};
+            device.properties = {{"CL_DEVICE_NAME", card.name},
+                                 {"CL_DEVICE_MAX_COMPUTE_UNITS", card.units},
+                                 {"CL_DEVICE_MAX_CLOCK_FREQUENCY", card.megahertz},
+                                 {"CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV", card.capability / 10},
+                                 {"CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV", card.capability % 10}};
+            for (const auto& [precision, published] :
+                 {std::pair(Precision::Fp32, card.fp32), std::pair(Precision::TensorFp16, card.tensorFp16)})
+                QVERIFY2(published < 0 || std::abs(theoreticalFlops(device, precision).value_or(0) / 1e12 -
+                                                   published) <= published / 100,
+                         card.name);
+        }
+    }
+
     void aReportReadsBackAsItWasWritten()
     {
         const std::vector<Survey> fleet = {workstation(), workstation()};

@@ -95,7 +95,8 @@ void launch(float* v)
 }
 )";
 
-Draft draftOf(const std::string& path, const std::string& source, const std::string& kernel, const std::string& settings = {})
+Draft draftOf(const std::string& path, const std::string& source, const std::string& kernel,
+              const std::string& settings = {})
 {
     Draft draft{{.folder = "/", .sources = {path}}, {{path, source}}};
     draft.experiment.launches = {{.kernel = kernel}};
@@ -134,7 +135,8 @@ class Guessing : public QObject {
 
     RunResult run(const std::string& kernel, const std::string& settings = {}, double timeout = 30)
     {
-        return runExperiment(m_rig.target, draftOf("/k.cl", openClKernels, kernel, settings), {.once = true, .timeout = timeout}, {});
+        return runExperiment(m_rig.target, draftOf("/k.cl", openClKernels, kernel, settings),
+                             {.once = true, .timeout = timeout}, {});
     }
 
 private slots:
@@ -158,7 +160,8 @@ private slots:
         row("unflattened", "total = p * q; s = { count = q");
         row("tiled", "local = [8, 8]; global = [round_up(p, 8), round_up(p, 8)]");
         row("staged", "local = 64; v = { count = round_up(n, 64)");
-        row("reduced", "t = { count = group_size }; b = { count = ceil_div(p, group_size) }; a = { count = p,");
+        row("reduced",
+            "t = { count = group_size }; b = { count = ceil_div(p, group_size) }; a = { count = p,");
         row("required", "global = round_up(p, 32); v = { count = p }");
         row("capped", "q = 16");
         row("switched", "mode = 7");
@@ -170,7 +173,9 @@ private slots:
         QFETCH(QString, kernel);
         QFETCH(QString, guesses);
         QFETCH(QString, settings);
-        expectGuesses(m_rig.target, draftOf("/k.cl", openClKernels, kernel.toStdString(), settings.toStdString()), guesses.toStdString());
+        expectGuesses(m_rig.target,
+                      draftOf("/k.cl", openClKernels, kernel.toStdString(), settings.toStdString()),
+                      guesses.toStdString());
     }
 
     void cudaBodiesAndHostCodeGiveTheArguments_data()
@@ -181,7 +186,8 @@ private slots:
         row("bounded", "group_size = 64");
         row("dynamic", "shared = 8 * group_size");
         row("cast", "a = { count = 4 * p; b = { count = 4 * p }");
-        row("viewed", "v_data = { shape = [v.rows, v.pitch] }; data = v_data; weights = { fill = random(0, 1) }");
+        row("viewed",
+            "v_data = { shape = [v.rows, v.pitch] }; data = v_data; weights = { fill = random(0, 1) }");
         row("listed", "q = 8; rows_7 = { count = p }; rows = [rows_0, rows_1,");
         row("grouped", "v = { count = p }; cooperative = true");
     }
@@ -192,7 +198,8 @@ private slots:
         QFETCH(QString, guesses);
         const Target compiler = compileOnlyTarget(m_rig.target.machine, Backend::Cuda);
         const Draft draft = draftOf("/k.cu", cudaKernels, kernel.toStdString());
-        if (const auto error = inspectExperiment(compiler, draft, {}, {}).error; error && error->cause == Cause::NoDevice)
+        if (const auto error = inspectExperiment(compiler, draft, {}, {}).error;
+            error && error->cause == Cause::NoDevice)
             QSKIP("NVRTC is not installed");
         expectGuesses(compiler, draft, guesses.toStdString());
     }
@@ -233,13 +240,18 @@ private slots:
 
     void comparedKernelsGetTheSameSizes()
     {
-        const std::vector<RunResult> results = runInterleaved(m_rig.target, {draftOf("/k.cl", openClKernels, "walking"), draftOf("/k.cl", openClKernels, "clamped")}, {.once = true}, {});
-        QCOMPARE(tomlText(*findSetting(results[1].guessed, "p")), tomlText(*findSetting(results[0].guessed, "p")));
+        const std::vector<RunResult> results = runInterleaved(
+            m_rig.target,
+            {draftOf("/k.cl", openClKernels, "walking"), draftOf("/k.cl", openClKernels, "clamped")},
+            {.once = true}, {});
+        QCOMPARE(tomlText(*findSetting(results[1].guessed, "p")),
+                 tomlText(*findSetting(results[0].guessed, "p")));
     }
 
     void theParserEndsOnAnyText()
     {
-        const std::vector<std::string> words = splitWords("for if else do while switch case ( ) { } [ ] < > ; , : ? * & = x 1 int asm '\"s\"' :: . return");
+        const std::vector<std::string> words = splitWords(
+            "for if else do while switch case ( ) { } [ ] < > ; , : ? * & = x 1 int asm '\"s\"' :: . return");
         std::mt19937 random(1);
         for (int round = 0; round < 3000; ++round) {
             std::string text = "void f() {";
@@ -247,7 +259,8 @@ private slots:
                 text += words[random() % words.size()] + (random() % 2 ? " " : "");
             QVERIFY(syntax::parseBody(text).parts.size() <= 30);
         }
-        const syntax::Code deep = syntax::parseBody("void f() { x = " + std::string(100'000, '(') + std::string(100'000, ')') + "; }");
+        const syntax::Code deep = syntax::parseBody("void f() { x = " + std::string(100'000, '(') +
+                                                    std::string(100'000, ')') + "; }");
         QCOMPARE(deep.parts.at(0).kind, syntax::Code::Kind::Opaque);
     }
 };

@@ -3,6 +3,8 @@
 #include "engine/client/catalog/SurveyJson.h"
 #include "engine/client/files/Files.h"
 
+#include <filesystem>
+
 namespace ks {
 
 std::string readReportText(const std::string& path)
@@ -13,6 +15,14 @@ std::string readReportText(const std::string& path)
 std::vector<Survey> readReport(const std::string& path)
 {
     return parseReport(readReportText(path), path);
+}
+
+std::vector<Survey> keepPastedReport(const std::string& text, const std::string& path)
+{
+    parseReport(text, "the clipboard");
+    std::filesystem::create_directories(std::filesystem::path(path).parent_path());
+    writeFile(path, text);
+    return readReport(path);
 }
 
 } // namespace ks

@@ -9,5 +9,7 @@ namespace ks {
 std::string readReportText(const std::string& path);
 /// The machines of our JSON report, or the one that the output of clinfo --json or --raw describes.
 std::vector<Survey> readReport(const std::string& path);
+/// Writes the text to `path` if it is a report.
+std::vector<Survey> keepPastedReport(const std::string& text, const std::string& path);
 
 } // namespace ks
