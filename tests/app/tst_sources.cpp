@@ -131,6 +131,21 @@ private slots:
                  "10");
     }
 
+    void aFileMayInsistOnAMacro()
+    {
+        QCOMPARE(firstValue({{"k.cl", concat("#ifdef SINGLE\n#define VALUE 4\n#elif DOUBLE\n#define VALUE "
+                                             "8\n#else\n#error no precision\n#endif\n",
+                                             store)}}),
+                 "4");
+        QCOMPARE(firstValue({{"k.cl", concat("#ifdef FAST\n#define VALUE 5\n#endif\n#ifdef VALUE\n", store,
+                                             "#endif")}}),
+                 "5");
+        const Json failed =
+            runIn({{"k.cl", replaced(store, "VALUE", "READ_PIXEL(0).x")}}, "inspect @k.cl --device portable")
+                .json();
+        QCOMPARE(failed["unresolved"], Json::array({"READ_PIXEL"}));
+    }
+
     void aMisspeltNameStaysAnError()
     {
         KS_CONTAINS(firstValue({{"k.cl", replaced(store, "VALUE", "count")}, {"host.c", "int count = 4;"}}),

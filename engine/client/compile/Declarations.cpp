@@ -90,7 +90,7 @@ private:
     bool skipScopeSyntax()
     {
         std::size_t at = m_at + (text(m_at) == "inline");
-        if (text(at) == "namespace") {
+        if (text(at) == "namespace" && text(at + 2) != "=") {
             std::string name;
             while (++at < m_tokens.size() && text(at) != "{" && text(at) != ";")
                 name += text(at);
@@ -186,9 +186,9 @@ private:
                 return Role::Kernel;
             if (m_markers.device.contains(word))
                 role = Role::Device;
-            const bool either = word == "typedef" || word == "using" || word == "constexpr" ||
-                                word == "static_assert" || m_markers.block.contains(word) ||
-                                (word == "const" && !head.hasParameters);
+            const bool either = word == "typedef" || word == "using" || word == "namespace" ||
+                                word == "constexpr" || word == "static_assert" ||
+                                m_markers.block.contains(word) || (word == "const" && !head.hasParameters);
             if (either && role == Role::Host)
                 role = Role::Shared;
         }

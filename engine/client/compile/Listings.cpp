@@ -23,6 +23,8 @@ std::map<int, std::size_t> ptxFiles(const std::vector<std::string>& lines)
         if (const auto file = fileNumberIn(line); file && trimmed(line).starts_with(".file"))
             files[leadingNumber(trimmed(trimmed(line).substr(5)))] = *file;
     }
+    if (files.empty())
+        files[1] = 0; // a lone file, under a name that the driver made up
     return files;
 }
 

@@ -1,6 +1,7 @@
 #include "engine/client/compile/MacroGuess.h"
 
 #include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
 #include "engine/common/source/Tokens.h"
 #include "engine/common/values/Type.h"
 
@@ -39,7 +40,8 @@ std::string bodyOnOneLine(std::string_view body)
 {
     std::string text;
     std::size_t end = 0;
-    for (const Token& token : tokenize(concat("; ", body))) {
+    const std::string line = concat("; ", body); // so that a leading # starts no directive
+    for (const Token& token : tokenize(line)) {
         if (token.offset > 0)
             text += concat(token.offset > end && !text.empty() ? " " : "", token.text);
         end = token.offset + token.text.size();
@@ -49,6 +51,8 @@ std::string bodyOnOneLine(std::string_view body)
 
 std::optional<MacroGuess> fromDefinition(const std::string& name, const Project::File& file)
 {
+    // Of several definitions, the last is usually the default, under #else.
+    std::optional<MacroGuess> last;
     const std::vector<Token> tokens = tokenize(file.text);
     for (std::size_t k = 0; k < tokens.size(); ++k) {
         const Place place{file.path, tokens[k].line};
@@ -56,14 +60,14 @@ std::optional<MacroGuess> fromDefinition(const std::string& name, const Project:
         if (directive.name == "define" && valueAtStart(directive.rest) == name) {
             const bool takesArguments = directive.rest.substr(name.size()).starts_with('(');
             const std::size_t end = takesArguments ? directive.rest.find(')') + 1 : name.size();
-            return MacroGuess{replaced(std::string(directive.rest.substr(0, end)), " ", ""),
+            last = MacroGuess{replaced(std::string(directive.rest.substr(0, end)), " ", ""),
                               bodyOnOneLine(directive.rest.substr(end)), place};
         }
         if (k >= 2 && tokens[k].text == name && tokens[k - 2].text == "typedef" &&
             isPlainValue(tokens[k - 1].text))
-            return MacroGuess{name, std::string(tokens[k - 1].text), place};
+            last = MacroGuess{name, std::string(tokens[k - 1].text), place};
     }
-    return std::nullopt;
+    return last;
 }
 
 /// In the host's strings and scripts: -DNAME=4, "#define NAME 4", "NAME": [4, 8], ["NAME"] = 4, or NAME = 4.
@@ -90,6 +94,33 @@ std::optional<MacroGuess> fromHostCode(const std::string& name, const Project::F
     return std::nullopt;
 }
 
+/// A project with kernels for several back ends may define one macro for each.
+bool suitsBackend(const std::string& value, Backend backend)
+{
+    const auto isWordOf = [](Backend owner, std::string_view word) {
+        return isAmong(word, factsOf(owner).vocabulary.functions) ||
+               isAmong(word, factsOf(owner).vocabulary.keywords);
+    };
+    return std::ranges::none_of(tokenize(value), [&](const Token& token) {
+        return !isWordOf(backend, token.text) &&
+               std::ranges::any_of(allBackends, [&](Backend other) { return isWordOf(other, token.text); });
+    });
+}
+
+/// With the bodies of macros in place of their definitions.
+std::vector<Token> codeTokens(std::string_view code)
+{
+    std::vector<Token> tokens;
+    for (const Token& token : tokenize(code)) {
+        if (const Directive directive = directiveOf(token); directive.name == "define") {
+            const std::vector<Token> body = tokenize(directive.rest);
+            tokens.insert(tokens.end(), body.begin() + !body.empty(), body.end());
+        }
+        tokens.push_back(token);
+    }
+    return tokens;
+}
+
 } // namespace
 
 std::optional<MacroGuess> macroFromText(const std::string& name, const Project::File& file)
@@ -99,12 +130,13 @@ std::optional<MacroGuess> macroFromText(const std::string& name, const Project::
 }
 
 std::optional<MacroGuess> macroFromProject(const std::string& name, const Project& project,
-                                           const std::string& from)
+                                           const std::string& from, Backend backend)
 {
     std::vector<const Project::File*> files = project.filesMentioning(name, from);
     files.resize(std::min(files.size(), maxConsultedFiles));
     for (const Project::File* file : files) {
-        if (auto guess = file->path == from ? std::nullopt : macroFromText(name, *file))
+        if (auto guess = file->path == from ? std::nullopt : macroFromText(name, *file);
+            guess && suitsBackend(guess->value, backend))
             return guess;
     }
     return std::nullopt;
@@ -112,11 +144,12 @@ std::optional<MacroGuess> macroFromProject(const std::string& name, const Projec
 
 std::optional<MacroGuess> macroFromUse(const std::string& name, std::string_view code)
 {
-    const std::vector<Token> tokens = tokenize(code);
-    bool isType = false, isSize = false;
+    const std::vector<Token> tokens = codeTokens(code);
+    bool isUsed = false, isType = false, isSize = false;
     for (std::size_t k = 1; k + 2 < tokens.size(); ++k) {
         if (tokens[k].text != name)
             continue;
+        isUsed = true;
         const std::string_view before = tokens[k - 1].text, after = tokens[k + 1].text;
         if (after == "(" || after == "[" || after == "." || (after == "=" && tokens[k + 2].text != "="))
             return std::nullopt;
@@ -138,7 +171,7 @@ std::optional<MacroGuess> macroFromUse(const std::string& name, std::string_view
                                         contains(lower, "int")
                                     ? "int"
                                     : "float"};
-    if (isType || !namesMacro)
+    if (isType || !namesMacro || !isUsed)
         return std::nullopt;
     return MacroGuess{name, "16", {}, !isSize};
 }

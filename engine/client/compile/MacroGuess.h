@@ -1,6 +1,7 @@
 // Guesses the values of macros that a kernel expects its host program to define.
 #pragma once
 
+#include "engine/backends/Backends.h"
 #include "engine/client/compile/Project.h"
 #include "engine/common/base/Error.h"
 
@@ -17,7 +18,7 @@ struct MacroGuess {
 
 /// From a #define, a -D option, a typedef, or an assignment in a file of the project.
 std::optional<MacroGuess> macroFromProject(const std::string& name, const Project& project,
-                                           const std::string& from);
+                                           const std::string& from, Backend backend);
 /// The same for one file's text.
 std::optional<MacroGuess> macroFromText(const std::string& name, const Project::File& file);
 

@@ -54,31 +54,36 @@ bool includesFile(const Project::File& file, const std::string& included)
     });
 }
 
-/// The macro of the innermost `#ifdef` or `#if` around the file's first kernel; empty if there is none.
-std::string macroGuardingKernels(std::string_view text)
+/// The macro whose definition would reach that line, or with `toAvoid` would skip it, by the innermost #if
+/// around the line that tests one. Empty if there is none.
+std::string macroDecidingLine(std::string_view text, int line, bool toAvoid)
 {
-    const std::vector<Declaration> declarations = findDeclarations(text);
-    const auto kernel = std::ranges::find(declarations, Declaration::Role::Kernel, &Declaration::role);
-    std::vector<std::string> open;
+    struct Condition {
+        std::string macro;
+        bool holdsIfDefined;
+    };
+    std::vector<Condition> open;
     for (const Token& token : tokenize(text)) {
-        if (kernel == declarations.end() || token.offset >= kernel->begin)
+        if (token.line >= line)
             break;
         const Directive directive = directiveOf(token);
         std::vector<Token> words = tokenize(directive.rest);
-        std::erase_if(words,
-                      [](const Token& word) { return word.text == "defined" || contains("()", word.text); });
+        const auto erased = std::erase_if(
+            words, [](const Token& word) { return word.text == "defined" || contains("()", word.text); });
+        const bool negated =
+            directive.name == "ifndef" || (!words.empty() && words[0].text == "!" && erased > 0);
+        const auto name = std::ranges::find(words, Token::Kind::Word, &Token::kind);
         if (directive.name.starts_with("if"))
-            open.emplace_back(directive.name != "ifndef" && !words.empty() &&
-                                      words[0].kind == Token::Kind::Word
-                                  ? words[0].text
-                                  : "");
-        else if (directive.name.starts_with("el") && !open.empty())
-            open.back().clear();
+            open.push_back({name == words.end() ? "" : std::string(name->text), !negated});
+        else if (directive.name == "else" && !open.empty())
+            open.back().holdsIfDefined = !open.back().holdsIfDefined;
         else if (directive.name == "endif" && !open.empty())
             open.pop_back();
     }
-    std::erase(open, "");
-    return open.empty() ? "" : open.back();
+    std::erase_if(open, [&](const Condition& condition) {
+        return condition.macro.empty() || condition.holdsIfDefined == toAvoid;
+    });
+    return open.empty() ? "" : open.back().macro;
 }
 
 class Repairer {
@@ -106,13 +111,21 @@ public:
 private:
     const Project& project() { return *(m_project ? m_project : m_project = Project::around(m_source)); }
 
+    std::optional<MacroGuess> fromProject(const std::string& name)
+    {
+        return macroFromProject(name, project(), m_source, m_built.program.backend);
+    }
+
     bool improve()
     {
         if (m_built.succeeded)
             return m_built.kernels.empty() && m_built.templates.empty() && m_built.unavailable.empty() &&
                    enableKernels();
+        if (avoidErrorDirective())
+            return true;
         const std::vector<std::string> names = undeclaredNames(m_built);
-        return !names.empty() && (useIncluder(names) || usePrefix(names) || addMacros(names));
+        return !names.empty() &&
+               (useIncluder(names) || enableDefinition(names) || usePrefix(names) || addMacros(names));
     }
 
     /// Keeps the change if the program builds then, or if some of the names are no longer missing.
@@ -195,7 +208,7 @@ private:
         for (const std::string& name : names) {
             if (isReservedName(name) || isMisspelt(name) || !m_tried.insert(name).second)
                 continue;
-            std::optional<MacroGuess> guess = macroFromProject(name, project(), m_source);
+            std::optional<MacroGuess> guess = fromProject(name);
             if (guess || (guess = macroFromUse(name, m_built.source.text + valuesSoFar())))
                 surroundings.macros.push_back(*guess);
         }
@@ -213,13 +226,12 @@ private:
         return text;
     }
 
-    /// A macro that the source defines itself is missing for another reason, such as its place or an #if.
-    bool isMisspelt(const std::string& name) const
+    /// Whether the name is nearly that of a macro which exists, and the project does not know it.
+    bool isMisspelt(const std::string& name)
     {
         std::vector<std::string> known = m_stated;
         for (const Token& token : tokenize(m_built.source.text)) {
-            if (const Directive directive = directiveOf(token);
-                directive.name == "define" && !contains(directive.rest.substr(0, name.size() + 1), name))
+            if (const Directive directive = directiveOf(token); directive.name == "define")
                 known.emplace_back(directive.rest.substr(0, directive.rest.find_first_of(" \t(")));
         }
         // TILE_X and TILE_Y are siblings, not misspellings.
@@ -227,18 +239,57 @@ private:
             return other.size() == name.size() &&
                    other.substr(0, name.size() - 1) == name.substr(0, name.size() - 1);
         });
-        return name.size() > 3 && !didYouMean(name, known).empty() &&
-               !macroFromProject(name, *m_project, m_source);
+        return name.size() > 3 && !didYouMean(name, known).empty() && !fromProject(name);
     }
 
     bool enableKernels()
     {
-        const auto text = m_built.source.texts.find(m_source);
-        const std::string name = text == m_built.source.texts.end() ? "" : macroGuardingKernels(text->second);
-        if (name.empty() || name.starts_with("cl_") || isReservedName(name) ||
-            std::ranges::count(m_stated, name) > 0 || !m_tried.insert(name).second)
+        const std::string& text = m_built.source.texts.at(m_source);
+        const std::vector<Declaration> declarations = findDeclarations(text);
+        const auto kernel = std::ranges::find(declarations, Declaration::Role::Kernel, &Declaration::role);
+        if (kernel == declarations.end())
             return false;
-        surroundings.macros.push_back({name, "1"});
+        const std::string guard = macroDecidingLine(text, kernel->firstLine, false);
+        return enableDefinition({guard}) || define({guard, "1"});
+    }
+
+    /// The source may define a name itself, in branches among which the host chooses.
+    bool enableDefinition(const std::vector<std::string>& names)
+    {
+        const std::string text = m_built.source.texts.at(m_source);
+        for (const Token& token : tokenize(text)) {
+            const Directive directive = directiveOf(token);
+            const std::string_view name = directive.rest.substr(0, directive.rest.find_first_of(" \t("));
+            if (directive.name == "define" && std::ranges::count(names, name) > 0 &&
+                m_tried.insert(concat("branch of ", name)).second)
+                return define({macroDecidingLine(text, token.line, false), "1", {}, true});
+        }
+        return false;
+    }
+
+    /// A file may insist on a macro with #error.
+    bool avoidErrorDirective()
+    {
+        for (const Diagnostic& error : std::vector(m_built.diagnostics)) {
+            const std::vector<Token> line = tokenize(m_built.source.lineAt(error.place));
+            if (error.severity != Severity::Error || line.empty() || directiveOf(line[0]).name != "error")
+                continue;
+            const std::string name =
+                macroDecidingLine(m_built.source.texts.at(error.place.file), error.place.line, true);
+            if (name.empty())
+                continue;
+            const MacroGuess flag{name, "1", {}, true};
+            return define(fromProject(name).value_or(macroFromUse(name, m_built.source.text).value_or(flag)));
+        }
+        return false;
+    }
+
+    bool define(const MacroGuess& macro)
+    {
+        if (macro.name.empty() || macro.name.starts_with("cl_") || isReservedName(macro.name) ||
+            std::ranges::count(m_stated, macro.name) > 0 || !m_tried.insert(macro.name).second)
+            return false;
+        surroundings.macros.push_back(macro);
         m_built = m_attempt(surroundings, false);
         return true;
     }
@@ -276,10 +327,22 @@ void reportSurroundings(const Surroundings& surroundings, const std::string& sou
                         : concat(" as in ", shown(macro.evidence.file), ':', macro.evidence.line),
                     "; set it with -D or in [defines]"));
     }
+    std::vector<std::string> missing;
     for (const std::string& name : built.succeeded ? std::vector<std::string>() : undeclaredNames(built)) {
         if (name != lowered(name) && !isReservedName(name))
-            built.unresolved.push_back(name);
+            missing.push_back(name);
     }
+    // Clang only warns of a call to an undeclared name, and its errors are then about the consequences.
+    const auto first = std::ranges::find(built.diagnostics, Severity::Error, &Diagnostic::severity);
+    if (!missing.empty() && first != built.diagnostics.end() && undeclaredNameIn(first->message).empty())
+        built.diagnostics.insert(
+            built.diagnostics.begin(),
+            {Severity::Error,
+             {source},
+             concat(
+                 "nothing defines ", join(missing, ", "),
+                 "; if the host program does, give the same with -D, in [defines] or as a further source")});
+    built.unresolved.insert(built.unresolved.end(), missing.begin(), missing.end());
 }
 
 } // namespace

@@ -13,7 +13,8 @@ bool needsHeaders(const Program& program)
     const auto isInclusive = [](std::string_view code) {
         return fileNumberIn(code) || contains(code, "pragma once");
     };
-    return program.files.size() > 1 || (program.files.size() == 1 && isInclusive(asText(program.files[0])));
+    return program.files.size() > 1 || !program.preamble.empty() ||
+           (program.files.size() == 1 && isInclusive(asText(program.files[0])));
 }
 
 std::string mainText(const Program& program, const std::vector<std::size_t>& sources)

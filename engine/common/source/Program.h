@@ -41,7 +41,7 @@ struct Program {
 
 class ScratchFolder;
 
-/// False for a lone file, which a compiler gets as one text.
+/// False for a lone file with no preamble, which a compiler gets as one text.
 bool needsHeaders(const Program& program);
 /// The text that a compiler is started on, for those of the program's sources.
 std::string mainText(const Program& program, const std::vector<std::size_t>& sources);

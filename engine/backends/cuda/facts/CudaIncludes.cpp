@@ -53,9 +53,8 @@ bool isHostHeader(const std::string& name)
 
 bool isRuntimeHeader(const std::string& name)
 {
-    return matchesAny(
-        name, "cuda_runtime.h cuda_device_runtime_api.h builtin_types.h device_types.h driver_types.h "
-              "driver_functions.h texture_types.h vector_types.h vector_functions.h");
+    return matchesAny(name, "cuda_device_runtime_api.h builtin_types.h device_types.h driver_types.h "
+                            "driver_functions.h texture_types.h vector_types.h vector_functions.h");
 }
 
 bool isTorchHeader(const std::string& name)

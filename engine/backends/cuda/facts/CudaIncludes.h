@@ -13,7 +13,7 @@ inline constexpr std::string_view missingHeaderMark = "kernelscope-missing-heade
 bool isDeviceHeader(const std::string& name);
 /// Whether it belongs to the C or C++ library, the operating system, PyTorch, or the toolkit's host side.
 bool isHostHeader(const std::string& name);
-/// Whether it is cuda_runtime.h or one of its parts.
+/// Whether it is the device side of the runtime's header, or one of the parts of that.
 bool isRuntimeHeader(const std::string& name);
 bool isTorchHeader(const std::string& name);
 

@@ -101,8 +101,10 @@ CudaBuilder::CudaBuilder(Program program, std::string chosen, bool mayUseNvcc, c
         concat(outlineHash(m_program, m_declarations), macros, m_chosen, compiler.machine().launcher()));
 }
 
-CudaBuild CudaBuilder::build(const std::vector<std::string>& optional)
+CudaBuild CudaBuilder::build(const std::vector<std::string>& required,
+                             const std::vector<std::string>& optional)
 {
+    m_program.instances = required;
     const auto lesson = outlineLessons().find(m_outline);
     if (lesson)
         m_setAside = lesson->setAside;
@@ -187,18 +189,21 @@ std::optional<CudaBuild> CudaBuilder::withNvcc(const std::vector<std::string>& o
 
 void CudaBuilder::compile(CudaBuild& result) const
 {
-    const bool inParallel = m_compiler.queue() == 0;
+    // While errors are still being set aside, a second build would most likely be wasted.
+    const bool inParallel = m_compiler.queue() == 0 && !result.build;
     auto signatures = std::async(inParallel ? std::launch::async : std::launch::deferred,
-                                 [beside = inParallel ? m_compiler.inQueue(1) : m_compiler,
+                                 [beside = m_compiler.queue() == 0 ? m_compiler.inQueue(1) : m_compiler,
                                   program = result.program] { return cudaSignatures(program, beside); });
     result.build = m_compiler.compile(result.program);
     result.signatures = result.build->succeeded ? signatures.get() : nullptr;
 }
 
-/// A type or a constant that does not compile in a file with host code is most likely the host's.
+/// A type or a constant that does not compile in a file with host code is most likely the host's. A header's
+/// function that does not compile goes too, with all its overloads, so that any call to it becomes an error.
 bool CudaBuilder::setHostCodeAside(CudaBuild& result)
 {
     const std::size_t before = m_setAside.size();
+    std::set<std::string> functions;
     for (const Diagnostic& error :
          m_hasHostCode ? parseBuildLog(result.build->log) : std::vector<Diagnostic>()) {
         const std::size_t file = fileNumberIn(error.place.file).value_or(m_declarations.size());
@@ -206,9 +211,20 @@ bool CudaBuilder::setHostCodeAside(CudaBuild& result)
                                 k < m_declarations[file].size();
              ++k) {
             const Declaration& declaration = m_declarations[file][k];
-            if (declaration.role == Role::Shared && declaration.firstLine <= error.place.line &&
-                error.place.line <= declaration.lastLine && m_setAside.emplace(file, k).second)
+            if (error.place.line < declaration.firstLine || declaration.lastLine < error.place.line)
+                continue;
+            if (declaration.role == Role::Shared && m_setAside.emplace(file, k).second)
                 result.setAside.push_back({Severity::Note, error.place, error.message});
+            else if (declaration.role != Role::Shared && file > 0 && isIdentifier(declaration.name) &&
+                     !mentions(asText(m_program.files[0]), declaration.name) &&
+                     functions.insert(declaration.name).second)
+                result.setAside.push_back({Severity::Note, error.place, error.message});
+        }
+    }
+    for (std::size_t file = 1; file < m_declarations.size(); ++file) {
+        for (std::size_t k = 0; k < m_declarations[file].size(); ++k) {
+            if (functions.contains(m_declarations[file][k].name))
+                m_setAside.emplace(file, k);
         }
     }
     return m_setAside.size() > before;

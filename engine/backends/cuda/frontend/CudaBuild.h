@@ -20,8 +20,8 @@ public:
     CudaBuilder(Program program, std::string chosen, bool mayUseNvcc, const Compiler& compiler);
 
     /// NVRTC knows no host code, so that is blanked out. Where it fails or finds no kernel, nvcc is tried.
-    /// `optional` are further templates to instantiate, which are dropped if they do not compile.
-    CudaBuild build(const std::vector<std::string>& optional = {});
+    /// Of the templates to instantiate, the optional ones are dropped if their names do not compile.
+    CudaBuild build(const std::vector<std::string>& required, const std::vector<std::string>& optional = {});
     /// The names of the kernels that nvcc builds, among them the instances that the host code reaches.
     std::vector<std::string> kernelsByNvcc();
 

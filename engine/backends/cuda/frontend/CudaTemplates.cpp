@@ -128,7 +128,8 @@ std::vector<std::string> argumentsInProject(const std::string& name, const std::
 struct Instances {
     std::vector<std::string> names;
     std::vector<Diagnostic> notes;
-    std::vector<std::string> unresolved; ///< Parameters whose value nothing suggests.
+    /// The parameters whose values nothing suggests, by instance.
+    std::map<std::string, std::vector<std::string>> unresolved;
 };
 
 /// Empty if a parameter's type has no value that could be guessed.
@@ -172,11 +173,11 @@ void tryGuessedInstance(CudaBuilder& builder, const FoundTemplate& found, const 
     if (instance.empty())
         return;
     names.push_back(instance);
-    CudaBuild built = builder.build(names);
+    CudaBuild built = builder.build({}, names);
     if (built.build->succeeded && hasInstance(built, found)) {
         best = std::move(built);
         instances.names = std::move(names);
-        instances.unresolved.insert(instances.unresolved.end(), unresolved.begin(), unresolved.end());
+        instances.unresolved[instance] = unresolved;
         instances.notes.push_back({Severity::Note,
                                    {},
                                    concat("the arguments of the template are guessed in ", instance,
@@ -196,7 +197,7 @@ CudaBuild findInstances(CudaBuilder& builder, const Program& program,
                         Instances& instances)
 {
     const std::vector<std::string> launched = launchedInstances(allCode(program));
-    CudaBuild best = builder.build(launched);
+    CudaBuild best = builder.build({}, launched);
     if (!best.build->succeeded)
         return best;
     instances.names = best.program.instances;
@@ -217,7 +218,7 @@ CudaBuild findInstances(CudaBuilder& builder, const Program& program,
                     names.push_back(kernel);
             }
         }
-        if (CudaBuild wider = builder.build(names); wider.build->succeeded) {
+        if (CudaBuild wider = builder.build({}, names); wider.build->succeeded) {
             best = std::move(wider);
             instances.names = best.program.instances;
         }
@@ -241,13 +242,18 @@ CudaBuild buildWithInstances(CudaBuilder& builder, const Program& program, const
         std::ranges::transform(found.parameters, std::back_inserter(listed.parameters),
                                &TemplateParameter::name);
     }
-    if (!program.instances.empty())
-        return builder.build();
+    // One build serves all the instances that were found before, as when each kernel of the file runs.
+    const std::vector<std::string>& wanted = program.instances;
+    const auto remembered = known.find(builder.outline());
+    if (!wanted.empty() && (!remembered || std::ranges::any_of(wanted, [&](const std::string& name) {
+            return std::ranges::count(remembered->names, name) == 0;
+        })))
+        return builder.build(wanted);
     Instances instances;
     CudaBuild result;
-    if (const auto remembered = known.find(builder.outline())) {
+    if (remembered) {
         instances = *remembered;
-        result = builder.build(instances.names);
+        result = builder.build({}, instances.names);
     } else {
         result = findInstances(builder, program, templates, context.order.sources[0], instances);
         // An instance that failed may build after the next edit.
@@ -256,7 +262,10 @@ CudaBuild buildWithInstances(CudaBuilder& builder, const Program& program, const
             known.put(builder.outline(), instances);
     }
     built.diagnostics = located(instances.notes, built.source);
-    built.unresolved = instances.unresolved;
+    for (const auto& [instance, parameters] : instances.unresolved) {
+        if (wanted.empty() || std::ranges::count(wanted, instance) > 0)
+            std::ranges::copy(parameters, std::back_inserter(built.unresolved));
+    }
     return result;
 }
 

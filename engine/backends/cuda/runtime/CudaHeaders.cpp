@@ -40,7 +40,7 @@ std::map<std::string, std::string> standInHeaders(const Program& program)
     const bool hasToolkit = installed("cuda/std/limits");
     const std::string prelude = cudaPreludeFor(code, hasToolkit);
     // The toolkit's larger headers take tens of milliseconds, so they are read only if their names are used.
-    const bool usesRuntime = contains(prelude, "cuda_runtime.h");
+    const bool usesRuntime = contains(prelude, "cuda_device_runtime_api.h");
     const bool usesDriverTypes =
         installed("cuda.h") && (contains(code, "CUtensorMap") || mentions(code, "CUdeviceptr") ||
                                 mentions(code, "CUDA_VERSION") || contains(code, "cuuint"));
@@ -53,10 +53,16 @@ std::map<std::string, std::string> standInHeaders(const Program& program)
             headers[name] = "#include <kernelscope-torch.h>\n";
         else if (name.starts_with("thrust/") && hasToolkit)
             headers[name] = thrustStandIn(code);
+        else if (name == "cufft.h" && installed("cuComplex.h"))
+            headers[name] =
+                "#include <cuComplex.h>\ntypedef float cufftReal;\ntypedef double cufftDoubleReal;\ntypedef "
+                "cuComplex cufftComplex;\ntypedef cuDoubleComplex cufftDoubleComplex;\n";
         else if (name == "cudaTypedefs.h" && usesDriverTypes)
             headers[name] = "#include <cuda.h>\n";
         else if (installed(name) &&
-                 ((name == "cuda.h" && usesDriverTypes) || (usesRuntime && isRuntimeHeader(name))))
+                 ((name == "cuda.h" && usesDriverTypes) ||
+                  (name == "curand.h" && std::ranges::count(program.includes, "curand_kernel.h") > 0) ||
+                  (usesRuntime && isRuntimeHeader(name))))
             continue;
         else if (isHostHeader(name))
             headers[name] = "";

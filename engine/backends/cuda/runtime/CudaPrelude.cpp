@@ -66,9 +66,10 @@ constexpr std::pair<std::string_view, std::string_view> impliedHeaders[] = {
     {"cuda_fp16.h", "__half __float2half"},
     {"cuda_bf16.h", "__nv_bfloat16 nv_bfloat16"},
     {"cuda_fp8.h", "__nv_fp8"},
-    {"cuComplex.h", "cuComplex cuFloatComplex cuDoubleComplex cufftComplex cufftDoubleComplex"},
-    {"cuda_runtime.h", "cudaGrid cudaTrigger cudaError cudaStream cudaPitchedPtr cudaExtent cudaSuccess "
-                       "cudaGetLastError cudaMem"}};
+    {"cuComplex.h", "cuComplex cuFloatComplex cuDoubleComplex "},
+    {"cuda_device_runtime_api.h",
+     "cudaGrid cudaTrigger cudaError cudaStream cudaPitchedPtr cudaExtent cudaSuccess "
+     "cudaGetLastError cudaMem"}};
 
 struct CodeNames {
     std::set<std::string_view> used;
@@ -149,9 +150,6 @@ std::string cudaPreludeFor(std::string_view code, bool hasToolkit)
              })))
             prelude += concat("#include <", header, ">\n");
     }
-    if (hasToolkit && names.lacksAnyStarting("cufft") && contains(prelude, "cuComplex"))
-        prelude += "typedef float cufftReal; typedef cuComplex cufftComplex; typedef cuDoubleComplex "
-                   "cufftDoubleComplex;\n";
     for (const auto& [name, value] : usualMacros) {
         if (names.used.contains(name) && (!names.defined.contains(name) || name == "NULL"))
             prelude += concat("#ifndef ", name, "\n#define ", name, ' ', value, "\n#endif\n");

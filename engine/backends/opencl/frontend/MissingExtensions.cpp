@@ -41,7 +41,8 @@ constexpr std::pair<std::string_view, std::string_view> extensionNames[] = {
 /// What the device lacks of that which the compiler's message names; empty if nothing.
 std::string extensionBehind(const std::string& message, const Device& device)
 {
-    for (const Token& token : tokenize(replaced(message, "'", " "))) {
+    const std::string unquoted = replaced(message, "'", " ");
+    for (const Token& token : tokenize(unquoted)) {
         if ((token.text.starts_with("cl_") || token.text.starts_with("__opencl_c_")) &&
             contains(message, "requires") && !hasExtension(device, token.text))
             return std::string(token.text);

@@ -11,13 +11,13 @@
 namespace ks {
 namespace {
 
-/// NVIDIA's cache of builds goes by this text alone, so it must change with the headers.
+/// NVIDIA's compiler ignores #line, so a lone file goes as it is. Its cache of builds goes by this text
+/// alone, which must therefore change with the headers.
 std::string sourceText(const Program& program)
 {
-    const std::string text = mainText(program, program.sources);
-    return needsHeaders(program)
-               ? concat("#define KERNELSCOPE_HEADERS_", contentHash(allCode(program)), '\n', text)
-               : text;
+    return needsHeaders(program) ? concat("#define KERNELSCOPE_HEADERS_", contentHash(allCode(program)), '\n',
+                                          mainText(program, program.sources))
+                                 : allCode(program);
 }
 
 /// Makes a folder with the program's headers the current one. PoCL takes no -I with a space in it, and its
