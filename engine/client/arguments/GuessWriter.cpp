@@ -205,12 +205,8 @@ void GuessWriter::completeBuffer(const std::string& entry, const std::string& na
     if (memory.read && std::ranges::count(type.fields, Type::Form::Pointer,
                                           [](const Field& field) { return field.type.form; }) > 0)
         doubt(entry, "its structs hold pointers, which cannot be set");
-    const bool isOnlyUpdated =
-        memory.written && memory.read && guessing::soundsLikeOutput(name) &&
-        std::ranges::any_of(m_inference.buffers, [](const auto& other) {
-            return other.memory.isArgument() && other.memory.read && !other.memory.written;
-        });
-    const bool isInput = (parameter.readOnly || memory.read) && !memory.atomic && !isOnlyUpdated;
+    // What is only added to starts at zero.
+    const bool isInput = (parameter.readOnly || memory.read) && !memory.atomic;
     if (has("fill") || has("file") || has("scratch") || (!isInput && buffer->fill.empty()))
         return;
     stateKey(entry, "fill", fillFor(*buffer, type));

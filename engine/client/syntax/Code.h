@@ -32,6 +32,7 @@ struct Code {
         Block,
         Sequence, ///< Statements that share the enclosing scope.
         Declare,  ///< The type as Nothing, the initial value, then each array extent.
+        Lambda,   ///< `auto text = […](…) {…}`: its parameters as declarations, then its body.
         If,       ///< Condition, then, else.
         Loop,     ///< Condition, body, step.
         Switch,   ///< The value, then a block for each run of labels.

@@ -47,6 +47,7 @@ typedef unsigned long ulong, size_t, uint64_t, uintptr_t; typedef long ptrdiff_t
 typedef signed char int8_t; typedef short int16_t; typedef int int32_t;
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
 struct dim3 { unsigned x, y, z; dim3(unsigned = 1, unsigned = 1, unsigned = 1); };
+struct cudaPitchedPtr { void* ptr; size_t pitch, xsize, ysize; }; struct cudaExtent { size_t width, height, depth; };
 extern const dim3 threadIdx, blockIdx, blockDim, gridDim;
 const int warpSize = 32;
 template <class A, class B> auto min(A a, B b) -> decltype(a + b);

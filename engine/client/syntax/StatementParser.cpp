@@ -70,6 +70,8 @@ private:
             return cases();
         if (peek() == "asm" || peek() == "__asm__")
             return assembly();
+        if (peek() == "auto" && peek(2) == "=" && peek(3) == "[")
+            return lambda();
         if (peek() == "using" || peek() == "typedef" || peek() == "static_assert" || peek() == "namespace") {
             skipStatement();
             return {};
@@ -148,6 +150,22 @@ private:
         return choice;
     }
 
+    /// A local function's parameters become its declarations, and the text is its name.
+    Code lambda()
+    {
+        Code function{Kind::Lambda, std::string(peek(1))};
+        m_at = afterBrackets(m_at + 3);
+        for (bool more = accept("(") && !accept(")"); more; more = accept(",") || !accept(")")) {
+            const std::string base = specifiers();
+            function.parts.push_back(declarator(base));
+        }
+        while (!atEnd() && peek() != "{")
+            ++m_at;
+        function.parts.push_back(statement());
+        expect(";");
+        return function;
+    }
+
     /// Inline assembly is a call of "asm" with its inputs, and an unknown value for each output.
     Code assembly()
     {
@@ -176,7 +194,7 @@ private:
         return next.isWord() || (isDeclarator && next.spaced && !at(end + 1).spaced);
     }
 
-    Code declarations()
+    std::string specifiers()
     {
         // The last word before a sign is the first variable's name, unless a declarator follows it.
         const std::size_t begin = m_at;
@@ -185,7 +203,12 @@ private:
             last = std::exchange(m_at, afterName(m_at));
         if (peek() != "*" && peek() != "&" && peek() != "&&" && !(peek() == "(" && at(m_at).spaced))
             m_at = last;
-        const std::string base = textOf(begin, m_at);
+        return textOf(begin, m_at);
+    }
+
+    Code declarations()
+    {
+        const std::string base = specifiers();
         Code all{Kind::Sequence};
         do
             all.parts.push_back(declarator(base));

@@ -84,6 +84,10 @@ __global__ void cast(const float* a, float* b, int p)
 { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < p) reinterpret_cast<float4*>(b)[i] = ((const float4*)a)[i]; }
 __global__ void viewed(View v) { int r = blockIdx.x; if (r < v.rows) for (int c = 0; c < v.pitch; ++c) v.data[r * v.pitch + c] = weights[c % 5]; }
 __global__ void listed(float** rows, int p, int q) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < p) for (int k = 0; k < q; ++k) rows[k][i] = 1; }
+__global__ void captured(float* v, int p) { int i = blockIdx.x * blockDim.x + threadIdx.x; auto put = [&](int k, float x) { v[3 * i + k] = x; }; if (i < p) { put(0, 1); put(2, 1); } }
+__global__ void folded(float* v, int p, int q) { int r = blockIdx.x * 16 + threadIdx.x / 32, c = blockIdx.y * 32 + threadIdx.x % 32; if (r < p && c < q) v[r * q + c] = 1; }
+__global__ void inBytes(float* v, size_t step, int first, int last, int p)
+{ int x = blockIdx.x * blockDim.x + threadIdx.x, y = first + blockIdx.y * blockDim.y + threadIdx.y; if (x < p && y < last) v[y * (step >> 2) + x] = 1; }
 __global__ void grouped(float* v, int p)
 { auto grid = cooperative_groups::this_grid(); for (int i = grid.thread_rank(); i < p; i += grid.size()) v[i] = 1; grid.sync(); }
 
@@ -159,7 +163,7 @@ private slots:
         row("clamped", "a = { count = p,");
         row("unflattened", "total = p * q; s = { count = q");
         row("tiled", "local = [8, 8]; global = [round_up(p, 8), round_up(p, 8)]");
-        row("staged", "local = 64; v = { count = round_up(n, 64)");
+        row("staged", "n = 1 << 20; local = 64; v = { count = round_up(n, 64)");
         row("reduced",
             "t = { count = group_size }; b = { count = ceil_div(p, group_size) }; a = { count = p,");
         row("required", "global = round_up(p, 32); v = { count = p }");
@@ -189,6 +193,9 @@ private slots:
         row("viewed",
             "v_data = { shape = [v.rows, v.pitch] }; data = v_data; weights = { fill = random(0, 1) }");
         row("listed", "q = 8; rows_7 = { count = p }; rows = [rows_0, rows_1,");
+        row("captured", "v = { count = 3 * p }");
+        row("folded", "block = [512, 1]; grid = [ceil_div(p, 16), ceil_div(q, 32)]");
+        row("inBytes", "step = 4 * p; first = 0");
         row("grouped", "v = { count = p }; cooperative = true");
     }
 

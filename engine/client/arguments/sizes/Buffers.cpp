@@ -38,7 +38,9 @@ void Planner::boundLoadedValues()
         }
     }
     for (const auto& [memory, use] : uses) {
-        const Polynomial items = m_guards[0] ? m_guards[0]->extent : itemsAlong(0);
+        Polynomial items = m_guards[0] ? m_guards[0]->extent : itemsAlong(0);
+        if (items.symbols().size() == 1)
+            items = Polynomial::of(items.symbols()[0]);
         m_fills[memory] = {use.second || (use.first && !m_guards[0]) || items.asConstant() ? 64 : items,
                            use.first};
     }
@@ -72,10 +74,10 @@ std::optional<SymbolId> Planner::rowLengthAround(SymbolId column, const Polynomi
 {
     const Polynomial stride = sum.split(column).first;
     for (const auto& [monomial, coefficient] : sum.terms()) {
-        const std::vector<SymbolId> sizes = quantitiesIn({monomial, 1});
-        if (monomial.size() == 2 && stride == coefficient && m_symbols.varies({monomial, 1}) &&
-            !m_symbols[monomial[0]].varies && std::ranges::count(sizes, monomial[0]) > 0)
-            return monomial[0];
+        const std::size_t steady = monomial.size() == 2 && m_symbols[monomial[0]].varies ? 1 : 0;
+        if (monomial.size() == 2 && stride == coefficient && m_symbols[monomial[1 - steady]].varies &&
+            !quantitiesIn(Polynomial::of(monomial[steady])).empty() && !m_symbols[monomial[steady]].varies)
+            return monomial[steady];
     }
     return std::nullopt;
 }
@@ -149,7 +151,8 @@ std::vector<Polynomial> Planner::pitchesOf(std::size_t memory) const
         for (const auto& [monomial, coefficient] : access.index[0].terms()) {
             for (const SymbolId id : m_symbols.varies({monomial, 1}) ? monomial : Polynomial::Monomial()) {
                 const auto axis = std::ranges::find(m_trace.axes, id, &Axis::groups);
-                if (axis != m_trace.axes.end())
+                if (axis != m_trace.axes.end() &&
+                    !m_guards[static_cast<std::size_t>(axis - m_trace.axes.begin())])
                     found.insert(Polynomial::of(id) * axis->localSize);
                 else if (!m_symbols[id].varies && !quantitiesIn(Polynomial::of(id)).empty() &&
                          m_symbols.evaluate(Polynomial::of(id)) > 1)
@@ -174,11 +177,19 @@ std::vector<Polynomial> Planner::inRows(const Polynomial& count, const std::vect
         const auto [moreRows, left] = m_symbols.expanded(rest).dividedBy(m_symbols.expanded(pitch));
         if (moreRows.asConstant() && moreRows != 0)
             std::tie(rows, rest) = std::pair(rows + moreRows, left);
-        if (rows.asConstant() || !m_symbols.isAlwaysAtLeast(pitch, rest) ||
-            !m_symbols.isAlwaysAtLeast(rest, -pitch))
+        if (rest != 0 && m_symbols.evaluate(rest - pitch) == 0)
+            std::tie(rows, rest) = std::pair(rows + 1, rest - pitch);
+        // Where the last row runs on to a whole tile, every row gets room for that.
+        const Polynomial padded = withoutAxes(pitch + rest);
+        const bool isPadded = rest != 0 && padded.terms().size() == 1 && m_symbols.evaluate(rest) == 0 &&
+                              m_symbols.isAlwaysAtLeast(rest, 0);
+        const bool isWithinRow =
+            m_symbols.isAlwaysAtLeast(pitch, rest) && m_symbols.isAlwaysAtLeast(rest, -pitch);
+        if (rows.asConstant() || (!isPadded && !isWithinRow))
             continue;
-        std::vector<Polynomial> shape = inRows(rows + (m_symbols.isAlwaysAtLeast(0, rest) ? 0 : 1), pitches);
-        shape.push_back(pitch);
+        std::vector<Polynomial> shape =
+            inRows(rows + (isPadded || m_symbols.isAlwaysAtLeast(0, rest) ? 0 : 1), pitches);
+        shape.push_back(isPadded ? padded : pitch);
         return shape;
     }
     const std::int64_t border = count.asConstant() ? 0 : count.constantTerm();

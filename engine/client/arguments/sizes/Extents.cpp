@@ -137,7 +137,7 @@ void Planner::factorFlatExtent(std::size_t axis)
     if (widest == 1 || m_symbols.within(widest).contains(*total))
         return;
     if (hasSlices) {
-        const auto unused = unusedSize({});
+        const auto unused = unusedSize();
         widest = widest *
                  (unused ? Polynomial::of(*unused)
                          : helper({"slices"}, "the slowest of the sizes that the id is taken apart into"));
@@ -145,25 +145,36 @@ void Planner::factorFlatExtent(std::size_t axis)
     define(*total, widest, "the product of the sizes that the id is taken apart into");
 }
 
-/// An argument that sounds like a size, and that no index needs.
-std::optional<SymbolId> Planner::unusedSize(std::optional<std::size_t> axis)
+bool Planner::isSpareSize(const IntegerArgument& integer) const
 {
-    for (const bool byAxis : {true, false}) {
-        for (const IntegerArgument& integer : m_trace.integers) {
-            Quantity& quantity = m_quantities[integer.symbol];
-            const bool isUnused = quantity.role == Role::Stated
-                                      ? !m_evidence.inIndices.contains(integer.symbol)
-                                      : quantity.role <= Role::Setting && quantity.scales;
-            const auto suggested = axisSuggestedBy(integer.name);
-            const bool isTaken = std::ranges::any_of(m_trace.axes, [&](const Axis& other) {
-                return m_symbols.within(m_symbols[other.groups].definition.value_or(0))
-                    .contains(integer.symbol);
-            });
-            if (!isUnused || isTaken || isFloatingPoint(integer.type.scalar) ||
-                !soundsLikeSize(integer.name) ||
-                (byAxis ? !axis || suggested != axis : suggested && axisCount() > 1))
-                continue;
-            quantity.role = std::max(quantity.role, Role::Extent);
+    const auto isTaken = [&](const Axis& axis) {
+        return m_symbols.within(m_symbols[axis.groups].definition.value_or(0)).contains(integer.symbol);
+    };
+    return !isFloatingPoint(integer.type.scalar) && soundsLikeSize(integer.name) &&
+           std::ranges::none_of(m_trace.axes, isTaken) &&
+           (roleOf(integer.symbol) == Role::Stated || m_quantities.at(integer.symbol).scales);
+}
+
+/// An argument whose name says that it is the size along that axis.
+std::optional<SymbolId> Planner::sizeNamedFor(std::size_t axis) const
+{
+    const auto found = std::ranges::find_if(m_trace.integers, [&](const IntegerArgument& integer) {
+        const bool isLoopBound =
+            roleOf(integer.symbol) == Role::Length || roleOf(integer.symbol) == Role::Divisor;
+        return isSpareSize(integer) && axisSuggestedBy(integer.name) == axis && !isLoopBound;
+    });
+    return found == m_trace.integers.end() || axisCount() == 1 ? std::nullopt : std::optional(found->symbol);
+}
+
+/// An argument that sounds like a size, and that no index needs.
+std::optional<SymbolId> Planner::unusedSize()
+{
+    for (const IntegerArgument& integer : m_trace.integers) {
+        Role& role = m_quantities[integer.symbol].role;
+        const bool isUnused =
+            role == Role::Stated ? !m_evidence.inIndices.contains(integer.symbol) : role <= Role::Setting;
+        if (isUnused && isSpareSize(integer) && (!axisSuggestedBy(integer.name) || axisCount() == 1)) {
+            role = std::max(role, Role::Extent);
             return integer.symbol;
         }
     }
@@ -279,7 +290,8 @@ void Planner::defaultExtent(std::size_t axis)
             sizes.push_back(integer.symbol);
     }
     std::optional<SymbolId> size =
-        m_trace.askedSizes.contains(axis) ? m_trace.askedSizes.at(axis) : unusedSize(axis);
+        m_trace.askedSizes.contains(axis) ? m_trace.askedSizes.at(axis) : sizeNamedFor(axis);
+    size = size ? size : unusedSize();
     size = !size && sizes.size() == 1 && !axisSuggestedBy(m_symbols[sizes[0]].name) ? sizes[0] : size;
     const Polynomial step = itemsPerGroup(axis);
     const char* reason = "nothing bounds the id, so it runs to this size";

@@ -113,7 +113,27 @@ private:
                     tile = std::min(tile.value_or(size), size);
             }
         }
-        return tile;
+        return tile ? tile : foldedTileAlong(axis);
+    }
+
+    /// In `32 * group + id / 32`, a flat group covers a tile of 32 rows of 32.
+    std::optional<std::int64_t> foldedTileAlong(const Axis& axis) const
+    {
+        for (const Polynomial& sum : m_evidence.sums) {
+            for (const SymbolId id : sum.symbols()) {
+                const Symbol& row = m_symbols[id];
+                if (row.kind != Symbol::Kind::Quotient || row.a != axis.localId || !row.b.asConstant())
+                    continue;
+                for (const Axis& other : m_trace.axes) {
+                    const auto [rows, rest] = sum.split(other.groupId).first.dividedBy(sum.split(id).first);
+                    const std::int64_t size =
+                        rest == 0 ? rows.asConstant().value_or(0) * *row.b.asConstant() : 0;
+                    if (size >= 32 && size < unconstrained && m_excesses.empty())
+                        return size;
+                }
+            }
+        }
+        return std::nullopt;
     }
 
     void fix(std::size_t axis, std::int64_t size, const char* reason)

@@ -179,7 +179,10 @@ Polynomial Planner::helper(std::initializer_list<const char*> names, const std::
     const bool isStated = m_stated.has(name);
     m_symbols[id].name = name;
     m_symbols[id].value = m_stated.number({name}).value_or(1024);
-    m_quantities[id] = {isStated ? Role::Stated : Role::Extent, reason, true, !isStated};
+    m_quantities[id] = {.role = isStated ? Role::Stated : Role::Extent,
+                        .reason = reason,
+                        .isHelper = true,
+                        .scales = !isStated};
     return Polynomial::of(id);
 }
 

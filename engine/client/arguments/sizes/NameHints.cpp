@@ -41,7 +41,8 @@ std::optional<std::size_t> axisSuggestedBy(const std::string& name)
 
 bool soundsLikeSize(const std::string& name)
 {
-    return axisSuggestedBy(name) || hasWordOf(name, "n m k b ni nj nk len total batch dim dims channels") ||
+    return axisSuggestedBy(name) ||
+           hasWordOf(name, "n m k b ni nj nk nr nc len total batch dim dims channels") ||
            hasPartOf(name, {"size", "count", "length", "num", "elem"});
 }
 
@@ -64,11 +65,6 @@ bool soundsLikeStride(const std::string& name)
 bool soundsLikeIterationLimit(const std::string& name)
 {
     return hasPartOf(name, {"iter", "steps", "max", "limit"});
-}
-
-bool soundsLikeOutput(const std::string& name)
-{
-    return hasPartOf(name, {"out", "dst", "dest", "res", "sum", "hist", "count", "odata"});
 }
 
 std::int64_t usualIntegerFor(const std::string& name)

@@ -14,7 +14,6 @@ std::optional<std::size_t> axisSuggestedBy(const std::string& name);
 std::optional<std::int64_t> filterSettingFor(const std::string& name);
 bool soundsLikeStride(const std::string& name);
 bool soundsLikeIterationLimit(const std::string& name);
-bool soundsLikeOutput(const std::string& name);
 std::int64_t usualIntegerFor(const std::string& name);
 std::string usualRealFor(const std::string& name);
 

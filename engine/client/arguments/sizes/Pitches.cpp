@@ -46,29 +46,37 @@ Polynomial withoutRounding(const Symbols& symbols, Polynomial value)
 
 } // namespace
 
+/// The argument behind `pitch / 4`.
+std::optional<SymbolId> Planner::pitchInBytes(SymbolId id) const
+{
+    const Symbol& symbol = m_symbols[id];
+    const auto argument =
+        symbol.kind == Symbol::Kind::Quotient && symbol.b.asConstant() ? symbol.a.asSymbol() : std::nullopt;
+    return argument && m_quantities.contains(*argument) ? argument : std::nullopt;
+}
+
 /// The faster axes come first, since a slice's pitch spans its rows.
 void Planner::solvePitches()
 {
     std::vector<std::pair<int, SymbolId>> order;
-    for (auto integer = m_trace.integers.rbegin(); integer != m_trace.integers.rend(); ++integer) {
+    for (auto id = m_evidence.inIndices.rbegin(); id != m_evidence.inIndices.rend(); ++id) {
+        const SymbolId argument = pitchInBytes(*id).value_or(*id);
+        if (!m_quantities.contains(argument) || quantitiesIn(Polynomial::of(argument)).empty())
+            continue;
         int rank = 4;
         for (const Polynomial& sum : m_evidence.sums) {
-            const Polynomial position = sum.split(integer->symbol).first;
-            for (int axis = 0; axis < 4 && !position.asConstant(); ++axis) {
-                const auto index = static_cast<std::size_t>(axis);
-                if (axis == 3 ||
-                    (m_symbols.originsOf(position) & (groupIdOrigin(index) | localIdOrigin(index))))
-                    rank = std::min(rank, axis);
-            }
+            const Polynomial position = sum.split(*id).first;
+            const Origins ids = m_symbols.originsOf(position) & idOrigins;
+            if (!position.asConstant())
+                rank = std::min(rank, ids == 0 ? 3 : std::countr_zero((ids | ids >> 3) & 7));
         }
-        if (rank < 4)
-            order.emplace_back(rank, integer->symbol);
+        if (rank < 4 && (m_quantities[argument].scales || roleOf(argument) == Role::Stated ||
+                         m_symbols[argument].definition))
+            order.emplace_back(rank, *id);
     }
     std::ranges::stable_sort(order, {}, &std::pair<int, SymbolId>::first);
-    for (const auto& [rank, pitch] : order) {
-        if (m_quantities[pitch].scales || roleOf(pitch) == Role::Stated || m_symbols[pitch].definition)
-            solvePitch(pitch);
-    }
+    for (const auto& [rank, pitch] : order)
+        solvePitch(pitch);
 }
 
 /// For `factor * pitch * row + column`, the factor and the number of columns, both in bytes.
@@ -89,13 +97,16 @@ std::optional<std::pair<Polynomial, Polynomial>> Planner::rowOf(SymbolId pitch, 
         const bool repeats = std::ranges::any_of(
             monomial, [&](SymbolId id) { return m_symbols[id].varies && position.has(id); });
         const bool isSlower =
-            !sizes.empty() &&
+            !std::ranges::all_of(sizes, [&](SymbolId id) { return factor.has(id); }) &&
             slowestAxis(m_symbols.originsOf(term)) > slowestAxis(m_symbols.originsOf(position)) &&
             (m_symbols.originsOf(position) & idOrigins) != 0;
         if (!monomial.empty() && !repeats && !isSlower && std::ranges::none_of(sizes, isOuter) &&
             sizes.size() <= quantitiesIn(factor).size() + 1)
             column += term;
     }
+    // A row with no varying column is a record, as the `x`, `y` and `z` of a point are.
+    if (column == 0 && rest.constantTerm() > 0 && rest.constantTerm() < 256)
+        column = rest.constantTerm();
     const auto last = upperBound(m_symbols, column, facts);
     if (!last || m_symbols.evaluate(factor) <= 0)
         return std::nullopt;
@@ -104,45 +115,73 @@ std::optional<std::pair<Polynomial, Polynomial>> Planner::rowOf(SymbolId pitch, 
 
 void Planner::solvePitch(SymbolId pitch)
 {
-    const bool isFree = isOpen(pitch) && roleOf(pitch) == Role::Pitch;
+    const SymbolId argument = pitchInBytes(pitch).value_or(pitch);
+    std::vector<const Access*> accesses;
+    for (const Access& access : m_trace.accesses) {
+        if (m_trace.memories[access.memory].dimensions == 0 && access.index[0].has(pitch))
+            accesses.push_back(&access);
+    }
+    std::ranges::stable_sort(accesses, std::greater(), [](const Access* access) {
+        return std::pair(access->writes, access->index[0].constantTerm());
+    });
     std::optional<Polynomial> needed;
     std::set<Polynomial> seen;
-    for (const bool writes : {true, false}) {
-        for (const Access& access : m_trace.accesses) {
-            if (access.writes != writes || m_trace.memories[access.memory].dimensions > 0 ||
-                !access.index[0].has(pitch) ||
-                !seen.insert(access.index[0] - access.index[0].constantTerm()).second)
-                continue;
-            const auto row = rowOf(pitch, access.index[0], access.facts);
-            if (!row)
-                continue;
-            const Polynomial length = withoutAxes(row->second + access.size),
-                             available = row->first * Polynomial::of(pitch);
-            const std::vector<SymbolId> parts = length.symbols();
-            const auto axis =
-                std::find_if(parts.rbegin(), parts.rend(), [&](SymbolId id) { return isAxisOpen(id); });
-            const auto [step, rest] =
-                axis == parts.rend() ? std::pair<Polynomial, Polynomial>() : length.split(*axis);
-            if (step != 0 && (!isFree || rest.asConstant()) && m_symbols.evaluate(step) > 0 &&
-                define(*axis, m_symbols.ceiling(available - (rest - rest.constantTerm()), step),
-                       "the id runs along a row, whose length is the pitch")) {
-                m_quantities[pitch].role = std::max(roleOf(pitch), Role::Extent);
-                continue;
-            }
-            Polynomial least = m_symbols.ceiling(withoutRounding(m_symbols, length), row->first);
-            least += least.constantTerm() < 0 && least.constantTerm() > -8 && !least.asConstant()
-                         ? -least.constantTerm()
-                         : 0;
-            if (!m_symbols.within(m_symbols.expanded(least, {pitch})).contains(pitch))
-                needed = needed ? m_symbols.larger(*needed, least) : least;
-        }
+    for (const Access* access : accesses) {
+        const Polynomial& index = access->index[0];
+        const auto row = seen.insert(index - index.constantTerm()).second ? rowOf(pitch, index, access->facts)
+                                                                          : std::nullopt;
+        if (!row)
+            continue;
+        const Polynomial length = row->second + access->size;
+        if (solveAxis(argument, withoutAxes(length), row->first * Polynomial::of(pitch)))
+            continue;
+        Polynomial least = m_symbols.ceiling(withoutRounding(m_symbols, withoutAxes(length)), row->first);
+        if (least.constantTerm() < 0 && least.constantTerm() > -8 && !least.asConstant())
+            least += -least.constantTerm();
+        if (!m_symbols.within(m_symbols.expanded(least, {argument})).contains(argument))
+            needed = needed ? m_symbols.larger(*needed, least) : least;
     }
-    if (!isFree || roleOf(pitch) != Role::Pitch || !needed)
-        return;
-    if (m_symbols.evaluate(*needed) > 1 || !soundsLikeSize(m_symbols[pitch].name))
-        define(pitch, *needed,
-               *needed == 1 ? "a stride between single elements"
-                            : "a pitch: the length of the rows that it steps over");
+    if (needed && isOpen(argument) && roleOf(argument) == Role::Pitch)
+        definePitch(argument, argument == pitch ? *needed : *needed * m_symbols[pitch].b);
+}
+
+/// Lets an id that nothing bounds run along the row, unless another argument is named as the row's length.
+bool Planner::solveAxis(SymbolId argument, const Polynomial& length, const Polynomial& available)
+{
+    const std::vector<SymbolId> parts = length.symbols();
+    const auto groups =
+        std::find_if(parts.rbegin(), parts.rend(), [&](SymbolId id) { return isAxisOpen(id); });
+    if (groups == parts.rend())
+        return false;
+    const bool isFree = isOpen(argument) && roleOf(argument) == Role::Pitch;
+    const auto axis = static_cast<std::size_t>(std::ranges::find(m_trace.axes, *groups, &Axis::groups) -
+                                               m_trace.axes.begin());
+    if (const auto named =
+            isFree && !axisSuggestedBy(m_symbols[argument].name) ? sizeNamedFor(axis) : std::nullopt) {
+        define(*groups, m_symbols.ceiling(Polynomial::of(*named), itemsPerGroup(axis)),
+               "nothing bounds the id, so it runs to this size");
+        return false;
+    }
+    const auto [step, rest] = length.split(*groups);
+    if ((isFree && !rest.asConstant()) || m_symbols.evaluate(step) <= 0 ||
+        !define(*groups, m_symbols.ceiling(available - (rest - rest.constantTerm()), step),
+                "the id runs along a row, whose length is the pitch"))
+        return false;
+    m_quantities[argument].role = std::max(roleOf(argument), Role::Extent);
+    return true;
+}
+
+void Planner::definePitch(SymbolId pitch, Polynomial needed)
+{
+    // Loops over tiles make a long expression of what is simply one of the sizes.
+    for (const SymbolId size : needed.terms().size() > 2 ? quantitiesIn(needed) : std::vector<SymbolId>()) {
+        if (m_symbols.evaluate(needed - Polynomial::of(size)) == 0)
+            needed = Polynomial::of(size);
+    }
+    if (m_symbols.evaluate(needed) > 1 || !soundsLikeSize(m_symbols[pitch].name))
+        define(pitch, needed,
+               needed == 1 ? "a stride between single elements"
+                           : "a pitch: the length of the rows that it steps over");
 }
 
 /// Defines a size that is still open so that `needed` comes to no more than `available`.

@@ -77,8 +77,10 @@ private:
     void rolesFromIndices();
     void rolesFromConditions();
     void rolesFromLoops();
+    void findStarts();
     bool slidesOverNeighbours(const Loop& loop) const;
     void applyNameHints();
+    bool indexesBuffer(SymbolId id) const;
     void giveFirstValues();
     void settleOffsets();
     void settleBranches();
@@ -92,11 +94,16 @@ private:
     std::optional<Polynomial> extentFromConstants(std::size_t axis) const;
     bool extentFromSharedBuffer(std::size_t axis);
     Polynomial itemsPerGroup(std::size_t axis) const;
-    std::optional<SymbolId> unusedSize(std::optional<std::size_t> axis);
+    bool isSpareSize(const IntegerArgument& integer) const;
+    std::optional<SymbolId> sizeNamedFor(std::size_t axis) const;
+    std::optional<SymbolId> unusedSize();
 
     // Pitches.cpp
     void solvePitches();
+    std::optional<SymbolId> pitchInBytes(SymbolId id) const;
     void solvePitch(SymbolId pitch);
+    bool solveAxis(SymbolId argument, const Polynomial& length, const Polynomial& available);
+    void definePitch(SymbolId pitch, Polynomial needed);
     std::optional<std::pair<Polynomial, Polynomial>> rowOf(SymbolId pitch, const Polynomial& index,
                                                            const Facts& facts);
     bool solve(const Polynomial& needed, const Polynomial& available, bool onlyIfAlone,

@@ -26,6 +26,7 @@ void Planner::assignRoles()
         }
         promote(guard->extent, Role::Extent, 1);
     }
+    findStarts();
     applyNameHints();
     giveFirstValues();
 }
@@ -67,7 +68,9 @@ void Planner::rolesFromIndices()
             promote(steadyPart(m_symbols, m_symbols.varies(symbol.a) ? symbol.b : symbol.a), Role::Limit, 1);
         else if (!symbol.varies && (scaling.contains(id) || alone.contains(id)) &&
                  symbol.kind != Symbol::Kind::Power)
-            promote(self, scaling.contains(id) ? Role::Divisor : Role::Offset);
+            promote(self, !scaling.contains(id) ? Role::Offset
+                          : pitchInBytes(id)    ? Role::Pitch
+                                                : Role::Divisor);
     }
 }
 
@@ -85,6 +88,22 @@ void Planner::rolesFromConditions()
         // `i >= n` also holds somewhere when `i < n` is tested, so a lower bound must not outrank a limit.
         promote(steady, m_symbols.evaluate(varying) < 0 ? Role::Limit : Role::Offset,
                 m_symbols.evaluate(varying) < 0 ? 1 : -1);
+    }
+}
+
+/// In `start + id < end`, the start is an offset, even where a pitch multiplies it.
+void Planner::findStarts()
+{
+    for (const std::size_t index : m_evidence.facts) {
+        const Fact& fact = m_symbols.fact(index);
+        if (!guardIn(fact, 0) && !guardIn(fact, 1) && !guardIn(fact, 2))
+            continue;
+        for (const SymbolId id : quantitiesIn(steadyPart(m_symbols, fact.value))) {
+            const auto scales = [&](const Polynomial& sum) { return m_symbols.varies(sum.split(id).first); };
+            if (fact.value.split(id).first == -1 && roleOf(id) == Role::Pitch &&
+                std::ranges::none_of(m_evidence.sums, scales))
+                m_quantities[id].role = Role::Offset;
+        }
     }
 }
 
@@ -145,6 +164,17 @@ void Planner::applyNameHints()
     }
 }
 
+/// An image has no offsets: what is added to its coordinates is a displacement.
+bool Planner::indexesBuffer(SymbolId id) const
+{
+    return !m_evidence.inIndices.contains(id) ||
+           std::ranges::none_of(m_trace.accesses, [&](const Access& access) {
+               return m_trace.memories[access.memory].kind == Memory::Kind::Image &&
+                      std::ranges::any_of(access.index,
+                                          [&](const Polynomial& index) { return index.has(id); });
+           });
+}
+
 void Planner::giveFirstValues()
 {
     static const std::map<Role, const char*> reasons = {
@@ -183,11 +213,11 @@ void Planner::giveFirstValues()
         if (quantity.scales)
             continue;
         value = !integer.type.enumerators.empty() ? static_cast<double>(integer.type.enumerators[0].value)
-                : role == Role::Offset            ? 0
-                : role == Role::Window            ? quantity.usualValue
-                : role == Role::Repeats           ? (soundsLikeIterationLimit(integer.name) ? 100 : 16)
-                : isPlain                         ? static_cast<double>(usualIntegerFor(integer.name))
-                                                  : 1;
+                : role == Role::Offset && indexesBuffer(integer.symbol) ? 0
+                : role == Role::Window                                  ? quantity.usualValue
+                : role == Role::Repeats ? (soundsLikeIterationLimit(integer.name) ? 100 : 16)
+                : isPlain               ? static_cast<double>(usualIntegerFor(integer.name))
+                                        : 1;
         if (quantity.hostValue &&
             std::abs(*quantity.hostValue) <= (role >= Role::Offset ? 1024 : quantity.cap)) {
             value = *quantity.hostValue;

@@ -14,7 +14,10 @@ Operand Tracer::call(const Code& code)
     Arguments arguments = evaluateAll(std::span(code.parts).subspan(1));
     const bool isMethod = callee.kind == Kind::Member;
     if (!isMethod && (callee.kind != Kind::Name || bindingOf(name))) {
-        arguments.push_back(evaluate(callee));
+        const Operand called = evaluate(callee);
+        if (called.lambda && m_frames.size() < maxFrames)
+            return followLambda(*called.lambda, arguments);
+        arguments.push_back(called);
         return notFollowed("", arguments);
     }
     const Operand self = isMethod ? evaluate(callee.parts[0]) : Operand();
@@ -99,7 +102,6 @@ Operand Tracer::follow(const syntax::Function& function, const Code& call, Argum
         }
     }
     const std::size_t slots = m_state.slots.size();
-    const Facts facts = m_state.facts;
     m_frames.push_back(std::move(callee));
     m_trace.isPartial = m_trace.isPartial || function.hasErrors;
     for (std::size_t k = 0; k < function.parameters.size(); ++k) {
@@ -108,8 +110,32 @@ Operand Tracer::follow(const syntax::Function& function, const Code& call, Argum
         bind(function.parameters[k].name, converted(k < arguments.size() ? arguments[k] : unknown(0), type),
              type, alias);
     }
-    execute(function.body);
+    const Operand result = converted(run(function.body), typeNamed(function.resultType));
+    m_frames.pop_back();
+    m_state.slots.resize(slots);
+    return result;
+}
 
+/// It sees the variables of the place where it is called, which are nearly always those that it captured.
+Operand Tracer::followLambda(const Code& lambda, const Arguments& arguments)
+{
+    const std::size_t slots = m_state.slots.size();
+    m_frames.push_back({frame().function, frame().types, frame().names, frame().self});
+    for (std::size_t k = 0; k + 1 < lambda.parts.size(); ++k) {
+        const SpeltType type = typeNamed(lambda.parts[k].parts[0].text);
+        bind(lambda.parts[k].text, converted(k < arguments.size() ? arguments[k] : unknown(0), type), type);
+    }
+    const Operand result = run(lambda.parts.back());
+    m_frames.pop_back();
+    m_state.slots.resize(slots);
+    return result;
+}
+
+/// Joins the ways by which the present frame's body returns.
+Operand Tracer::run(const Code& body)
+{
+    const Facts facts = m_state.facts;
+    execute(body);
     std::optional<Operand> result;
     Facts when;
     const std::vector<std::pair<State, Operand>> returns = std::move(frame().returns);
@@ -119,10 +145,9 @@ Operand Tracer::follow(const syntax::Function& function, const Code& call, Argum
         when = exit == returns.rbegin() ? own : Facts();
         join(exit->first, facts.size());
     }
-    const SpeltType type = typeNamed(function.resultType);
-    m_frames.pop_back();
-    m_state = {{m_state.slots.begin(), m_state.slots.begin() + static_cast<std::ptrdiff_t>(slots)}, facts};
-    return result ? converted(*result, type) : unknown(0);
+    m_state.facts = facts;
+    m_state.isReached = true;
+    return result ? *result : unknown(0);
 }
 
 Operand Tracer::notFollowed(const std::string& name, const Arguments& arguments)

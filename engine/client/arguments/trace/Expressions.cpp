@@ -112,8 +112,12 @@ Operand Tracer::binary(const Code& code)
     if (sign.ends_with('=') && !compares) {
         Operand value = evaluate(code.parts[1]);
         const Location location = locate(code.parts[0]);
+        const std::optional<std::size_t> memory = location.pointer.memory;
+        const bool wasRead = memory && m_trace.memories[*memory].read;
         if (sign != "=")
             value = arithmetic(sign.substr(0, sign.size() - 1), load(location), value);
+        if (memory && sign == "+=")
+            m_trace.memories[*memory].read = wasRead;
         store(location, value);
         return value;
     }

@@ -25,7 +25,8 @@ struct Memory {
     Type type;        ///< Of an element, where it is known.
     std::int64_t elementSize = 1, bytes = 0;
     bool isVariable = false; ///< A __constant__ or __device__ one.
-    bool read = false, written = false, atomic = false;
+    bool read = false;       ///< Other than by `+=`.
+    bool written = false, atomic = false;
     std::string pixelType;      ///< "int" or "uint" for an image that is read or written as such.
     bool escapes = false;       ///< It is passed to code that could not be followed.
     std::optional<Type> castTo; ///< What the kernel takes a `void*` to point to.

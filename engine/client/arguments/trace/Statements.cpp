@@ -25,6 +25,7 @@ void Tracer::execute(const Code& code)
         }
         return;
     case Kind::Declare: return declare(code);
+    case Kind::Lambda: return bind(code.text, {.lambda = &code}, {});
     case Kind::If:
         return branch(
             evaluate(code.parts[0]), [&] { execute(code.parts[1]); }, [&] { execute(code.parts[2]); });

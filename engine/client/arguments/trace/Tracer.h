@@ -22,6 +22,8 @@ struct Operand {
     std::vector<std::int64_t> extents;   ///< Of an array, the outermost first.
     std::vector<Polynomial> coordinates; ///< Of an accessor, the indices so far, the last first.
 
+    const syntax::Code* lambda = nullptr;
+
     bool isPointer() const { return memory || slot; }
 };
 
@@ -133,6 +135,8 @@ private:
     Operand call(const Code& code);
     const syntax::Function* overloadFor(const std::string& name, const Arguments& arguments);
     Operand follow(const syntax::Function& function, const Code& call, Arguments arguments, Operand self);
+    Operand followLambda(const Code& lambda, const Arguments& arguments);
+    Operand run(const Code& body);
     Operand notFollowed(const std::string& name, const Arguments& arguments);
     Operand geometry(std::string_view what, std::size_t axis);
     std::optional<Operand> groupCall(const Code& callee, const Arguments& arguments);
