@@ -25,7 +25,7 @@ bool isUpTo(Enum value, Enum last)
 std::uint64_t validateType(const Type& type)
 {
     constexpr std::uint64_t maxParts = 1 << 20;
-    demand(isUpTo(type.form, Type::Form::Opaque) && isUpTo(type.scalar, Scalar::Double), "a type of no kind");
+    demand(isUpTo(type.form, Type::Form::Opaque) && isUpTo(type.scalar, Scalar::E5m2), "a type of no kind");
     const bool hasElement = type.form == Type::Form::Array || type.form == Type::Form::Pointer;
     demand(type.size <= 1ULL << 32 && type.length <= maxParts && (!hasElement || type.fields.size() == 1),
            "a type of no shape");

@@ -11,23 +11,6 @@ namespace {
 
 constexpr std::size_t block = 1024, maxListed = 10;
 
-/// The distance from a value of that type to the next.
-double stepAt(Scalar scalar, double value)
-{
-    if (!isFloatingPoint(scalar))
-        return 1;
-    const auto [fraction, least] = scalar == Scalar::Double  ? std::pair(52, -1022)
-                                   : scalar == Scalar::Float ? std::pair(23, -126)
-                                   : scalar == Scalar::Half  ? std::pair(10, -14)
-                                                             : std::pair(7, -126);
-    // Keeping only the exponent's bits gives the power of two below the value.
-    const double power = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & 0x7ffULL << 52);
-    const auto twoTo = [](int exponent) {
-        return std::bit_cast<double>(std::uint64_t(exponent + 1023) << 52);
-    };
-    return std::max(power, twoTo(least)) * twoTo(-fraction);
-}
-
 class Comparer {
 public:
     Comparer(BufferView actual, const std::byte* expected, const Coverage& coverage,
@@ -154,6 +137,8 @@ private:
 double defaultTolerance(Scalar scalar)
 {
     switch (scalar) {
+    case Scalar::E4m3: return 0.125;
+    case Scalar::E5m2: return 0.25;
     case Scalar::Half: return 1e-2;
     case Scalar::BFloat16: return 4e-2;
     case Scalar::Float: return 1e-4;

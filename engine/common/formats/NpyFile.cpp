@@ -143,7 +143,9 @@ private:
         loadDoubles(target, to, m_element.size, count, kept.data());
         const bool mayRound = isFloatingPoint(target) && isFloatingPoint(type.scalar);
         for (std::size_t k = 0; k < count; ++k) {
-            if (kept[k] != given[k] && !(mayRound && std::isfinite(kept[k]) == std::isfinite(given[k])))
+            const bool isRounded = mayRound && std::isfinite(kept[k]) == std::isfinite(given[k]) &&
+                                   (sizeOf(target) > 1 || fits(target, given[k]));
+            if (kept[k] != given[k] && !isRounded)
                 refuse(concat("its dtype ", type.spelling, " does not fit '", nameOf(target), "': element ",
                               first + k, transfer.to.name.empty() ? "" : ", ", transfer.to.name, " is ",
                               scalarText(type.scalar, from + k * stride)));
@@ -186,7 +188,7 @@ bool foldComponents(Shape& shape, std::uint64_t values)
 
 Scalar storedAs(Scalar scalar)
 {
-    return scalar == Scalar::BFloat16 ? Scalar::Float : scalar;
+    return isNumPyType(scalar) ? scalar : Scalar::Float;
 }
 
 /// Appends the axes of a vector or an array to `shape`, and describes what remains.
@@ -252,7 +254,7 @@ Bytes encodeNpy(BufferView buffer, const Shape& shape, bool withHeader)
     std::uint64_t stride = 0;
     bool plain = true;
     for (const Column& column : columns) {
-        plain = plain && column.offset == stride && column.scalar != Scalar::BFloat16;
+        plain = plain && column.offset == stride && isNumPyType(column.scalar);
         stride += sizeOf(storedAs(column.scalar));
     }
     if (plain && stride == buffer.type->size) {
@@ -262,11 +264,15 @@ Bytes encodeNpy(BufferView buffer, const Shape& shape, bool withHeader)
     std::size_t at = file.size();
     file.resize(at + buffer.count * stride);
     for (const Column& column : columns) {
-        const std::size_t size = sizeOf(column.scalar);
-        at += sizeOf(storedAs(column.scalar)) - size; // a bfloat16 is the upper half of a float
-        for (std::uint64_t k = 0; k < buffer.count; ++k)
-            std::memcpy(&file[at + k * stride], buffer.data + k * buffer.type->size + column.offset, size);
-        at += size;
+        const Scalar stored = storedAs(column.scalar);
+        for (std::uint64_t k = 0; k < buffer.count; ++k) {
+            const std::byte* from = buffer.data + k * buffer.type->size + column.offset;
+            if (stored == column.scalar)
+                std::memcpy(&file[at + k * stride], from, sizeOf(stored));
+            else
+                storeNumber(stored, loadDouble(column.scalar, from), &file[at + k * stride]);
+        }
+        at += sizeOf(stored);
     }
     return file;
 }

@@ -7,7 +7,8 @@ namespace ks {
 
 bool isNpy(ByteSpan file);
 DataArray decodeNpy(ByteSpan file, const std::string& fileName, const Type& element);
-/// Components become a last axis and structs become records, with no padding; bfloat16 becomes float32.
+/// Components become a last axis and structs become records, with no padding; bfloat16 and fp8 become
+/// float32.
 Bytes encodeNpy(BufferView buffer, const std::vector<std::uint64_t>& shape, bool withHeader = true);
 
 } // namespace ks

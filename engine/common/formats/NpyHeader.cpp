@@ -9,8 +9,9 @@
 namespace ks {
 namespace {
 
-constexpr std::array<std::string_view, 13> codes = {"b1", "i1", "u1", "i2", "u2", "i4", "u4",
-                                                    "i8", "u8", "f2", "V2", "f4", "f8"};
+/// By Scalar. NumPy has no types of 8 bits for fractions; those codes are for arrays from other containers.
+constexpr std::array<std::string_view, 15> codes = {"b1", "i1", "u1", "i2", "u2", "i4",   "u4",  "i8",
+                                                    "u8", "f2", "V2", "f4", "f8", "e4m3", "e5m2"};
 constexpr std::uint64_t maxHeaderBytes = 1 << 20;
 constexpr int maxNesting = 32;
 
@@ -129,7 +130,7 @@ private:
         type.scalar = static_cast<Scalar>(found - codes.begin());
         type.size = sizeOf(type.scalar);
         if (type.spelling.empty())
-            type.spelling = type.scalar == Scalar::Bool || type.scalar == Scalar::BFloat16
+            type.spelling = type.scalar == Scalar::Bool || !isNumPyType(type.scalar)
                                 ? std::string(nameOf(type.scalar))
                                 : concat(isFloatingPoint(type.scalar) ? "float"
                                          : isSigned(type.scalar)      ? "int"
@@ -184,6 +185,11 @@ std::string npyHeaderText(const std::string& descr, const std::string& shape)
     for (std::size_t k = 0; k < lengthBytes; ++k)
         start += static_cast<char>(text.size() >> (8 * k));
     return start + text;
+}
+
+bool isNumPyType(Scalar scalar)
+{
+    return scalar != Scalar::BFloat16 && scalar != Scalar::E4m3 && scalar != Scalar::E5m2;
 }
 
 std::string npyCode(Scalar scalar)

@@ -31,6 +31,7 @@ inline constexpr std::string_view npyMagic = "\x93NUMPY";
 NpyHeader readNpyHeader(ByteSpan file, const std::string& fileName);
 /// `descr` and `shape` are Python literals.
 std::string npyHeaderText(const std::string& descr, const std::string& shape);
+bool isNumPyType(Scalar scalar);
 std::string npyCode(Scalar scalar); ///< "<f4". NumPy has no bfloat16, which is two bytes of no type.
 
 } // namespace ks

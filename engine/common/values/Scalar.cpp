@@ -4,6 +4,7 @@
 #include "engine/common/base/Text.h"
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -13,38 +14,43 @@
 namespace ks {
 namespace {
 
-/// A 16-bit binary floating-point number with `Fraction` bits after the point.
-template <int Fraction>
+/// A small binary floating-point number with `Fraction` bits after the point.
+template <class Bits, int Fraction>
 struct ShortFloat {
-    static constexpr int infinite = (1 << (15 - Fraction)) - 1; // the exponent of infinities and NaN
-    static constexpr int bias = infinite / 2;
-    std::uint16_t bits = 0;
+    static constexpr int sign = 1 << (8 * sizeof(Bits) - 1);
+    static constexpr int topExponent = (sign >> Fraction) - 1, bias = topExponent / 2;
+    /// e4m3 has no infinity, and only its last code is NaN.
+    static constexpr bool hasInfinity = Fraction != 3;
+    static constexpr int pastLargest = hasInfinity ? topExponent << Fraction : sign - 1;
+    Bits bits = 0;
 
     ShortFloat() = default;
     explicit ShortFloat(double value)
     {
         const double size = std::abs(value);
-        int magnitude = infinite << Fraction;
-        if (std::isnan(value)) {
-            magnitude |= 1 << (Fraction - 1);
-        } else if (size < std::ldexp(2.0, bias)) {
-            // Rounding up carries into the exponent by itself, up to infinity.
+        int magnitude = pastLargest;
+        if (size < std::ldexp(4.0, bias)) {
+            // Rounding up carries into the exponent by itself.
             const int exponent = std::max(size == 0 ? 1 - bias : std::ilogb(size), 1 - bias);
             const auto steps = static_cast<int>(std::nearbyint(std::ldexp(size, Fraction - exponent)));
             magnitude = ((exponent + bias - 1) << Fraction) + steps;
         }
-        bits = static_cast<std::uint16_t>(magnitude | (std::signbit(value) ? 0x8000 : 0));
+        constexpr bool saturates = sizeof(Bits) == 1;
+        magnitude = !std::isnan(value) ? std::min(magnitude, pastLargest - saturates)
+                    : saturates        ? sign - 1
+                                       : pastLargest | 1 << (Fraction - 1);
+        bits = static_cast<Bits>(magnitude | (std::signbit(value) ? sign : 0));
     }
 
     explicit operator double() const
     {
-        const int exponent = (bits & 0x7fff) >> Fraction;
+        const int magnitude = bits & (sign - 1), exponent = magnitude >> Fraction;
         const int fraction = bits & ((1 << Fraction) - 1);
-        const double size = exponent == infinite ? (fraction ? std::nan("") : HUGE_VAL)
+        const double size = magnitude >= pastLargest ? (fraction ? std::nan("") : HUGE_VAL)
                             : exponent == 0
                                 ? std::ldexp(fraction, 1 - bias - Fraction)
                                 : std::ldexp(fraction | 1 << Fraction, exponent - bias - Fraction);
-        return bits & 0x8000 ? -size : size;
+        return bits & sign ? -size : size;
     }
 };
 
@@ -62,8 +68,10 @@ decltype(auto) withType(Scalar scalar, Action action)
     case Scalar::UInt32: return action(std::uint32_t());
     case Scalar::Int64: return action(std::int64_t());
     case Scalar::UInt64: return action(std::uint64_t());
-    case Scalar::Half: return action(ShortFloat<10>());
-    case Scalar::BFloat16: return action(ShortFloat<7>());
+    case Scalar::Half: return action(ShortFloat<std::uint16_t, 10>());
+    case Scalar::BFloat16: return action(ShortFloat<std::uint16_t, 7>());
+    case Scalar::E4m3: return action(ShortFloat<std::uint8_t, 3>());
+    case Scalar::E5m2: return action(ShortFloat<std::uint8_t, 2>());
     case Scalar::Float: return action(float());
     case Scalar::Double: return action(double());
     }
@@ -145,10 +153,36 @@ bool isSigned(Scalar scalar)
     return withType(scalar, [](auto stored) { return !std::is_unsigned_v<decltype(stored)>; });
 }
 
+std::pair<int, int> precisionOf(Scalar scalar)
+{
+    switch (scalar) {
+    case Scalar::E4m3: return {3, -6};
+    case Scalar::E5m2: return {2, -14};
+    case Scalar::Half: return {10, -14};
+    case Scalar::BFloat16: return {7, -126};
+    case Scalar::Float: return {23, -126};
+    default: return {52, -1022};
+    }
+}
+
+double stepAt(Scalar scalar, double value)
+{
+    if (!isFloatingPoint(scalar))
+        return 1;
+    const auto [fraction, least] = precisionOf(scalar);
+    // Keeping only the exponent's bits gives the power of two below the value.
+    const double power = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & 0x7ffULL << 52);
+    const auto twoTo = [](int exponent) {
+        return std::bit_cast<double>(std::uint64_t(exponent + 1023) << 52);
+    };
+    return std::max(power, twoTo(least)) * twoTo(-fraction);
+}
+
 std::string_view nameOf(Scalar scalar)
 {
-    static constexpr std::array names = {"bool", "char",  "uchar", "short",    "ushort", "int",   "uint",
-                                         "long", "ulong", "half",  "bfloat16", "float",  "double"};
+    static constexpr std::array names = {"bool",     "char",  "uchar",  "short", "ushort",
+                                         "int",      "uint",  "long",   "ulong", "half",
+                                         "bfloat16", "float", "double", "e4m3",  "e5m2"};
     return names.at(static_cast<std::size_t>(scalar));
 }
 
@@ -167,6 +201,8 @@ std::optional<Scalar> scalarNamed(std::string_view name)
         {Scalar::UInt64, "ulong,unsigned long,unsigned long long,ulonglong,uint64_t,uint64,u64"},
         {Scalar::Half, "half,__half,f16"},
         {Scalar::BFloat16, "bfloat16,__nv_bfloat16,nv_bfloat16,bf16"},
+        {Scalar::E4m3, "e4m3,__nv_fp8_e4m3,float8_e4m3fn"},
+        {Scalar::E5m2, "e5m2,__nv_fp8_e5m2,float8_e5m2"},
         {Scalar::Float, "float,float32,f32"},
         {Scalar::Double, "double,float64,f64"}};
     for (const auto& [scalar, list] : spellings) {
@@ -202,8 +238,10 @@ bool fits(Scalar scalar, Number number)
     std::array<std::byte, 8> stored{};
     storeNumber(scalar, number, stored.data());
     const double back = loadDouble(scalar, stored.data());
-    if (isFloatingPoint(scalar))
-        return std::isfinite(back) || !std::isfinite(toDouble(number));
+    if (isFloatingPoint(scalar) && !std::isfinite(toDouble(number)))
+        return !std::isfinite(back);
+    if (isFloatingPoint(scalar)) // a type that saturates gives a finite value, but a far one
+        return std::isfinite(back) && std::abs(back - toDouble(number)) <= stepAt(scalar, back) / 2;
     return back == toDouble(number);
 }
 

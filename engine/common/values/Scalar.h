@@ -25,9 +25,12 @@ enum class Scalar {
     Half,
     BFloat16,
     Float,
-    Double
+    Double,
+    E4m3, ///< The OCP formats of 8 bits. As in CUDA, what is too large becomes the largest finite value.
+    E5m2,
 };
-KS_ENUM(Scalar, Bool, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Half, BFloat16, Float, Double)
+KS_ENUM(Scalar, Bool, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Half, BFloat16, Float, Double,
+        E4m3, E5m2)
 
 /// What an expression gives. An unsigned 64-bit value keeps its bits in the integer.
 using Number = std::variant<std::int64_t, double>;
@@ -38,6 +41,10 @@ std::string numberText(Number number); ///< Reads back as the same Number: a dou
 std::size_t sizeOf(Scalar scalar);
 bool isFloatingPoint(Scalar scalar);
 bool isSigned(Scalar scalar);
+/// Of a floating-point type: the bits after the point, and the exponent of its smallest normal value.
+std::pair<int, int> precisionOf(Scalar scalar);
+/// The distance from a value of that type to the next.
+double stepAt(Scalar scalar, double value);
 std::string_view nameOf(Scalar scalar); ///< As OpenCL C spells it: "uchar", "long", "half"; and "bfloat16".
 /// Takes the spellings of OpenCL C, CUDA, <stdint.h> and NumPy.
 std::optional<Scalar> scalarNamed(std::string_view name);

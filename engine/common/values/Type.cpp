@@ -3,6 +3,8 @@
 #include "engine/common/base/Error.h"
 #include "engine/common/base/Text.h"
 
+#include <cctype>
+
 namespace ks {
 namespace {
 
@@ -57,7 +59,8 @@ Type scalarType(Scalar scalar)
 Type vectorType(Scalar scalar, std::uint64_t components, bool padded)
 {
     const std::uint64_t stored = padded && components == 3 ? 4 : components;
-    return {Type::Form::Vector, concat(nameOf(scalar), scalar == Scalar::BFloat16 ? "x" : "", components),
+    return {Type::Form::Vector,
+            concat(nameOf(scalar), std::isdigit(nameOf(scalar).back()) ? "x" : "", components),
             stored * sizeOf(scalar), scalar, components};
 }
 

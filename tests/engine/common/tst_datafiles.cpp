@@ -83,7 +83,7 @@ private slots:
         std::mt19937 random(1);
         std::vector<Type> types = {particle(), vectorType(Scalar::UInt8, 3, true),
                                    vectorType(Scalar::Float, 2, false)};
-        for (int scalar = 0; scalar <= static_cast<int>(Scalar::Double); ++scalar)
+        for (int scalar = 0; scalar <= static_cast<int>(Scalar::E5m2); ++scalar)
             types.push_back(scalarType(static_cast<Scalar>(scalar)));
         for (int round = 0; round < 320; ++round) {
             const Type& type = types[random() % types.size()];
@@ -111,6 +111,33 @@ private slots:
                 QVERIFY(inParts == file);
             }
         }
+    }
+
+    void fp8RoundsToEvenAndSaturates()
+    {
+        const auto bits = [](Scalar scalar, double value) {
+            std::byte stored{};
+            storeNumber(scalar, value, &stored);
+            return std::to_integer<int>(stored);
+        };
+        for (const auto& [value, e4m3, e5m2] :
+             std::vector<std::tuple<double, int, int>>{{0.5, 0x30, 0x38},
+                                                       {-1.5, 0xbc, 0xbe},
+                                                       {1.0625, 0x38, 0x3c},
+                                                       {1.1875, 0x3a, 0x3d},
+                                                       {0x1p-9, 0x01, 0x18},
+                                                       {0x1p-16, 0, 0x01},
+                                                       {448, 0x7e, 0x5f},
+                                                       {480, 0x7e, 0x60},
+                                                       {1e9, 0x7e, 0x7b},
+                                                       {-HUGE_VAL, 0xfe, 0xfb},
+                                                       {std::nan(""), 0x7f, 0x7f}}) {
+            QCOMPARE(bits(Scalar::E4m3, value), e4m3);
+            QCOMPARE(bits(Scalar::E5m2, value), e5m2);
+        }
+        QCOMPARE(read("\x7e\x7f\x78\x01", "a.bin", scalarType(Scalar::E4m3)), "4: 448 nan 256 0.001953125"s);
+        QCOMPARE(read("\x7b\x7c\x7d", "a.bin", scalarType(Scalar::E5m2)), "3: 57344 inf nan"s);
+        KS_CONTAINS(read("1\n500\n", "a.csv", scalarType(Scalar::E4m3)), "'500', which does not fit 'e4m3'");
     }
 
     void npyAsNumPyWritesIt()

@@ -23,7 +23,8 @@ using TypesByName = std::map<std::string, Type>;
 std::optional<Type> languageType(const std::string& name)
 {
     const auto type = builtinType(name, true);
-    return type && (type->name == name || name.starts_with("unsigned ")) && type->scalar != Scalar::BFloat16
+    return type && (type->name == name || name.starts_with("unsigned ")) &&
+                   type->scalar != Scalar::BFloat16 && type->scalar <= Scalar::Double
                ? type
                : std::nullopt;
 }
