@@ -7,6 +7,7 @@ namespace ks {
 
 void serveHeartbeat(Server& server)
 {
+    server.on<Ping>([](const Ping&, Call&) { return Nothing(); });
     server.on<Heartbeat>([](const Heartbeat& request, Call& call) {
         std::mutex mutex;
         std::unique_lock lock(mutex);

@@ -5,6 +5,7 @@
 #include "engine/common/protocol/Greeting.h"
 #include "engine/common/system/Askpass.h"
 #include "engine/common/system/Process.h"
+#include "engine/common/system/Reaper.h"
 #include "engine/common/system/Stream.h"
 #include "engine/common/system/ThisProcess.h"
 #include "engine/driver/Driver.h"
@@ -63,6 +64,8 @@ int main(int argc, char** argv)
         if (const auto driver = driverNamed(arguments[1]))
             return runChild(*driver);
     }
+    if (arguments.size() == 2 && arguments[0] == Reaper::flag)
+        return runReaper(arguments[1]);
     if (arguments[0] == "--version")
         return std::puts(concat("kernelscope-worker ", productVersion()).c_str()) < 0;
     if (arguments[0] == "--build")

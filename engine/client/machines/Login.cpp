@@ -86,10 +86,10 @@ void Login::end(double grace)
 {
     if (m_process) {
         stream::endWriting(m_process->socket());
-        if (!m_process->waitForExit(grace))
-            m_process->terminate();
-        if (!m_process->waitForExit(2))
-            m_process->kill();
+        m_process->waitForExit(grace);
+        m_reaper.reset(); // while the launcher lives, so that its children can be told by their parent too
+        m_process->kill();
+        m_process->waitForExit(1);
         stream::end(m_process->socket());
     }
     m_askpass.reset();
@@ -103,7 +103,9 @@ void Login::launch(std::vector<std::string> command)
     if (m_options.relaysQuestions)
         spec.environment = m_askpass.emplace(workerPath()).environment();
     m_errors.clear();
+    m_reaper.emplace(workerPath(), spec);
     m_process = std::make_unique<Process>(spec);
+    m_reaper->follow(*m_process);
 }
 
 bool Login::converse()

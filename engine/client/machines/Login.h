@@ -7,6 +7,7 @@
 #include "engine/common/base/Error.h"
 #include "engine/common/system/Askpass.h"
 #include "engine/common/system/Process.h"
+#include "engine/common/system/Reaper.h"
 #include "engine/common/system/Stream.h"
 
 #include <functional>
@@ -60,6 +61,7 @@ private:
     std::stop_token m_stop;
     Bootstrap m_bootstrap;
     std::optional<Askpass> m_askpass;
+    std::optional<Reaper> m_reaper;
     std::unique_ptr<Process> m_process;
     std::shared_ptr<const WorkerFile> m_worker;
     std::string m_banner, m_errors;

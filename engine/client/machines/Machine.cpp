@@ -1,6 +1,6 @@
 #include "engine/client/machines/Machine.h"
 
-#include "engine/client/files/Installation.h"
+#include "engine/client/machines/LocalWorker.h"
 #include "engine/client/machines/RemoteLink.h"
 #include "engine/client/machines/ReplyValidation.h"
 #include "engine/common/base/Text.h"
@@ -18,21 +18,6 @@ std::uint64_t nextGeneration()
 
 } // namespace
 
-struct Machine::LocalWorker {
-    LocalWorker()
-        : process({{workerPath()}, ProcessSpec::Link::Stdio}), client(std::in_place, process.socket())
-    {
-    }
-    ~LocalWorker()
-    {
-        client.reset();
-        process.waitForExit(1);
-    }
-
-    Process process;
-    std::optional<Client> client;
-};
-
 Machine::Machine(std::string launcher) : m_launcher(std::move(launcher)), m_generation(nextGeneration()) {}
 
 Machine::~Machine() = default;
@@ -47,29 +32,20 @@ Message Machine::exchange(Message request, const CallOptions& options, const Eve
     } catch (const Failure& failure) {
         throw Failure(confined(failure.error()));
     }
-    const std::shared_ptr<LocalWorker> local = localWorker();
-    try {
-        return local->client->exchange(std::move(request), options, onEvent);
-    } catch (const Unanswered& unanswered) {
-        if (unanswered.reason != Unanswered::Reason::Closed)
-            throw Failure(unanswered.error());
-        local->process.waitForExit(1);
-        const std::string said(trimmed(local->process.takeErrors()));
-        fail(Cause::Driver,
-             concat("the worker ", local->process.describeExit(), said.empty() ? "" : ": ", said));
-    }
+    localWorker()->awaitVerdict(options.stop);
+    return localWorker()->exchange(std::move(request), options, onEvent);
 }
 
 std::uint64_t Machine::generation() const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_local && !m_local->client->isOpen() ? 0 : m_generation;
+    return m_local && !m_local->isOpen() ? 0 : m_generation;
 }
 
 int Machine::processId() const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_local ? m_local->process.id() : m_remote ? m_remote->processId() : 0;
+    return m_local ? m_local->processId() : m_remote ? m_remote->processId() : 0;
 }
 
 void Machine::configure(const LinkOptions& options, Observer observer)
@@ -112,10 +88,10 @@ void Machine::retry()
     m_generation = nextGeneration();
 }
 
-std::shared_ptr<Machine::LocalWorker> Machine::localWorker()
+std::shared_ptr<LocalWorker> Machine::localWorker()
 {
     const std::scoped_lock lock(m_mutex);
-    if (m_local && !m_local->client->isOpen()) {
+    if (m_local && !m_local->isOpen()) {
         m_local.reset();
         m_generation = nextGeneration();
     }

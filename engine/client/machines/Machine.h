@@ -9,6 +9,7 @@
 
 namespace ks {
 
+class LocalWorker;
 class RemoteLink;
 
 /// Starts the worker with the first call. This machine's is started again after it was lost; another's only
@@ -43,8 +44,6 @@ public:
     void retry();
 
 private:
-    struct LocalWorker;
-
     std::shared_ptr<LocalWorker> localWorker();
     std::shared_ptr<RemoteLink> remoteLink();
 

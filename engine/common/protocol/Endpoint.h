@@ -20,6 +20,7 @@ struct CallOptions {
     Phase phase;      ///< Until the other side names another. A limit of 0 waits for ever.
     double grace = 0; ///< Seconds that the other side gets to end the call by itself after a stop.
     std::function<void(const Phase&)> onPhase;
+    double patience = 10; ///< Seconds for which this machine's worker may give no sign of life.
 };
 
 /// Calls block, and run their callbacks on the calling thread. They fail with the other side's error,

@@ -15,4 +15,10 @@ struct Heartbeat {
     KS_FIELDS(interval)
 };
 
+/// Answered at once.
+struct Ping {
+    static constexpr auto name = "ping";
+    using Reply = Nothing;
+};
+
 } // namespace ks
