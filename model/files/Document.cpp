@@ -47,6 +47,7 @@ void Document::setTyped(std::string text)
 {
     if (text == m_state.text)
         return;
+    m_baseGesture.clear();
     endGesture();
     setText(std::move(text));
     emit textChanged();
@@ -58,9 +59,19 @@ void Document::change(std::string text, const std::string& gesture)
         return;
     const bool continues = !gesture.empty() && gesture == m_gesture;
     m_gesture = gesture;
+    if (gesture != m_baseGesture)
+        m_baseGesture.clear();
     setText(std::move(text));
     emit changedOutsideEditor(continues);
     emit textChanged();
+}
+
+const std::string& Document::textBefore(const std::string& gesture, std::string current)
+{
+    if (gesture.empty() || gesture != m_baseGesture)
+        m_base = std::move(current);
+    m_baseGesture = gesture;
+    return m_base;
 }
 
 void Document::save()
@@ -84,6 +95,9 @@ void Document::saveAs(const std::string& path)
 void Document::followDisk()
 {
     const std::optional<State> disk = home() == Home::Unplaced ? std::nullopt : readIfThere(path());
+    const bool lost = !disk && home() == Home::Disk;
+    if (std::exchange(m_state.lost, lost) != lost)
+        emit stateChanged();
     if (!disk)
         return;
     const bool differs = disk->text != m_state.saved;

@@ -25,8 +25,10 @@ public:
         std::string text;
         std::string saved; ///< The text when it was last read or written.
         TextFormat format;
+        bool lost = false; ///< Its file was deleted or cannot be read any more, so this is the only copy.
 
-        KS_FIELDS(path, home, text, saved, format)
+        bool isModified() const { return text != saved || lost; }
+        KS_FIELDS(path, home, text, saved, format, lost)
     };
 
     explicit Document(State state);
@@ -38,7 +40,7 @@ public:
     const std::string& text() const { return m_state.text; }
     Home home() const { return m_state.home; }
     bool isExperiment() const;
-    bool isModified() const { return m_state.text != m_state.saved; }
+    bool isModified() const { return m_state.isModified(); }
     /// Both this and the file on the disk have changed.
     bool isInConflict() const { return m_inConflict; }
 
@@ -47,6 +49,9 @@ public:
     /// From anywhere else; the editor makes it one step of undo. Changes in a row with the same
     /// `gesture`, such as those of one drag, are one step together.
     void change(std::string text, const std::string& gesture = {});
+    /// The text that a change of this gesture should start from: as it was before the gesture's last changes,
+    /// or `current` for the first. So a field that is emptied and typed again loses nothing on the way.
+    const std::string& textBefore(const std::string& gesture, std::string current);
     void endGesture() { m_gesture.clear(); }
 
     /// Both fail, and leave the file as it was, if it cannot be written; save() also in a conflict.
@@ -68,6 +73,7 @@ private:
 
     State m_state;
     std::string m_gesture;
+    std::string m_baseGesture, m_base; ///< Of textBefore().
     bool m_inConflict = false;
 };
 KS_ENUM(Document::Home, Disk, Planned, Unplaced)

@@ -26,7 +26,7 @@ std::string folder()
 }
 bool isEdited(const Document::State& state)
 {
-    return state.text != state.saved;
+    return state.isModified();
 }
 
 } // namespace
@@ -81,6 +81,8 @@ void Recovery::write(const Snapshot& snapshot)
 
 bool Recovery::flush()
 {
+    for (Document* document : m_files.documents())
+        document->followDisk();
     m_due.stop();
     try {
         write(snapshot());

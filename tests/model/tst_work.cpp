@@ -122,6 +122,24 @@ private slots:
         QVERIFY(document.isModified());
     }
 
+    void aDeletedFileIsMarkedAndItsTextSurvivesQuitting()
+    {
+        const Sandbox box;
+        const std::string path = box.write("k.h", original);
+        {
+            Workspace workspace;
+            workspace.open(path);
+            fs::remove(path);
+            QTRY_VERIFY_WITH_TIMEOUT(workspace.files.current()->isModified(), longWait);
+        }
+        Workspace next;
+        QCOMPARE(next.recovery.restore(), 1);
+        QVERIFY(next.files.current()->state().lost);
+        next.files.save(next.files.current());
+        QCOMPARE(box.read("k.h"), original);
+        QVERIFY(!next.files.current()->isModified());
+    }
+
     void twoKilledWindowsEachComeBack()
     {
         const Sandbox box;

@@ -23,6 +23,7 @@ EditorTabs::EditorTabs(Workspace& workspace)
       m_stack(new QStackedWidget),
       m_findBar(new FindBar([this] { return current(); })),
       m_conflictBar(createConflictBar()),
+      m_lostBar(createLostBar()),
       m_empty(new EmptyPane(
           Icon::Code,
           tr("Choose an example on the left, open a kernel of your own (Ctrl+O), or drop its file here.")))
@@ -31,7 +32,8 @@ EditorTabs::EditorTabs(Workspace& workspace)
     m_tabs->setTabsClosable(true);
     m_tabs->setExpanding(false);
     m_tabs->setElideMode(Qt::ElideNone);
-    newColumn(this, {m_tabs, m_conflictBar, m_stack, m_findBar, m_empty})->setStretchFactor(m_stack, 1);
+    newColumn(this, {m_tabs, m_conflictBar, m_lostBar, m_stack, m_findBar, m_empty})
+        ->setStretchFactor(m_stack, 1);
     m_findBar->hide();
 
     OpenFiles& files = workspace.files;
@@ -65,6 +67,17 @@ QWidget* EditorTabs::createConflictBar()
     connect(mine, &QPushButton::clicked, this,
             [this] { current()->file().settleConflict(Document::Keep::Mine); });
     return newRow({notice, nullptr, theirs, mine});
+}
+
+QWidget* EditorTabs::createLostBar()
+{
+    auto* notice = new Label(tr("This file was deleted, or cannot be read any more."), Tone::Warning,
+                             Label::Size::Strong);
+    notice->setObjectName("lost");
+    notice->setElided(true);
+    auto* again = new QPushButton(tr("Save Again"));
+    connect(again, &QPushButton::clicked, this, [this] { save(&current()->file(), false); });
+    return newRow({notice, nullptr, again});
 }
 
 Editor* EditorTabs::current() const
@@ -125,6 +138,7 @@ void EditorTabs::refresh()
     m_stack->setVisible(editor);
     m_empty->setVisible(!editor);
     m_conflictBar->setVisible(editor && editor->file().isInConflict());
+    m_lostBar->setVisible(editor && editor->file().state().lost);
 }
 
 void EditorTabs::goTo(const Place& place)

@@ -42,12 +42,14 @@ private:
     void remove(Document* document);
     void refresh();
     QWidget* createConflictBar();
+    QWidget* createLostBar();
 
     Workspace& m_workspace;
     QTabBar* m_tabs;
     QStackedWidget* m_stack; ///< In the order of the tabs.
     FindBar* m_findBar;
     QWidget* m_conflictBar;
+    QWidget* m_lostBar;
     QWidget* m_empty;
     int m_zoom = 0;
 };

@@ -1,5 +1,6 @@
 #include "engine/client/experiment/TomlPatch.h"
 
+#include "engine/client/experiment/TomlList.h"
 #include "engine/client/experiment/TomlReader.h"
 #include "engine/client/files/Files.h"
 #include "engine/common/base/Text.h"
@@ -132,11 +133,41 @@ bool isToml(const std::string& text)
     }
 }
 
+/// Changes only the parts that differ, so that the others keep their spelling and their comments.
+std::string withReplaced(std::string toml, const std::vector<TomlItem>& items, const TomlItem& item,
+                         const Value& value)
+{
+    const Value root = isToml(toml) ? readToml(toml, "") : Value();
+    const Value* old = findValue(root, item.path);
+    const auto below = [&](const std::string& key) {
+        KeyPath path = item.path;
+        path.push_back(key);
+        return path;
+    };
+    if (old && tomlText(*old) == tomlText(value))
+        return toml;
+    if (old && old->table() && value.table()) {
+        for (const Setting& setting : *value.table())
+            toml = withSetting(toml, below(setting.name), setting.value);
+        for (const Setting& setting : *old->table())
+            toml =
+                findSetting(*value.table(), setting.name) ? toml : withoutSetting(toml, below(setting.name));
+        return toml;
+    }
+    const bool areLists = old && old->list() && value.list();
+    return toml.replace(item.valueBegin, item.end - item.valueBegin,
+                        areLists ? rewrittenList(toml, items, item, *old->list(), *value.list())
+                                 : tomlText(value));
+}
+
 void eraseItem(std::string& toml, const TomlItem& item)
 {
     std::size_t begin = item.begin;
     std::size_t end = item.end;
-    if (item.kind != Kind::Member) {
+    const std::size_t next = toml.find_first_not_of(" \t", end);
+    if (item.kind != Kind::Member && next != std::string::npos && toml[next] == '#') {
+        end = next; // its comment stays
+    } else if (item.kind != Kind::Member) {
         begin = lineStart(toml, begin);
         end = nextLine(toml, end);
         begin -= item.kind == Kind::Section && begin >= 2 && toml[begin - 2] == '\n';
@@ -159,7 +190,7 @@ std::string withSetting(const std::string& toml, const KeyPath& path, const Valu
     const TomlItem* holder = nullptr;
     for (const TomlItem& item : items) {
         if (item.kind != Kind::Section && item.path == path)
-            return std::string(toml).replace(item.valueBegin, item.end - item.valueBegin, tomlText(value));
+            return withReplaced(toml, items, item, value);
         if (isUnder(item.path, path))
             return withSetting(withoutSetting(toml, path), path, value);
         if (isUnder(path, item.path) && (!holder || item.path.size() > holder->path.size()))

@@ -131,6 +131,20 @@ private slots:
         QCOMPARE(withWinner(sample, {{"UNROLL", {"4"}}}), replaced(sample, "[2, 1, 4]", "[4, 2, 1]"));
     }
 
+    void listsKeepTheirSpellingAndComments()
+    {
+        const std::string toml = "[tune]\ng = [  # sizes\n  0x40, # usual\n  # small ones\n  1_6, # least\n  "
+                                 "'a' # last\n]\nh = [ 0x1,0b10 ]\n";
+        QCOMPARE(
+            withWinner(toml, {{"g", {"16"}}, {"h", {"2"}}}),
+            "[tune]\ng = [  # sizes\n  # small ones\n  1_6, # least\n  0x40, # usual\n  'a', # last\n]\nh = [ 0b10,0x1 ]\n"s);
+        QCOMPARE(
+            withSetting(toml, {"tune", "g"}, parseValue("[32, 16]", {})),
+            "[tune]\ng = [  # sizes\n  32, # usual\n  # small ones\n  1_6, # least\n  # last\n]\nh = [ 0x1,0b10 ]\n"s);
+        QCOMPARE(withWinner(toml, {{"g", {"64"}}}), toml);
+        QCOMPARE(withoutSetting("a = 1 # why\nb = 2\n", {"a"}), "# why\nb = 2\n"s);
+    }
+
     void anySeriesOfPatchesReadsBack()
     {
         const std::vector<KeyPath> paths = {{"options"},
