@@ -7,14 +7,27 @@
 namespace ks {
 namespace {
 
-void write(std::FILE* stream, std::string text)
+/// Whatever is piped may reach a terminal too. `inJson`, a control character is spelt as an escape.
+std::string harmless(std::string_view text, bool inJson = false)
 {
-    if (isTerminal(stream)) {
-        for (char& c : text) {
-            if ((c >= 0 && c < ' ' && c != '\n' && c != '\t') || c == 0x7f)
-                c = '?';
-        }
+    std::string safe;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        auto code = static_cast<unsigned char>(text[at]);
+        const bool isHigh =
+            code == 0xc2 && at + 1 < text.size() && (text[at + 1] & 0xe0) == 0x80; // U+0080 to U+009F
+        code = isHigh ? static_cast<unsigned char>(text[++at]) : code;
+        if (!isHigh && code != 0x7f && (code >= ' ' || code == '\n' || code == '\t'))
+            safe += text[at];
+        else
+            safe += inJson
+                        ? std::string("\\u00") + "0123456789abcdef"[code >> 4] + "0123456789abcdef"[code & 15]
+                        : "?";
     }
+    return safe;
+}
+
+void write(std::FILE* stream, const std::string& text)
+{
     std::fwrite(text.data(), 1, text.size(), stream);
     std::fflush(stream);
 }
@@ -34,15 +47,19 @@ std::vector<CommandEntry>& commands()
 
 void printText(std::string_view text)
 {
-    write(stdout, std::string(text));
+    write(stdout, harmless(text));
+}
+void printKernelOutput(const std::string& text)
+{
+    write(stdout, isTerminal(stdout) ? harmless(text) : text);
 }
 void printJson(const Json& document)
 {
-    write(stdout, jsonText(document) + '\n');
+    write(stdout, harmless(jsonText(document), true) + '\n');
 }
 void printNote(std::string_view line)
 {
-    write(stderr, std::string(line) + '\n');
+    write(stderr, harmless(line) + '\n');
 }
 
 } // namespace ks

@@ -59,8 +59,10 @@ struct Registration {
     }
 };
 
-/// To stdout. On a terminal, control characters from drivers and kernels are made harmless.
+/// To stdout. Control characters, as from reports and drivers, are made harmless.
 void printText(std::string_view text);
+/// What a kernel has printed stays as it is, unless it goes to a terminal.
+void printKernelOutput(const std::string& text);
 void printJson(const Json& document);
 /// A line on stderr: progress or a warning.
 void printNote(std::string_view line);

@@ -3,7 +3,7 @@ ks_layer(ks_common common backends/*/facts)
 target_link_libraries(ks_common PUBLIC nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(ks_common PRIVATE ${KS_STANDARD_HEADERS})
 set_source_files_properties(common/base/Version.cpp PROPERTIES COMPILE_DEFINITIONS KS_VERSION="${PROJECT_VERSION}")
-ks_hot_sources(common/base/Hash.cpp common/values/Scalar.cpp common/buffers/Fill.cpp common/buffers/Verify.cpp
+ks_hot_sources(common/base/Hash.cpp common/values/Scalar.cpp common/buffers/Fill.cpp common/buffers/Verify.cpp common/buffers/Tolerance.cpp
                common/buffers/BufferSummary.cpp common/buffers/BufferPicture.cpp common/expression/Node.cpp
                common/expression/Reduction.cpp common/expression/Operations.cpp common/timing/Statistics.cpp
                client/jobs/tune/Strategy.cpp)
@@ -33,6 +33,7 @@ if(KERNELSCOPE_WORKER_ONLY)
 endif()
 
 find_package(tomlplusplus 3.3 REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(DW_LIBRARY dw REQUIRED)
 find_library(ELF_LIBRARY elf REQUIRED)
 # Only the header: the library is loaded when a kernel first needs it.
@@ -42,6 +43,6 @@ find_path(CLANG_INCLUDE_DIR clang-c/Index.h HINTS ${LLVM_HEADERS} REQUIRED)
 ks_layer(ks_client client backends/*/frontend)
 target_include_directories(ks_client SYSTEM PRIVATE ${CLANG_INCLUDE_DIR})
 target_link_libraries(ks_client PUBLIC ks_common
-                      PRIVATE Qt6::Gui tomlplusplus::tomlplusplus ${DW_LIBRARY} ${ELF_LIBRARY})
+                      PRIVATE Qt6::Gui tomlplusplus::tomlplusplus ${ZIP_LIBRARY} ${DW_LIBRARY} ${ELF_LIBRARY})
 target_precompile_headers(ks_client PRIVATE ${KS_STANDARD_HEADERS})
 add_dependencies(ks_client kernelscope-worker)

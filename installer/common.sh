@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build ccache mold binutils qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev
     libqcustomplot-dev libqscintilla2-qt6-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev
-    libdw-dev libclang-15-dev opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd fonts-dejavu-core)
+    libzip-dev libdw-dev libclang-15-dev opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd fonts-dejavu-core)
 # shellcheck disable=SC2034 # used by the scripts that source this one
 test_packages=(librapidcheck-dev oclgrind mesa-opencl-icd clinfo clpeak chromium xvfb xauth openssh-client locales)
 
@@ -15,9 +15,9 @@ name_packages() {
     say "Install these, or their equivalents, and run this again:"
     say "  Fedora: gcc-c++ cmake ninja-build qt6-qtbase-devel qt6-qtsvg-devel qcustomplot-qt6-devel" \
         "qscintilla-qt6-devel cli11-devel tomlplusplus-devel json-devel xxhash-devel elfutils-devel clang-devel" \
-        "opencl-headers ocl-icd pocl"
+        "libzip-devel opencl-headers ocl-icd pocl"
     say "  Arch: gcc cmake ninja qt6-base qt6-svg qscintilla-qt6 cli11 tomlplusplus nlohmann-json xxhash libelf" \
-        "clang opencl-headers ocl-icd pocl, and QCustomPlot built for Qt 6"
+        "libzip clang opencl-headers ocl-icd pocl, and QCustomPlot built for Qt 6"
     say "  Debian, Ubuntu: ${build_packages[*]}"
 }
 

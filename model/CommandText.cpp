@@ -103,6 +103,9 @@ CommandText playgroundCommand(const Workspace& workspace)
     }
     if (shown && !shown->candidate.empty())
         words << "--baseline" << qt(shown->candidate);
+    for (const Variation& variation :
+         shown ? workspace.history.shownResult()->variations : std::vector<Variation>())
+        words << "--vary" << qt(variation.name);
     if (options.cold)
         words << "--cold";
     if (options.backToBack && verb == "run")

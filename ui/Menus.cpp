@@ -191,7 +191,8 @@ private:
     void fillRun(QMenu& menu)
     {
         const RunBar::Actions& commands = m_window.runBar().commands();
-        menu.addActions({commands.run, commands.stop, commands.live, commands.tune, commands.check});
+        menu.addActions(
+            {commands.run, commands.stop, commands.live, commands.tune, commands.check, commands.vary});
         menu.addSeparator();
         menu.addActions({commands.pin, commands.interleave, commands.interleaveFile, commands.restore,
                          commands.clearHistory});

@@ -2,13 +2,17 @@
 
 #include "app/Command.h"
 #include "engine/client/files/Files.h"
+#include "engine/client/report/ResultJson.h"
 #include "engine/client/report/ResultText.h"
 #include "engine/client/report/SavedResults.h"
+#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/timing/Statistics.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace ks {
 namespace {
@@ -26,21 +30,37 @@ std::optional<double> allowance(const std::string& text)
     return percent ? std::optional(*percent / 100) : std::nullopt;
 }
 
-/// The same configuration, on the same device if there is a choice; two files with one result each are always
-/// compared.
-const RunResult* partnerOf(const RunResult& result, const std::vector<RunResult>& others, bool alone)
-{
-    const RunResult* partner = alone && others.size() == 1 ? others.data() : nullptr;
-    const auto likeness = [&](const RunResult& other) {
-        return 2 * (other.deviceName == result.deviceName) + (other.deviceId == result.deviceId);
-    };
-    for (const RunResult& other : others) {
-        if (describe(other.config) == describe(result.config) &&
-            (!partner || likeness(other) > likeness(*partner)))
-            partner = &other;
+/// Finds the result of the same configuration, on the same device if there is a choice.
+class Partners {
+public:
+    explicit Partners(const std::vector<RunResult>& results)
+    {
+        for (const RunResult& result : results) {
+            for (const std::string& key : keysOf(result))
+                m_results.emplace(key, &result);
+        }
     }
-    return partner;
-}
+
+    const RunResult* of(const RunResult& result) const
+    {
+        for (const std::string& key : keysOf(result)) {
+            if (const auto found = m_results.find(key); found != m_results.end())
+                return found->second;
+        }
+        return nullptr;
+    }
+
+private:
+    /// The closest likeness first.
+    static std::array<std::string, 4> keysOf(const RunResult& result)
+    {
+        const std::string config = describe(result.config), name = "\nname " + result.deviceName,
+                          id = "\nid " + result.deviceId;
+        return {config + name + id, config + name, config + id, config};
+    }
+
+    std::map<std::string, const RunResult*> m_results;
+};
 
 /// Several launches count as one only where the two runs differ in their number.
 std::vector<LaunchResult> comparable(const RunResult& result, bool summed)
@@ -51,6 +71,8 @@ std::vector<LaunchResult> comparable(const RunResult& result, bool summed)
     for (const LaunchResult& launch : result.launches) {
         for (double Timing::* figure : {&Timing::median, &Timing::low, &Timing::high, &Timing::spread})
             total.time.*figure += launch.time.*figure;
+        if (total.time.samples.empty() || launch.time.samples.size() < total.time.samples.size())
+            total.time.samples = launch.time.samples; // only their number counts
     }
     return {total};
 }
@@ -60,6 +82,16 @@ struct Comparisons {
     std::vector<std::vector<std::string>> rows = {{"Kernel", "Configuration", "A", "B", "B against A"}};
     Json json = Json::array();
     bool failed = false;
+    std::set<std::string> warned;
+    Json warnings = Json::array();
+
+    void warn(const std::string& text)
+    {
+        if (!warned.insert(text).second)
+            return;
+        warnings.push_back(text);
+        printNote("warning: " + text);
+    }
 
     void addFailure(const RunResult& before, const RunResult& now)
     {
@@ -73,25 +105,27 @@ struct Comparisons {
 
     void add(const RunResult& before, const RunResult& now)
     {
+        for (const std::string& difference : differencesBetween(before, now))
+            warn(difference);
         const bool summed = before.launches.size() != now.launches.size();
         const std::vector<LaunchResult> old = comparable(before, summed), fresh = comparable(now, summed);
         for (std::size_t k = 0; k < std::min(old.size(), fresh.size()); ++k) {
             const Timing &a = old[k].time, &b = fresh[k].time;
             const Speedup speedup = compareTimings(a, b);
             // Too few samples can show no difference, so there the medians decide.
-            const bool credible = speedup.measurable || std::min(a.samples.size(), b.samples.size()) < 6;
+            const bool credible = speedup.measurable || speedup.tooFewSamples;
             const bool slower = allowed && credible && a.median > 0 && b.median > a.median * (1 + *allowed);
             failed = failed || slower;
             rows.push_back({fresh[k].kernel, describe(now.config), durationText(a.median),
-                            durationText(b.median), describe(speedup) + (slower ? ": too slow" : "")});
+                            durationText(b.median),
+                            describe(speedup) + (!slower              ? ""
+                                                 : speedup.measurable ? ": too slow"
+                                                                      : ": too slow by the medians")});
             json.push_back({{"kernel", fresh[k].kernel},
                             {"config", describe(now.config)},
                             {"a", {{"status", "ok"}, {"median_ns", a.median}}},
                             {"b", {{"status", "ok"}, {"median_ns", b.median}}},
-                            {"speedup",
-                             {{"ratio", speedup.ratio},
-                              {"ci95", {speedup.low, speedup.high}},
-                              {"measurable", speedup.measurable}}},
+                            {"speedup", speedupJson(speedup)},
                             {"too_slow", slower}});
         }
     }
@@ -103,19 +137,35 @@ int compareResultFiles(const std::string& a, const std::string& b, const std::st
 {
     Comparisons comparisons{allowance(failSlower)};
     const std::vector<RunResult> older = readResults(a), newer = readResults(b);
+    const Partners partners(older);
+    std::set<const RunResult*> matched;
+    const auto warnOfMissing = [&](const std::string& file, const RunResult& result) {
+        comparisons.warn(concat(file, " has no result for ", describe(result.config),
+                                result.config.empty() ? "" : " on ", result.deviceName));
+    };
     for (const RunResult& result : newer) {
-        const RunResult* partner = partnerOf(result, older, newer.size() == 1);
+        const bool areAlone = older.size() == 1 && newer.size() == 1;
+        const RunResult* partner = areAlone ? older.data() : partners.of(result);
+        matched.insert(partner);
+        if (areAlone && describe(partner->config) != describe(result.config))
+            comparisons.warn(concat("the runs differ in their configuration: '", describe(partner->config),
+                                    "' and '", describe(result.config), "'"));
         if (!partner)
-            printNote(concat("warning: ", a, " has no result for ", describe(result.config)));
+            warnOfMissing(a, result);
         else if (partner->status != RunStatus::Ok || result.status != RunStatus::Ok)
             comparisons.addFailure(*partner, result);
         else
             comparisons.add(*partner, result);
     }
+    for (const RunResult& result : older) {
+        if (!matched.contains(&result))
+            warnOfMissing(b, result);
+    }
     if (comparisons.json.empty())
         fail(Cause::Usage, concat(a, " and ", b, " have no configuration in common"));
     Json document = newDocument();
-    document["comparisons"] = comparisons.json;
+    document["comparisons"] = std::move(comparisons.json);
+    document["warnings"] = std::move(comparisons.warnings);
     if (json)
         printJson(document);
     else

@@ -3,6 +3,7 @@
 #include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/experiment/Overrides.h"
 #include "engine/client/files/Files.h"
+#include "engine/client/jobs/run/Preparation.h"
 #include "engine/client/jobs/survey/Selection.h"
 #include "engine/client/machines/Buffers.h"
 #include "engine/client/report/ResultJson.h"
@@ -12,10 +13,12 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/device/BackendFacts.h"
+#include "engine/common/plan/BufferSpec.h"
 #include "engine/common/plan/Configurations.h"
 #include "engine/common/source/SourceFiles.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace ks {
 namespace {
@@ -45,6 +48,20 @@ std::pair<std::string, std::string> savedPair(const std::string& flag)
     if (equals == std::string::npos || equals == 0 || equals + 1 == flag.size())
         fail(Cause::Usage, concat("--save needs NAME=FILE, not '", flag, "'"));
     return {flag.substr(0, equals), flag.substr(equals + 1)};
+}
+
+/// What a failed or interrupted command has to write goes beside a file that is there, and not over it.
+std::string outputPath(const std::string& wanted, bool succeeded)
+{
+    std::filesystem::path path = wanted;
+    std::error_code absent;
+    if (succeeded || !std::filesystem::is_regular_file(path, absent) ||
+        std::filesystem::is_empty(path, absent) || wanted.starts_with("/dev/"))
+        return wanted;
+    path.replace_extension(".failed" + path.extension().string());
+    printNote(
+        concat("warning: the command did not succeed, so ", wanted, " stays as it was; see ", path.string()));
+    return path;
 }
 
 std::map<std::string, std::string> sourcesOf(const Experiment& experiment)
@@ -89,6 +106,7 @@ std::vector<Option> KernelCommand::withRunOptions(const std::vector<Option>& own
           "SECONDS"},
          {"--precision", &m_run.precision,
           "Sample until the median's interval is within this; 0.01 by default", "FRACTION"},
+         {"--seed", &m_seed, "Other data for random() and randint(); 0 by default", "NUMBER"},
          {"-o,--output", &m_output, "Write the results as .json, .html or .txt", "FILE"}});
     options.insert(options.end(), own.begin(), own.end());
     return options;
@@ -147,7 +165,10 @@ std::vector<Target> KernelCommand::targetsFor(const Draft& draft, const Invocati
 
 void KernelCommand::checkOutputs(std::size_t results) const
 {
-    std::ranges::for_each(m_saves, savedPair);
+    for (const std::string& flag : m_saves) {
+        checkSaveFormat(savedPair(flag).second);
+        checkWritable(savedPair(flag).second);
+    }
     if (!m_saves.empty() && results > 1)
         fail(Cause::Usage, concat("--save needs a single result, but there would be ", results,
                                   "; choose one device, and one problem size with --set"));
@@ -155,6 +176,35 @@ void KernelCommand::checkOutputs(std::size_t results) const
     if (!m_output.empty() && extension != ".json" && extension != ".html" && extension != ".htm" &&
         extension != ".txt")
         fail(Cause::Usage, "results are written as .json, .html or .txt", {m_output});
+    if (!m_output.empty())
+        checkWritable(m_output);
+}
+
+void KernelCommand::checkBufferNames(const Target& target, const Draft& draft,
+                                     const Invocation& invocation) const
+{
+    if (!wantsBuffers())
+        return;
+    const Preparation prepared = prepareRun(draft, {.readsFiles = false}, Compiler(target, invocation.stop));
+    if (prepared.result.error)
+        return; // the run will say so
+    RunResult planned;
+    for (const BufferSpec& buffer : findBuffers(prepared.spec, target.device.address.backend())) {
+        if (!buffer.scratch)
+            planned.buffers.push_back({buffer.name});
+    }
+    for (const std::string& name : m_prints)
+        bufferNamed(planned, name);
+    for (const std::string& flag : m_saves)
+        bufferNamed(planned, savedPair(flag).first);
+}
+
+void KernelCommand::readSeed()
+{
+    const std::optional<std::int64_t> seed = m_seed.empty() ? 0 : parseInteger(m_seed);
+    if (!(seed >= 0))
+        fail(Cause::Usage, concat("--seed needs a whole number from 0, not '", m_seed, "'"));
+    m_run.seed = static_cast<std::uint64_t>(*seed);
 }
 
 void KernelCommand::printNotes(const RunResult& result, const Draft& draft)
@@ -181,7 +231,7 @@ Json KernelCommand::present(const RunResult& result, const Target& target, const
     printNotes(result, draft);
     Json json = resultJson(result, draft.experiment.folder);
     const bool hasData = result.dataId != 0 && !invocation.stop.stop_requested();
-    std::string text = result.output + (result.output.empty() || result.output.ends_with('\n') ? "" : "\n");
+    std::string text;
     for (const std::string& name : hasData ? m_prints : std::vector<std::string>()) {
         // A file's kernels have different buffers.
         if (findSetting(result.config, "kernel") &&
@@ -199,14 +249,18 @@ Json KernelCommand::present(const RunResult& result, const Target& target, const
             text += valuesText(name, view);
     }
     for (const std::string& flag : hasData ? m_saves : std::vector<std::string>())
-        saveBuffer(*target.machine, result, savedPair(flag).first, savedPair(flag).second, invocation.stop);
-    if (!invocation.json)
+        saveBuffer(*target.machine, result, savedPair(flag).first,
+                   outputPath(savedPair(flag).second, result.status == RunStatus::Ok), invocation.stop);
+    if (!invocation.json) {
+        printKernelOutput(result.output +
+                          (result.output.empty() || result.output.ends_with('\n') ? "" : "\n"));
         printText(text + resultText(result));
+    }
     return json;
 }
 
 void KernelCommand::finish(Json resultsJson, const std::vector<RunResult>& results, const Draft& draft,
-                           const Invocation& invocation) const
+                           const Invocation& invocation, bool succeeded) const
 {
     Json document = newDocument();
     const auto ran = [](const RunResult& result) {
@@ -216,12 +270,13 @@ void KernelCommand::finish(Json resultsJson, const std::vector<RunResult>& resul
     if (!results.empty() && std::ranges::none_of(results, ran))
         document["error"] = resultsJson[0].value("error", Json::object());
     document["results"] = std::move(resultsJson);
-    if (const std::string extension = extensionOf(m_output); extension == ".json") {
-        writeFile(m_output, jsonText(document) + '\n');
+    const std::string path = outputPath(m_output, succeeded && !invocation.stop.stop_requested());
+    if (const std::string extension = extensionOf(path); extension == ".json") {
+        writeFile(path, jsonText(document) + '\n');
     } else if (extension == ".txt") {
-        writeFile(m_output, results.size() == 1 ? resultText(results[0]) : resultsTable(results));
+        writeFile(path, results.size() == 1 ? resultText(results[0]) : resultsTable(results));
     } else if (!m_output.empty()) {
-        writeFile(m_output, resultPage(results, sourcesOf(draft.experiment)));
+        writeFile(path, resultPage(results, sourcesOf(draft.experiment)));
     }
     if (invocation.json)
         printJson(document);

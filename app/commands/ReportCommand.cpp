@@ -27,7 +27,11 @@ public:
         if (m_output.empty() && !invocation.json)
             fail(Cause::Usage, "name the report's file with -o, as in -o report.html");
         const ReportFormat format = m_output.empty() ? ReportFormat::Json : reportFormatOf(m_output);
+        if (!m_output.empty())
+            checkWritable(m_output);
         std::vector<Survey> surveys = narrowed(gather(invocation), {invocation.selector});
+        if (invocation.stop.stop_requested())
+            fail(Cause::Cancelled, "stopped");
         if (m_anonymous)
             surveys = anonymised(std::move(surveys));
         if (!m_output.empty())

@@ -43,6 +43,8 @@ public:
     int run(const Invocation& invocation) override
     {
         const Draft draft = loadDraft(m_file);
+        readSeed();
+        checkOutputs(1);
         const std::vector<Target> targets = findTargetsToShare(
             invocation.machines,
             {invocation.selector, backendOf(draft.experiment), draft.experiment.requirement},
@@ -54,19 +56,18 @@ public:
             fail(Cause::Usage, "--apply needs an experiment file and a single winner; choose one device, and "
                                "one problem size with --set");
 
+        if (m_apply)
+            checkWritable(draft.experiment.path);
+        checkBufferNames(targets.at(0), draft, invocation);
         search(targets, draft, invocation);
-        const auto winner = std::ranges::find_if(m_results, &RunResult::best);
-        if (m_apply && winner != m_results.end() && !m_cutShort && !invocation.stop.stop_requested())
-            apply(draft.experiment.path, winner->config);
-        finish(m_json, m_results, draft, invocation);
         if (m_cutShort && !invocation.stop.stop_requested()) {
             printNote("kernelscope: the search ended early, since no machine was left; the same command "
                       "resumes it");
             return exitCode(Cause::Driver);
         }
-        if (winner != m_results.end())
+        if (std::ranges::any_of(m_results, &RunResult::best))
             return 0;
-        printNote("kernelscope: no configuration gave a correct result");
+        printNote("kernelscope: no configuration gave a correct result; --restart tries them all again");
         const bool alike =
             !m_results.empty() &&
             std::ranges::count(m_results, m_results[0].status, &RunResult::status) == std::ssize(m_results);
@@ -87,6 +88,14 @@ private:
             const Target* connected = firstConnected(group);
             m_cutShort = m_cutShort || !connected;
             take(results, connected ? *connected : group[0], draft, invocation);
+        };
+        observer.ended = [&](const std::vector<RunResult>&) {
+            const auto winner = std::ranges::find_if(m_results, &RunResult::best);
+            const bool succeeded =
+                winner != m_results.end() && !m_cutShort && !invocation.stop.stop_requested();
+            if (m_apply && succeeded)
+                apply(draft.experiment.path, winner->config);
+            finish(m_json, m_results, draft, invocation, succeeded);
         };
         tuneExperiment(targets, draft, {m_run, m_budget, cacheDir() + "/tuning", m_restart}, invocation.stop,
                        observer);
@@ -139,9 +148,13 @@ private:
     RunResult withBuffers(RunResult winner, const Target& target, const Draft& draft,
                           const Invocation& invocation) const
     {
-        if (wantsBuffers())
+        if (wantsBuffers() && !m_cutShort)
             winner.dataId =
-                runExperiment(target, draft, {winner.config, true, m_run.timeout}, invocation.stop).dataId;
+                runExperiment(
+                    target, draft,
+                    {.config = winner.config, .once = true, .timeout = m_run.timeout, .seed = m_run.seed},
+                    invocation.stop)
+                    .dataId;
         return winner;
     }
 

@@ -62,16 +62,30 @@ Staged DeviceBuffers::stage(const Stage& request)
         return std::ranges::count(request.buffers, entry.first, &BufferLayout::key) == 0;
     });
     const Stopwatch watch;
-    for (const BufferLayout& layout : request.buffers) {
+    for (BufferLayout layout : request.buffers) {
         if (const auto found = m_buffers.find(layout.key); found != m_buffers.end()) {
+            layout.guardPattern = found->second.layout.guardPattern;
             found->second.layout = layout;
             continue;
         }
+        layout.guardPattern = unusedGuardPattern();
         m_buffers[layout.key] = {layout, m_runtime->allocate(layout, request.guards)};
         restore(layout.key, false);
         staged.uploadTime = watch.nanoseconds();
     }
     return staged;
+}
+
+/// With one pattern for all, a kernel that copies past the ends of two buffers would leave no trace.
+std::byte DeviceBuffers::unusedGuardPattern() const
+{
+    int pattern = 0xa5;
+    while (pattern < 0xfe &&
+           std::ranges::any_of(
+               m_buffers,
+               [&](const auto& entry) { return entry.second.layout.guardPattern == std::byte(pattern); }))
+        ++pattern;
+    return std::byte(pattern);
 }
 
 void DeviceBuffers::restore(const std::string& key, bool often)
@@ -120,7 +134,9 @@ std::vector<Damage> DeviceBuffers::findDamage()
         const Bytes guards = entry.buffer->readGuards();
         for (std::uint64_t zone = 0; zone < guards.size(); zone += guardBytes) {
             const ByteSpan bytes = ByteSpan(guards).subspan(zone, guardBytes);
-            const auto changed = [](std::byte byte) { return byte != guardPattern; };
+            const auto changed = [pattern = entry.layout.guardPattern](std::byte byte) {
+                return byte != pattern;
+            };
             const auto first = std::ranges::find_if(bytes, changed);
             if (first == bytes.end())
                 continue;

@@ -34,6 +34,7 @@ private:
         bool doubtful = false; ///< A kernel could write it, though it was not seen to.
     };
 
+    std::byte unusedGuardPattern() const;
     Held& held(const std::string& key);
 
     std::unique_ptr<Runtime> m_runtime; // declared first: it must outlive its buffers

@@ -2,6 +2,7 @@
 
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
+#include "engine/common/system/ThisProcess.h"
 #include "engine/driver/DeviceBuffers.h"
 
 #include <cmath>
@@ -106,6 +107,7 @@ Performed perform(DeviceBuffers& device, const Perform& request, Call& call)
     if (!request.sequence.order.empty())
         call.enter(
             {running, device.runtime().waitsInEnqueue() ? request.limit : preparationLimit, Cause::Fault});
+    tellStackOverflowsApart();
     Pass pass(device, request.sequence, Pace::First);
     pass.beforeWaiting = [&] {
         while (device.runtime().isPreparing())

@@ -9,7 +9,6 @@
 namespace ks {
 
 inline constexpr std::uint64_t guardBytes = 16 << 10; ///< A multiple of any device's alignment.
-inline constexpr std::byte guardPattern{0xa5};
 
 /// Each call is ordered with the launches around it.
 class DeviceBuffer {

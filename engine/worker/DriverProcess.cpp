@@ -3,6 +3,7 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/system/Paths.h"
+#include "engine/common/system/ThisProcess.h"
 
 namespace ks {
 namespace {
@@ -151,12 +152,20 @@ Error DriverProcess::explain(const Unanswered& unanswered)
     if (unanswered.reason == Reason::TimedOut)
         return {phase.blame, concat(subject, " hung", during, ": no answer in ", phase.limit, " s")};
 
-    const std::string event =
-        unanswered.reason == Reason::Closed ? m_process->describeExit() : "garbled its link";
+    const bool isWild = m_process->exitCode() == wildAccessCode;
+    const std::string event = isWild                                ? "crashed with a segmentation fault"
+                              : unanswered.reason == Reason::Closed ? m_process->describeExit()
+                                                                    : "garbled its link";
     const std::string said = lastLines(errors());
     const std::string detail = said.empty() ? "" : ": " + said;
     if (phase.blame == Cause::Fault && unanswered.reason == Reason::Closed &&
         m_process->hadSegmentationFault())
+        return {
+            Cause::Fault,
+            concat("the kernel ", event, during,
+                   ": most likely it overflowed the stack, which on a CPU holds the private arrays of a "
+                   "whole work-group; use smaller arrays or groups, or raise the limit with 'ulimit -s'")};
+    if (phase.blame == Cause::Fault && isWild)
         return {Cause::Fault, concat("the kernel ", event, during,
                                      ": it used a null or wild pointer, or an index far out of bounds")};
     return {phase.blame, concat(phase.blame == Cause::Fault ? "the kernel's process" : subject, ' ', event,

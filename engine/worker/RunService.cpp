@@ -66,8 +66,18 @@ public:
                 for (std::size_t k = 0; k < executions.size() && !request.brief; ++k)
                     call.report(RunProgress{k, executions[k].result()});
             });
-        for (Execution& execution : executions)
-            reply.results.push_back(std::move(execution.result()));
+        for (Execution& execution : executions) {
+            RunResult& result = execution.result();
+            if (request.repeats > 0 && result.status == RunStatus::Ok) {
+                execution.attempt([&] {
+                    device.stage();
+                    execution.repeat(request.repeats, request.rule.budget / (executions.size() > 1 ? 4 : 20));
+                });
+            }
+            if (result.dataId != 0)
+                m_runs.replace(result.dataId, execution.contents());
+            reply.results.push_back(std::move(result));
+        }
         return reply;
     }
 
@@ -117,7 +127,10 @@ private:
             files[hash] = m_stores.files.put(hash, std::move(content), weight);
         }
         for (const RunSpec& run : request.runs) {
-            for (const auto& [key, hash] : run.files) {
+            std::map<std::string, std::string> wanted = run.files;
+            for (const PeerOutput& peer : run.peerOutputs)
+                wanted[peer.file] = peer.file;
+            for (const auto& [key, hash] : wanted) {
                 if (!files[hash] && !(files[hash] = m_stores.files.find(hash)) &&
                     !(files[hash] = m_largeFiles.find(hash)))
                     missing.push_back(hash);

@@ -27,6 +27,13 @@ std::uint64_t RunStore::add(Buffers buffers)
     return m_lastId;
 }
 
+void RunStore::replace(std::uint64_t dataId, Buffers buffers)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (const auto run = std::ranges::find(m_runs, dataId, &Run::id); run != m_runs.end())
+        run->buffers = std::move(buffers);
+}
+
 std::shared_ptr<const BufferContents> RunStore::find(std::uint64_t dataId, const std::string& name)
 {
     const std::scoped_lock lock(m_mutex);

@@ -17,6 +17,8 @@ public:
 
     /// Gives the run's data id. The runs that were looked at longest ago make room.
     std::uint64_t add(Buffers buffers);
+    /// Does nothing if the run is no longer kept.
+    void replace(std::uint64_t dataId, Buffers buffers);
     /// Fails with Cause::Usage if the run is no longer kept, or has no such buffer.
     std::shared_ptr<const BufferContents> find(std::uint64_t dataId, const std::string& name);
 

@@ -1,6 +1,7 @@
 #include "model/playground/Problems.h"
 
 #include "engine/client/report/ResultJson.h"
+#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
 #include "model/QtText.h"
 
@@ -44,7 +45,19 @@ void appendOutcome(std::vector<Diagnostic>& all, const RunResult& result, const 
                 .arg(verdict.worstAbsolute, 0, 'g', 3)
                 .arg(verdict.worstRelative, 0, 'g', 3)
                 .arg(verdict.worstUlp, 0, 'g', 3);
-        all.push_back({Severity::Error, place, message.toStdString()});
+        all.push_back({Severity::Error, place, message.toStdString() + oracleText(verdict.oracle)});
+        if (!verdict.passingTolerance.empty())
+            all.push_back({Severity::Note, place,
+                           Problems::tr("if this is rounding, it passes with %1")
+                               .arg(qt(verdict.passingTolerance))
+                               .toStdString()});
+    }
+    for (const Variation& variation : result.variations) {
+        Place place = placeOf({"args", variation.name});
+        place.key.clear();
+        const std::string example = exampleText(variation);
+        all.push_back({variation.holds ? Severity::Note : Severity::Error, place,
+                       variation.pattern + (example.empty() ? "" : "; " + example)});
     }
     for (const CheckResult& check : result.checks) {
         if (!check.holds)

@@ -58,7 +58,7 @@ void runAll(RunJob& job, const std::stop_token& stop, const JobObserver& observe
             observer.progress({results.size(), batch.size(), stopwatch.seconds() / done * (total - done)});
     };
     runBatch(batch, job.draft, job.options, stop, take,
-             {observer.phase, [&](const RunResult& result) { throttle.tell(&result); }});
+             {observer.phase, [&](const RunResult& result) { throttle.tell(&result); }, observer.share});
 }
 
 void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
@@ -69,9 +69,12 @@ void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
         throttle.tell();
     };
     observer.phase(Activity::Searching);
-    job.record.results =
-        tuneExperiment(job.record.targets, job.draft, {job.options, job.tuningBudget, cacheDir() + "/tuning"},
-                       stop, {take, observer.progress});
+    std::vector<std::string> warnings;
+    job.record.results = tuneExperiment(
+        job.record.targets, job.draft, {job.options, job.tuningBudget, cacheDir() + "/tuning"}, stop,
+        {take, observer.progress, [&](const std::string& warning) { warnings.push_back(warning); }});
+    for (RunResult& result : job.record.results)
+        result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
 }
 
 /// Its files count as they are on the screen, if they have a tab.

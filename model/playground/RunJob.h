@@ -20,6 +20,7 @@ struct JobObserver {
     std::function<void(Activity)> phase;
     std::function<void(RunRecord)> partial; ///< The first at once, then a few times a second.
     std::function<void(const TuneProgress&)> progress;
+    std::function<void(Activity, double)> share;
 };
 
 /// Never throws. The record has at least one result.

@@ -3,6 +3,7 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/device/DeviceFacts.h"
+#include "engine/common/expression/Evaluator.h"
 #include "model/QtText.h"
 
 #include <chrono>
@@ -47,6 +48,33 @@ void Runner::run()
 {
     request({RunRecord::Kind::Run});
 }
+void Runner::vary(const std::string& name)
+{
+    request({.kind = RunRecord::Kind::Run, .vary = {name}});
+}
+
+std::vector<std::string> Runner::variableSizes() const
+{
+    const Experiment experiment = m_experiment.experiment().value_or(Experiment());
+    const RunResult* shown = m_history.shownResult();
+    std::vector<std::string> names;
+    for (const Value::Table& table :
+         {experiment.args, shown ? shown->guessed : Value::Table(), experiment.sweep, experiment.defines}) {
+        for (const auto& [name, value] : table) {
+            try {
+                const bool isSize =
+                    findSetting(experiment.sweep, name) ||
+                    (value.text() && std::holds_alternative<std::int64_t>(evaluate(value, {})));
+                if (isSize && name != "global" && std::ranges::count(names, name) == 0)
+                    names.push_back(name);
+            } catch (const Failure&) {
+                continue; // it follows from other names
+            }
+        }
+    }
+    return names;
+}
+
 void Runner::compare(const std::string& candidate)
 {
     request({.kind = RunRecord::Kind::Comparison, .candidate = candidate});
@@ -141,6 +169,7 @@ RunJob Runner::prepare(const Request& request) const
     job.record.candidate = request.candidate;
     if (!request.candidate.empty())
         job.draft.openFiles.merge(m_experiment.openExperiments());
+    job.options.vary = request.vary;
     job.options.once = request.kind == RunRecord::Kind::Preview;
     if (job.record.targets.empty()) {
         const QString backend = qt(factsOf(m_devices.backend()).title);
@@ -175,7 +204,14 @@ void Runner::startWaiting()
     const auto onPhase = [this](Activity phase) {
         m_job.post([this, phase] {
             m_phase = phase;
+            m_share = 0;
             hurry();
+            emit stateChanged();
+        });
+    };
+    const auto onShare = [this](Activity, double share) {
+        m_job.post([this, share] {
+            m_share = share;
             emit stateChanged();
         });
     };
@@ -188,10 +224,10 @@ void Runner::startWaiting()
             emit stateChanged();
         });
     };
-    m_job.insist(
-        [this, job, observer = JobObserver{onPhase, onPartial, onProgress}](const std::stop_token& stop) {
-            return [this, record = performJob(job, stop, observer)]() mutable { finish(std::move(record)); };
-        });
+    m_job.insist([this, job, observer = JobObserver{onPhase, onPartial, onProgress, onShare}](
+                     const std::stop_token& stop) {
+        return [this, record = performJob(job, stop, observer)]() mutable { finish(std::move(record)); };
+    });
 }
 
 void Runner::showPartial(RunRecord record)

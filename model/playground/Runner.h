@@ -18,6 +18,10 @@ public:
            const Preferences& preferences);
 
     void run();
+    /// Runs, and verifies at awkward values of that size too.
+    void vary(const std::string& name);
+    /// The whole numbers of the experiment that are stated outright.
+    std::vector<std::string> variableSizes() const;
     /// Times the current text interleaved with that file, or else with the baseline's text.
     void compare(const std::string& candidate = {});
     /// Seconds; 0 tries every configuration.
@@ -35,6 +39,8 @@ public:
     /// Busy, and nothing of that run can be shown yet.
     bool isStarting() const { return m_waiting || (m_running && !m_hasShown); }
     Activity phase() const { return m_phase; }
+    /// Of the buffer that is being filled or verified; 0 unless that takes long.
+    double share() const { return m_share; }
     const TuneProgress& progress() const { return m_progress; }
     /// The latest attempt, if it ended with no outcome; the last good run is then still shown.
     const std::optional<RunResult>& failure() const { return m_failure; }
@@ -52,6 +58,7 @@ private:
         bool live = false;
         double tuningBudget = 0;
         std::string candidate;
+        std::vector<std::string> vary;
     };
 
     void request(const Request& request);
@@ -72,6 +79,7 @@ private:
     bool m_hasShown = false, m_upToDate = false, m_abandoned = false;
     Activity m_phase = Activity::Waiting;
     TuneProgress m_progress;
+    double m_share = 0;
     std::optional<RunResult> m_failure;
     std::optional<Target> m_warm;
     QElapsedTimer m_sinceEdit;

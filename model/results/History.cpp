@@ -196,7 +196,8 @@ std::optional<Speedup> History::speedupOf(const RunRecord& record, const RunResu
     const RecordPointer pinned = baseline();
     if (record.kind == RunRecord::Kind::Comparison || (record.kind == RunRecord::Kind::Tuning && !pinned))
         return result.speedup;
-    if (!pinned || pinned->started == record.started || result.time.samples.size() < 2)
+    if (!pinned || pinned->started == record.started || result.time.samples.size() < 2 ||
+        result.status == RunStatus::Mismatch)
         return std::nullopt;
     const bool isRemembered = record.number > 0 && record.results.size() == 1;
     if (isRemembered && m_speedups.contains(record.started))

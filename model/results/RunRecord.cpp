@@ -3,6 +3,7 @@
 #include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/files/Files.h"
 #include "engine/client/machines/Machine.h"
+#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/source/SourceFiles.h"
 #include "model/QtText.h"
@@ -104,10 +105,12 @@ QString verdictText(const RunResult& result)
     for (const BufferResult& buffer : result.buffers)
         mismatches += buffer.verdict ? buffer.verdict->mismatches : 0;
     switch (result.status) {
-    case RunStatus::Ok: return isVerified(result) ? Wording::tr("Verified") : Wording::tr("Ran, unchecked");
+    case RunStatus::Ok:
+        return isVerified(result) ? sentence(verifiedText(result)) : Wording::tr("Ran, unchecked");
     case RunStatus::Mismatch:
-        return mismatches == 0   ? Wording::tr("Check failed")
-               : mismatches == 1 ? Wording::tr("1 mismatch")
+        return mismatches == 0 && failureText(result).empty() ? Wording::tr("Wrong when varied")
+               : mismatches == 0                              ? Wording::tr("Check failed")
+               : mismatches == 1                              ? Wording::tr("1 mismatch")
                                  : Wording::tr("%1 mismatches").arg(qt(groupedText(mismatches)));
     case RunStatus::BuildError: return Wording::tr("Build error");
     case RunStatus::Fault: return Wording::tr("Fault");

@@ -1,4 +1,5 @@
 // Expressions, text encodings and data files.
+#include "engine/client/files/ArrayArchives.h"
 #include "engine/client/files/TextFormat.h"
 #include "engine/common/expression/Evaluator.h"
 #include "engine/common/formats/DataFile.h"
@@ -6,6 +7,7 @@
 
 #include <array>
 #include <cmath>
+#include <sstream>
 
 namespace ks::fuzz {
 namespace {
@@ -52,6 +54,12 @@ void csv(std::string_view input)
         input.find('\r') == std::string_view::npos)
         require(saved == input, "text that was not edited is saved as it was");
     readData(decoded.text, "a.csv");
+}
+
+void safetensors(std::string_view input)
+{
+    std::istringstream file{std::string(input)};
+    accepts([&] { readData(asText(readSafetensor(file, {"a.safetensors", "", "x"})), "a.npy"); });
 }
 
 void npy(std::string_view input)

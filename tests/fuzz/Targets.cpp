@@ -8,17 +8,10 @@ namespace ks::fuzz {
 
 const std::map<std::string, Target>& targets()
 {
-    static const std::map<std::string, Target> all = {{"expression", expression},
-                                                      {"csv", csv},
-                                                      {"npy", npy},
-                                                      {"experiment", experiment},
-                                                      {"words", words},
-                                                      {"source", source},
-                                                      {"log", log},
-                                                      {"binary", binary},
-                                                      {"protocol", protocol},
-                                                      {"report", report},
-                                                      {"launchers", launchers}};
+    static const std::map<std::string, Target> all = {
+        {"expression", expression}, {"csv", csv},           {"npy", npy},       {"safetensors", safetensors},
+        {"experiment", experiment}, {"words", words},       {"source", source}, {"log", log},
+        {"binary", binary},         {"protocol", protocol}, {"report", report}, {"launchers", launchers}};
     return all;
 }
 

@@ -18,6 +18,7 @@ const std::map<std::string, Target>& targets();
 void expression(std::string_view input);
 void csv(std::string_view input);
 void npy(std::string_view input);
+void safetensors(std::string_view input);
 void experiment(std::string_view input);
 void words(std::string_view input);
 void source(std::string_view input);

@@ -10,6 +10,7 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QMenu>
 #include <QPushButton>
 #include <QToolButton>
 
@@ -26,9 +27,11 @@ RunBar::RunBar(Workspace& workspace) : m_workspace(workspace), m_devices(new QCo
     run->setToolTip(m_actions.run->toolTip());
     connect(run, &QPushButton::clicked, m_actions.run, &QAction::trigger);
     connect(m_actions.run, &QAction::enabledChanged, run, &QWidget::setEnabled);
+    QToolButton* vary = newToolButton(m_actions.vary, true);
+    vary->setPopupMode(QToolButton::InstantPopup);
     newColumn(this,
               {m_devices, run, newToolButton(m_actions.stop, true), newToolButton(m_actions.live, true),
-               newToolButton(m_actions.tune, true), newToolButton(m_actions.check, true), nullptr,
+               newToolButton(m_actions.tune, true), newToolButton(m_actions.check, true), vary, nullptr,
                newToolButton(m_actions.copyCommand, false), newToolButton(m_actions.exportResult, false)},
               0, 6)
         ->setDirection(QBoxLayout::LeftToRight);
@@ -88,6 +91,7 @@ void RunBar::createActions()
                    [checker](bool on) { checker->setRunning(on); });
     a.check->setCheckable(true);
     connect(checker.get(), &Checker::runningChanged, a.check, &QAction::setChecked);
+    a.vary = createVaryAction();
     a.interleave = make(Icon::Compare, tr("&A/B with Baseline"), {},
                         tr("Time the pinned baseline and the current text interleaved"),
                         [&runner](bool) { runner.compare(); });
@@ -123,6 +127,23 @@ void RunBar::createActions()
         });
 }
 
+QAction* RunBar::createVaryAction()
+{
+    auto* menu = new QMenu(tr("&Vary"), this);
+    menu->setIcon(icon(Icon::Fit));
+    menu->menuAction()->setToolTip(
+        tr("Verify at awkward values of a size, with other seeds, and with poisoned outputs"));
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+        menu->clear();
+        for (const std::string& name : m_workspace.runner.variableSizes())
+            menu->addAction(qt(name).replace("&", "&&"), this,
+                            [this, name] { m_workspace.runner.vary(name); });
+        if (menu->isEmpty())
+            menu->addAction(tr("The experiment has no whole number to vary"))->setEnabled(false);
+    });
+    return menu->menuAction();
+}
+
 void RunBar::showDevices()
 {
     const DeviceChoice& devices = m_workspace.devices;
@@ -147,8 +168,8 @@ void RunBar::showState()
 {
     const History& history = m_workspace.history;
     const bool isKept = history.shown() && history.shown()->number > 0;
-    for (QAction* action :
-         {m_actions.run, m_actions.live, m_actions.tune, m_actions.check, m_actions.interleaveFile})
+    for (QAction* action : {m_actions.run, m_actions.live, m_actions.tune, m_actions.check, m_actions.vary,
+                            m_actions.interleaveFile})
         action->setEnabled(m_workspace.experiment.document());
     m_actions.stop->setEnabled(m_workspace.runner.isBusy());
     m_actions.live->setChecked(m_workspace.runner.isLive());

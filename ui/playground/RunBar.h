@@ -13,7 +13,7 @@ class RunBar : public QWidget {
     Q_OBJECT
 public:
     struct Actions {
-        QAction *run, *stop, *live, *tune, *check, *interleave, *interleaveFile, *pin, *restore,
+        QAction *run, *stop, *live, *tune, *check, *vary, *interleave, *interleaveFile, *pin, *restore,
             *clearHistory, *coldCache, *backToBack, *copyCommand, *exportResult;
     };
 
@@ -23,6 +23,7 @@ public:
 
 private:
     void createActions();
+    QAction* createVaryAction();
     void showDevices();
     void showState();
 

@@ -1,5 +1,6 @@
 #include "ui/results/ComparePane.h"
 
+#include "engine/client/report/VerdictText.h"
 #include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 #include "model/results/LineDiff.h"
@@ -45,7 +46,8 @@ void ComparePane::refresh()
     const bool isInterleaved = record.kind == RunRecord::Kind::Comparison && result.speedup;
     const Timing& before =
         (isInterleaved || !other ? record.results.front() : counterpartIn(*other, result)).time;
-    const bool areTimed = before.samples.size() > 1 && result.time.samples.size() > 1;
+    const bool areTimed =
+        result.status != RunStatus::Mismatch && before.samples.size() > 1 && result.time.samples.size() > 1;
     const QString against =
         !other ? tr("Against %1").arg(fileNameOf(record.candidate))
                : (other == history.baseline() ? tr("Against the baseline (run %1)") : tr("Against run %1"))
@@ -57,6 +59,10 @@ void ComparePane::refresh()
     m_times->setText(areTimed ? (isInterleaved ? tr("%1 → %2, sampled interleaved") : tr("%1 → %2"))
                                     .arg(qt(describe(before)), qt(describe(result.time)))
                               : QString());
+    if (other && areTimed && !isInterleaved) {
+        for (const std::string& difference : differencesBetween(counterpartIn(*other, result), result))
+            m_times->setText(m_times->text() + '\n' + sentence(difference));
+    }
     const std::map<std::string, std::string> earlier = other ? allTextsOf(*other) : record.candidateTexts;
     QString diff;
     for (const auto& [path, text] : allTextsOf(record)) {

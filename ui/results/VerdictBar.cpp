@@ -1,6 +1,7 @@
 #include "ui/results/VerdictBar.h"
 
 #include "engine/client/report/RunFigures.h"
+#include "engine/client/report/VerdictText.h"
 #include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 #include "model/explorer/DeviceTreeModel.h"
@@ -53,6 +54,8 @@ QString VerdictBar::activity() const
     const Runner& runner = m_workspace.runner;
     const QMap<Activity, QString> phases = {{Activity::Compiling, tr("Compiling…")},
                                             {Activity::Filling, tr("Filling buffers…")},
+                                            {Activity::Verifying, tr("Verifying…")},
+                                            {Activity::Varying, tr("Trying other sizes…")},
                                             {Activity::Timing, tr("Timing…")},
                                             {Activity::Searching, tr("Tuning…")},
                                             {Activity::Comparing, tr("Timing both, interleaved…")},
@@ -64,7 +67,8 @@ QString VerdictBar::activity() const
             targets.empty() || targets.front().machine == entry.machine)
             return DeviceTreeModel::linkTitle(entry.link);
     }
-    return runner.isBusy() ? phases.value(runner.phase(), tr("Running…")) : QString();
+    const QString share = runner.share() > 0 ? QStringLiteral(" %1%").arg(qRound(100 * runner.share())) : "";
+    return runner.isBusy() ? phases.value(runner.phase(), tr("Running…")) + share : QString();
 }
 
 void VerdictBar::refresh()
@@ -98,6 +102,10 @@ void VerdictBar::refresh()
         const RunRecord& record = *history.shown();
         rates = {qt(throughputText(*result, Metric::Bandwidth)),
                  qt(throughputText(*result, Metric::Arithmetic))};
+        if (isVerified(*result))
+            rates.prepend(sentence(worstErrorText(*result)));
+        for (const Variation& variation : result->variations)
+            rates.prepend(sentence(variation.pattern));
         origin << (record.number > 0 ? tr("Run %1").arg(record.number) : "")
                << (runner.failure() ? tr("the last good result")
                    : isStale        ? tr("edited since")
@@ -125,7 +133,8 @@ void VerdictBar::refresh()
 std::pair<Icon, Tone> signOf(const RunResult& result)
 {
     if (result.status == RunStatus::Ok)
-        return isVerified(result) ? std::pair(Icon::Success, Tone::Good)
+        return isVerified(result) ? (coverageOf(result) < 1 ? std::pair(Icon::Success, Tone::Warning)
+                                                            : std::pair(Icon::Success, Tone::Good))
                                   : std::pair(Icon::Info, Tone::Accent);
     return result.status == RunStatus::Cancelled ? std::pair(Icon::Stop, Tone::Muted)
                                                  : std::pair(Icon::Error, Tone::Bad);

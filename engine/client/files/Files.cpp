@@ -57,6 +57,19 @@ std::string readFile(const std::string& path, std::uint64_t limit)
     }
 }
 
+std::string readFileStart(const std::string& path, std::uint64_t bytes)
+{
+    std::error_code ignored;
+    if (fs::is_other(fs::status(path, ignored)))
+        return {};
+    if (fs::is_directory(path, ignored))
+        refuse(path, "read", "it is a folder");
+    QFile file{fs::path(path)};
+    if (!file.open(QIODevice::ReadOnly))
+        refuse(path, "read", causeOf(file));
+    return file.read(static_cast<qint64>(bytes)).toStdString();
+}
+
 std::string readText(const std::string& path, std::uint64_t limit)
 {
     return decodeText(readFile(path, limit)).text;
@@ -90,6 +103,16 @@ void writeFileInParts(const std::string& path, const std::function<void(const Pa
         }
     });
     expect(file.flush() && (isStream || replacement.commit()));
+}
+
+void checkWritable(const std::string& path)
+{
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored))
+        refuse(path, "write", "it is a folder");
+    QSaveFile trial(QFile(fs::path(path)).fileName());
+    if (!fs::is_other(fs::status(path, ignored)) && !trial.open(QIODevice::WriteOnly))
+        refuse(path, "write", causeOf(trial));
 }
 
 std::string absolutePath(const std::string& path, const std::string& folder)

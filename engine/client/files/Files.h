@@ -10,6 +10,8 @@ namespace ks {
 
 /// Refuses a file of more than `limit` bytes before reading it. Pipes are read up to the limit.
 std::string readFile(const std::string& path, std::uint64_t limit);
+/// Up to that many bytes of a regular file; nothing of a pipe, which could not give them again.
+std::string readFileStart(const std::string& path, std::uint64_t bytes);
 /// As UTF-8 with LF, whatever the file's encoding and line ends.
 std::string readText(const std::string& path, std::uint64_t limit);
 
@@ -19,6 +21,9 @@ void writeFile(const std::string& path, std::string_view content);
 /// The same for content that is too large to hold: `produce` hands it over part by part, or fails.
 using PartWriter = std::function<void(std::string_view)>;
 void writeFileInParts(const std::string& path, const std::function<void(const PartWriter&)>& produce);
+
+/// Fails as writeFile() would, and changes nothing.
+void checkWritable(const std::string& path);
 
 /// With no "." or ".."; a relative path starts at `folder`, or else at the current folder.
 std::string absolutePath(const std::string& path, const std::string& folder = {});

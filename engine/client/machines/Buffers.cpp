@@ -1,5 +1,6 @@
 #include "engine/client/machines/Buffers.h"
 
+#include "engine/client/files/ArrayArchives.h"
 #include "engine/client/files/Files.h"
 #include "engine/client/files/ImageFile.h"
 #include "engine/client/machines/Machine.h"
@@ -28,6 +29,26 @@ void readInSlices(Machine& machine, const RunResult& run, const BufferResult& bu
     }
 }
 
+/// Nothing unless the buffer holds grey or colour of 16 bits, and needs more than 8 of them.
+std::optional<Picture> deepPicture(Machine& machine, const RunResult& run, const BufferResult& buffer,
+                                   Moment moment, const std::stop_token& stop)
+{
+    const std::uint64_t channels = columnsOf(buffer.type).size();
+    const std::uint64_t width = buffer.shape.size() == 2 ? buffer.shape[1] : pictureWidth(run, buffer);
+    if (buffer.type.scalar != Scalar::UInt16 || buffer.type.form > Type::Form::Vector ||
+        (channels != 1 && channels != 4) || width == 0)
+        return std::nullopt;
+    Picture picture{width, buffer.count / width, channels, {}, 2};
+    readInSlices(machine, run, buffer, moment, stop, [&](const BufferSlice& slice) {
+        picture.pixels.insert(picture.pixels.end(), slice.values.begin(), slice.values.end());
+    });
+    for (std::size_t high = 1; high < picture.pixels.size(); high += 2) {
+        if (picture.pixels[high] != std::byte(0))
+            return picture;
+    }
+    return std::nullopt;
+}
+
 void savePicture(Machine& machine, const RunResult& run, const BufferResult& buffer, const std::string& path,
                  Moment moment, const std::stop_token& stop)
 {
@@ -36,6 +57,9 @@ void savePicture(Machine& machine, const RunResult& run, const BufferResult& buf
              concat("a picture may have at most ", groupedText(maxPixels), " pixels; save '", buffer.name,
                     "' as .npy"),
              {path});
+    if (const auto deep =
+            extensionOf(path) == ".png" ? deepPicture(machine, run, buffer, moment, stop) : std::nullopt)
+        return writePicture(*deep, path);
     PictureQuery query{moment, PictureQuery::Style::Colour, -1, pictureWidth(run, buffer)};
     query.maxSide = maxPixels;
     BufferPicture drawn = drawBuffer(machine, {{run.dataId, buffer.name}, query}, stop);
@@ -112,10 +136,20 @@ Bytes readWholeBuffer(Machine& machine, const RunResult& run, const std::string&
     return bytes;
 }
 
+void checkSaveFormat(const std::string& path)
+{
+    if (isImageFile(path))
+        return checkPictureFormat(path);
+    if (arrayAddressOf(path) || isOtherContainer(path))
+        fail(Cause::Usage, "a buffer is saved as .npy, .csv, .png or raw bytes, and not in this format",
+             {path});
+}
+
 void saveBuffer(Machine& machine, const RunResult& run, const std::string& name, const std::string& path,
                 const std::stop_token& stop, Moment moment)
 {
     const BufferResult& buffer = bufferNamed(run, name);
+    checkSaveFormat(path);
     if (isImageFile(path))
         return savePicture(machine, run, buffer, path, moment, stop);
     writeFileInParts(path, [&](const PartWriter& write) {

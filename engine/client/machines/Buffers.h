@@ -25,6 +25,8 @@ std::uint64_t pictureWidth(const RunResult& run, const BufferResult& buffer);
 /// As it was after the first execution, in the device's layout.
 Bytes readWholeBuffer(Machine& machine, const RunResult& run, const std::string& name,
                       const std::stop_token& stop);
+/// Fails if the extension promises a format that cannot be written.
+void checkSaveFormat(const std::string& path);
 /// As .npy, .csv, a picture or raw bytes, by the path's extension.
 void saveBuffer(Machine& machine, const RunResult& run, const std::string& name, const std::string& path,
                 const std::stop_token& stop, Moment moment = Moment::After);

@@ -1,7 +1,10 @@
-// Passes a large data file to a worker in parts, so that the app never holds it.
+// Passes large data to a worker in parts, so that the app need not hold a file whole.
 #pragma once
 
+#include "engine/common/base/Bytes.h"
+
 #include <cstdint>
+#include <functional>
 #include <stop_token>
 #include <string>
 
@@ -9,11 +12,14 @@ namespace ks {
 
 class Machine;
 
-inline constexpr std::uint64_t maxDataBytes = 8ULL << 30;
+inline constexpr std::uint64_t maxDataBytes = 8ULL << 30, filePartBytes = 4 << 20;
 
-bool isLargeFile(const std::string& path);
-/// Sends what the worker lacks of the file as it is now, and gives the name by which a run asks for it.
-std::string sendLargeFile(Machine& machine, const std::string& path, const std::stop_token& stop);
+/// Fills `part` with what stands at that offset.
+using PartReader = std::function<void(std::uint64_t offset, std::span<std::byte> part)>;
+
+/// Sends what the worker lacks of the data. `key` names its content, and a run asks for it by that.
+void sendLargeFile(Machine& machine, const std::string& key, std::uint64_t size, const PartReader& read,
+                   const std::stop_token& stop);
 /// For one that the worker turns out not to hold.
 void forgetLargeFile(const Machine& machine, const std::string& key);
 

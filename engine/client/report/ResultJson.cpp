@@ -32,8 +32,9 @@ Json settingJson(const Value& value)
     try {
         const Number number = evaluate(value, {});
         if (!contains(*value.text(), "rand"))
-            return std::holds_alternative<double>(number) ? doubleToJson(toDouble(number))
-                                                          : Json(std::get<std::int64_t>(number));
+            return std::holds_alternative<double>(number)
+                       ? doubleToJson(toDouble(number))
+                       : std::visit([](auto integer) { return Json(integer); }, number);
     } catch (const Failure&) {
         return *value.text();
     }
@@ -104,6 +105,10 @@ Json bufferJson(const BufferResult& buffer)
     if (!buffer.verdict)
         return json;
     json["sampled"] = verdict.sampled;
+    json["against"] =
+        nameIn(std::array{"experiment", "reference", "second-device", "first-configuration"}, verdict.oracle);
+    if (!verdict.passingTolerance.empty())
+        json["passing_tolerance"] = verdict.passingTolerance;
     json["worst_error"] = {{"absolute", doubleToJson(verdict.worstAbsolute)},
                            {"relative", doubleToJson(verdict.worstRelative)},
                            {"ulp", doubleToJson(verdict.worstUlp)}};
@@ -117,6 +122,20 @@ Json bufferJson(const BufferResult& buffer)
             entry["field"] = mismatch.field;
     }
     return json;
+}
+
+Json variationJson(const Variation& variation)
+{
+    Json trials = Json::array();
+    for (const Trial& trial : variation.trials)
+        trials.push_back({{"value", trial.value},
+                          {"seed", trial.seed},
+                          {"status", nameOf(trial.status)},
+                          {"message", trial.message}});
+    return {{"name", variation.name},
+            {"holds", variation.holds},
+            {"pattern", variation.pattern},
+            {"trials", std::move(trials)}};
 }
 
 void addLayout(Json& json, const Type& type)
@@ -143,6 +162,7 @@ Json resultJson(const RunResult& result, const std::string& folder)
     const Overheads& costs = result.overheads;
     Json json = {{"status", nameOf(result.status)},
                  {"verified", isVerified(result)},
+                 {"coverage", coverageOf(result)},
                  {"device",
                   {{"id", result.deviceId},
                    {"name", result.deviceName},
@@ -183,13 +203,21 @@ Json resultJson(const RunResult& result, const std::string& folder)
         json["buffers"][buffer.name] = bufferJson(buffer);
     for (const CheckResult& check : result.checks)
         json["checks"].push_back({{"condition", check.condition}, {"holds", check.holds}});
-    if (const auto& speedup = result.speedup)
-        json["speedup"] = {{"ratio", doubleToJson(speedup->ratio)},
-                           {"ci95", {doubleToJson(speedup->low), doubleToJson(speedup->high)}},
-                           {"measurable", speedup->measurable}};
+    for (const Variation& variation : result.variations)
+        json["vary"].push_back(variationJson(variation));
+    if (result.speedup)
+        json["speedup"] = speedupJson(*result.speedup);
     if (result.best)
         json["best"] = true;
     return json;
+}
+
+Json speedupJson(const Speedup& speedup)
+{
+    return {{"ratio", doubleToJson(speedup.ratio)},
+            {"ci95", {doubleToJson(speedup.low), doubleToJson(speedup.high)}},
+            {"measurable", speedup.measurable},
+            {"too_few_samples", speedup.tooFewSamples}};
 }
 
 Json diagnosticsJson(const std::vector<Diagnostic>& diagnostics, const std::string& folder)

@@ -8,6 +8,7 @@ namespace ks {
 
 /// Files within `folder` are named relative to it.
 Json resultJson(const RunResult& result, const std::string& folder);
+Json speedupJson(const Speedup& speedup);
 Json diagnosticsJson(const std::vector<Diagnostic>& diagnostics, const std::string& folder);
 Json kernelJson(const Kernel& kernel);
 Json parameterJson(const Parameter& parameter);

@@ -3,6 +3,7 @@
 #include "engine/client/report/HtmlPage.h"
 #include "engine/client/report/RunCharts.h"
 #include "engine/client/report/SvgChart.h"
+#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/timing/Statistics.h"
@@ -18,7 +19,8 @@ constexpr std::size_t maxDetailed = 12;
 
 std::string statusText(const RunResult& result)
 {
-    return concat(isVerified(result) ? "verified" : nameOf(result.status), result.best ? ", best" : "");
+    return concat(isVerified(result) ? verifiedText(result) : std::string(nameOf(result.status)),
+                  result.best ? ", best" : "");
 }
 
 std::string overview(Results results)
@@ -61,6 +63,9 @@ std::string details(const RunResult& result)
         facts.push_back({name, value});
     for (const CheckResult& check : result.checks)
         facts.push_back({check.holds ? "Holds" : "Does not hold", check.condition});
+    for (const Variation& variation : result.variations)
+        facts.push_back({"Varying " + variation.name,
+                         concat(variation.pattern, variation.holds ? "" : "; " + exampleText(variation))});
     for (const BufferResult& buffer : result.buffers) {
         const std::optional<Verdict>& verdict = buffer.verdict;
         buffers.push_back(

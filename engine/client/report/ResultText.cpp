@@ -2,6 +2,7 @@
 
 #include "engine/client/report/ResultJson.h"
 #include "engine/client/report/TextWidth.h"
+#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/plan/Shape.h"
@@ -16,7 +17,8 @@ using Rows = std::vector<std::vector<std::string>>;
 
 std::string verdictWord(const RunResult& result)
 {
-    return isVerified(result)               ? "verified"
+    const std::string worst = worstErrorText(result);
+    return isVerified(result)               ? concat(verifiedText(result), worst.empty() ? "" : ", ", worst)
            : result.status == RunStatus::Ok ? "ran, with nothing to verify"
                                             : std::string(nameOf(result.status));
 }
@@ -49,11 +51,11 @@ void addVerdict(Rows& rows, const BufferResult& buffer)
     rows.push_back({buffer.name, concat(verdict.mismatches ? concat(groupedText(verdict.mismatches), " of ",
                                                                     values, " are wrong")
                                                            : values + " match",
-                                        verdict.worstAbsolute > 0 ? worst : "")});
+                                        oracleText(verdict.oracle), verdict.worstAbsolute > 0 ? worst : "")});
     for (const Mismatch& mismatch : verdict.first)
-        rows.push_back(
-            {"", concat(buffer.name, '[', mismatch.index, ']', mismatch.field.empty() ? "" : ".",
-                        mismatch.field, " is ", mismatch.actual, ", expected ", mismatch.expected)});
+        rows.push_back({"", mismatchText(buffer, mismatch)});
+    if (!verdict.passingTolerance.empty())
+        rows.push_back({"", concat("if this is rounding, it passes with ", verdict.passingTolerance)});
 }
 
 void addTiming(Rows& rows, const RunResult& result)
@@ -134,6 +136,11 @@ std::string resultText(const RunResult& result)
     }
     for (const CheckResult& check : result.checks)
         rows.push_back({"check", concat(check.condition, check.holds ? " holds" : " does not hold")});
+    for (const Variation& variation : result.variations) {
+        rows.push_back({"vary", variation.pattern});
+        if (const std::string example = exampleText(variation); !example.empty())
+            rows.push_back({"", example});
+    }
     if (!result.time.samples.empty())
         addTiming(rows, result);
     return text + tableText(rows, 2);
@@ -145,7 +152,7 @@ std::string resultsTable(const std::vector<RunResult>& results)
     for (const RunResult& result : results) {
         rows.push_back({result.best ? "★" : "", concat(result.deviceId, ' ', result.deviceName),
                         describe(result.config),
-                        isVerified(result) ? "verified" : std::string(nameOf(result.status)),
+                        isVerified(result) ? verifiedText(result) : std::string(nameOf(result.status)),
                         result.error || result.time.samples.empty() ? "" : describe(result.time),
                         result.speedup ? describe(*result.speedup) : ""});
     }

@@ -12,6 +12,9 @@ Timing timingFrom(const Json& json)
         return {};
     // The summary is used, because people edit it. The samples only give their count.
     Timing timing{json.value("samples_ns", std::vector<double>()), json.at("median_ns").get<double>()};
+    if (timing.samples.empty())
+        timing.samples.assign(std::min<std::size_t>(json.value("samples", std::size_t(0)), 100),
+                              timing.median);
     const std::vector<double> interval = json.value("ci95_ns", std::vector{timing.median, timing.median});
     timing.low = interval.at(0);
     timing.high = interval.at(1);
@@ -30,12 +33,19 @@ RunResult resultFrom(const Json& json)
     }
     result.deviceId = json.at("device").value("id", "");
     result.deviceName = json.at("device").value("name", "");
+    result.method = json.value("method", "");
+    result.cold = json.value("cache", "") == "cold";
+    const Json buffers = json.value("buffers", Json::object());
+    for (const auto& [name, buffer] : buffers.items())
+        result.buffers.push_back({.name = name, .count = buffer.value("count", std::uint64_t(0))});
     result.best = json.value("best", false);
     const Json config = json.value("config", Json::object());
     for (const auto& [name, value] : config.items())
         result.config.push_back({name, {value.is_string() ? value.get<std::string>() : jsonText(value, -1)}});
     for (const Json& launch : json.value("launches", Json::array()))
         result.launches.push_back({.kernel = launch.at("kernel").get<std::string>(),
+                                   .global = launch.value("global", std::vector<std::uint64_t>()),
+                                   .passes = launch.value("passes", std::uint64_t(1)),
                                    .time = timingFrom(launch.value("time", Json()))});
     return result;
 }

@@ -11,8 +11,7 @@ Json scalarJson(Scalar scalar, const std::byte* data)
     if (isFloatingPoint(scalar))
         return doubleToJson(scalar == Scalar::Double ? loadDouble(scalar, data)
                                                      : parseDouble(scalarText(scalar, data)).value_or(0));
-    const auto integer = std::get<std::int64_t>(loadNumber(scalar, data));
-    return isSigned(scalar) ? Json(integer) : Json(static_cast<std::uint64_t>(integer));
+    return std::visit([](auto integer) { return Json(integer); }, loadNumber(scalar, data));
 }
 
 /// Appends one object for a struct, and else each of the value's numbers.

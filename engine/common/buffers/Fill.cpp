@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 namespace ks {
@@ -187,18 +188,49 @@ std::vector<std::uint64_t> sampleOf(const std::vector<Stroke>& strokes, std::uin
     return elements;
 }
 
+/// Whether the values were stored with no more than rounding.
+bool allFit(const Node& values, std::size_t count, Scalar scalar)
+{
+    if (scalar == Scalar::Double || (scalar == Scalar::Float && !values.isFloatingPoint()))
+        return true;
+    if (!values.isFloatingPoint()) {
+        const auto [least, most] = std::ranges::minmax_element(std::span(values.integers).first(count));
+        return fits(scalar, values.at(static_cast<std::size_t>(&*least - values.integers.data()))) &&
+               fits(scalar, values.at(static_cast<std::size_t>(&*most - values.integers.data()))) &&
+               (!values.isUnsigned || *least >= 0 || scalar == Scalar::UInt64);
+    }
+    double least = 0, most = 0;
+    bool whole = true;
+    for (const double value : std::span(values.doubles).first(count)) {
+        least = value < least && (value > -HUGE_VAL || sizeOf(scalar) == 1) ? value : least;
+        most = value > most && (value < HUGE_VAL || sizeOf(scalar) == 1) ? value : most;
+    }
+    for (std::size_t k = 0; k < count && !isFloatingPoint(scalar); ++k)
+        whole =
+            whole && std::isfinite(values.doubles[k]) && values.doubles[k] == std::floor(values.doubles[k]);
+    return whole && fits(scalar, least) && fits(scalar, most);
+}
+
+/// `coverage` is null for first contents. `progress` gets the share of the stroke that is done.
 void paint(const Stroke& stroke, std::uint64_t stride, std::byte* data, const Scope& scope,
-           const std::vector<std::uint64_t>& sample)
+           Coverage* coverage, const std::function<void(double)>& progress)
 {
     data += stroke.offset;
+    const auto store = [&](Number number, std::uint64_t element) {
+        storeNumber(stroke.scalar, number, data + element * stride);
+        if (coverage && !fits(stroke.scalar, number))
+            coverage->hasMisfits = true;
+    };
     if (const std::string* text = stroke.value->text(); text && stroke.count == 1) {
         if (const auto integer = text->starts_with('0') ? std::nullopt : parseInteger(*text))
-            return storeNumber(stroke.scalar, *integer, data + stroke.first * stride);
+            return store(*integer, stroke.first);
     }
     Evaluator evaluator = evaluatorOf(stroke, scope);
-    if (!sample.empty() && stroke.count > 1) {
-        for (const std::uint64_t element : sample)
-            storeNumber(stroke.scalar, evaluator.at(indexOf(stroke, element)), data + element * stride);
+    if (coverage && !coverage->elements.empty() && stroke.count > 1) {
+        for (const std::uint64_t element : coverage->elements) {
+            store(evaluator.at(indexOf(stroke, element)), element);
+            progress(static_cast<double>(element) / static_cast<double>(stroke.count));
+        }
         return;
     }
     std::array<std::int64_t, blockSize> indices{};
@@ -207,16 +239,16 @@ void paint(const Stroke& stroke, std::uint64_t stride, std::byte* data, const Sc
         for (std::size_t k = 0; k < count; ++k)
             indices[k] = indexOf(stroke, first + k);
         const Node& values = evaluator.compute({indices.data(), count});
-        if (values.isFloatingPoint())
-            storeDoubles(stroke.scalar, values.doubles.data(), count, data + first * stride, stride);
-        else
-            storeIntegers(stroke.scalar, values.integers.data(), count, data + first * stride, stride);
+        values.store(stroke.scalar, count, data + first * stride, stride);
+        if (coverage && !coverage->hasMisfits)
+            coverage->hasMisfits = !allFit(values, count, stroke.scalar);
         if (scope.checkpoint)
             scope.checkpoint();
+        progress(static_cast<double>(first - stroke.first) / static_cast<double>(stroke.count));
     }
 }
 
-/// Expressions are signed, so the upper half of ulong is written in hexadecimal or as a literal.
+/// A signed product or shift that has passed 2^63 is meant as a ulong.
 bool fitsArgument(Scalar scalar, Number number, const std::string& text)
 {
     const bool wrapped =
@@ -227,7 +259,7 @@ bool fitsArgument(Scalar scalar, Number number, const std::string& text)
 } // namespace
 
 Coverage fillBuffer(const Value& value, const Type& type, std::uint64_t count, std::byte* data,
-                    const Scope& scope, bool maySample)
+                    const Scope& scope, bool isExpectation)
 {
     Tracer tracer;
     tracer.trace(value, {type, 0, 0, count});
@@ -238,16 +270,59 @@ Coverage fillBuffer(const Value& value, const Type& type, std::uint64_t count, s
             tracer.pointers.begin()->second.place);
     const Scope inner = withEnumerators(scope, type);
     Coverage coverage;
-    if (maySample)
+    if (isExpectation)
         coverage.elements = sampleOf(tracer.strokes, count, inner);
     std::set<std::uint64_t> offsets;
-    for (const Stroke& stroke : tracer.strokes) {
-        paint(stroke, type.size, data, inner, coverage.elements);
+    for (double done = 0; const Stroke& stroke : tracer.strokes) {
+        paint(stroke, type.size, data, inner, isExpectation ? &coverage : nullptr, [&](double share) {
+            if (scope.progress)
+                scope.progress((done + share) / static_cast<double>(tracer.strokes.size()));
+        });
+        ++done;
         offsets.insert(stroke.offset);
     }
     for (const Column& column : columnsOf(type))
         coverage.columns.push_back(offsets.contains(column.offset));
     return coverage;
+}
+
+ExactValues exactValuesOf(const Value& value, const Type& type, std::uint64_t count, const Scope& scope)
+{
+    struct State {
+        std::map<std::pair<std::uint64_t, std::uint64_t>, Stroke> strokes; ///< By offset and first element.
+        const Stroke* current = nullptr;
+        std::optional<Evaluator> evaluator;
+    };
+    return [&value, &type, count, inner = withEnumerators(scope, type), state = std::make_shared<State>()](
+               std::uint64_t offset, std::span<const std::uint64_t> elements, const Rounding& rounding) {
+        if (state->strokes.empty()) {
+            Tracer tracer;
+            tracer.trace(value, {type, 0, 0, count});
+            for (const Stroke& stroke : tracer.strokes)
+                state->strokes.insert_or_assign({stroke.offset, stroke.first}, stroke);
+        }
+        std::vector<ExactValue> exact;
+        while (exact.size() < elements.size()) {
+            const std::uint64_t next = elements[exact.size()];
+            const auto above = state->strokes.upper_bound({offset, next});
+            const Stroke* stroke = above == state->strokes.begin() ? nullptr : &std::prev(above)->second;
+            if (!stroke || stroke->offset != offset || next >= stroke->first + stroke->count) {
+                exact.emplace_back(); // a field that a list of tables leaves out
+                continue;
+            }
+            if (std::exchange(state->current, stroke) != stroke)
+                state->evaluator.emplace(evaluatorOf(*stroke, inner)).trackErrors(rounding);
+            std::vector<std::int64_t> indices;
+            for (std::size_t k = exact.size(); k < elements.size() && indices.size() < blockSize &&
+                                               elements[k] < stroke->first + stroke->count;
+                 ++k)
+                indices.push_back(indexOf(*stroke, elements[k]));
+            const Node& values = state->evaluator->compute(indices);
+            for (std::size_t k = 0; k < indices.size(); ++k)
+                exact.push_back({values.at(k), values.isFloatingPoint() ? values.errors[k] : 0});
+        }
+        return exact;
+    };
 }
 
 std::uint64_t listedCount(const Value& value, const Type& type)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/common/base/Bytes.h"
-#include "engine/common/expression/Scope.h"
+#include "engine/common/expression/Node.h"
 #include "engine/common/values/Value.h"
 
 #include <map>
@@ -13,12 +13,26 @@ namespace ks {
 struct Coverage {
     std::vector<bool> columns;           ///< Empty for all.
     std::vector<std::uint64_t> elements; ///< Ascending; empty for all.
+    bool hasMisfits = false;             ///< Some expected value was wrapped, cut or saturated to be stored.
 };
 
-/// `data` holds `count` zeroed elements. With `maySample`, expressions that would take many seconds are
+/// `data` holds `count` zeroed elements. For an expectation, expressions that would take many seconds are
 /// computed for a sample of the elements only.
 Coverage fillBuffer(const Value& value, const Type& type, std::uint64_t count, std::byte* data,
-                    const Scope& scope, bool maySample = false);
+                    const Scope& scope, bool isExpectation = false);
+
+/// An expected value as its expression gives it.
+struct ExactValue {
+    Number number;
+    double error = 0; ///< How far rounding may take a right computation from it.
+};
+
+/// Computes some elements of the column at that offset again.
+using ExactValues = std::function<std::vector<ExactValue>(
+    std::uint64_t offset, std::span<const std::uint64_t> elements, const Rounding& rounding)>;
+
+/// The value and what the scope refers to must outlive the function.
+ExactValues exactValuesOf(const Value& value, const Type& type, std::uint64_t count, const Scope& scope);
 
 /// How many elements the value lists; 0 if it suits any number.
 std::uint64_t listedCount(const Value& value, const Type& type);

@@ -7,22 +7,31 @@
 namespace ks {
 
 /// A value passes if it is within `absolute + relative × |expected|`, or within `ulp` steps of its type. With
-/// none given, integers must be equal and floating-point values take defaultTolerance().
+/// none given, integers must be equal and for other values see Tolerance.h.
 struct Tolerance {
     std::optional<double> relative, absolute, ulp;
 };
 
-/// The default `relative`. The default `absolute` is a tenth of it times the median size of the expected
-/// values, since a value that cancels to nearly zero carries the rounding of its larger terms.
-double defaultTolerance(Scalar scalar);
+struct Expected {
+    const std::byte* values = nullptr; ///< In the buffer's layout.
+    Coverage coverage;
+    ExactValues exact; ///< Empty unless an expression says what the buffer should hold.
+    bool isExact =
+        true; ///< False: the values are another computation's, and `exact` tells only their errors.
+};
 
 struct Comparison {
     Verdict verdict;
     Bytes mismatched; ///< As in BufferContents.
+    /// Values that match only because the expected one was wrapped, cut or saturated, and the first of them.
+    std::uint64_t narrowed = 0;
+    Mismatch firstNarrowed;
 };
 
-Comparison compareBuffers(BufferView actual, const std::byte* expected, const Coverage& coverage,
-                          const Tolerance& tolerance);
+Comparison compareBuffers(BufferView actual, const Expected& expected, const Tolerance& tolerance);
+
+/// Fills a buffer with values that show if a kernel leaves them there.
+void poisonBuffer(const Type& type, std::uint64_t count, std::byte* data);
 
 std::uint64_t countNans(BufferView buffer);
 

@@ -8,6 +8,17 @@
 namespace ks {
 namespace {
 
+bool isOperator(const Syntax& syntax, std::string_view sign)
+{
+    return syntax.kind == Syntax::Kind::Operator && syntax.text == sign && syntax.operands.size() > 1;
+}
+
+bool drawsRandomNumbers(const Syntax& syntax)
+{
+    return (syntax.kind == Syntax::Kind::Call && syntax.text.starts_with("rand")) ||
+           std::ranges::any_of(syntax.operands, drawsRandomNumbers);
+}
+
 class Binder {
 public:
     Binder(const Scope& scope, const Place& place, bool indexed)
@@ -84,8 +95,42 @@ private:
 
     NodePointer integer(const Syntax& syntax) { return widenedNode(bind(syntax), false); }
 
+    /// Counting each bin by itself would be too slow to check them all. Null if the sum is no histogram.
+    NodePointer bindHistogram(const Syntax& sum)
+    {
+        const Syntax one{.value = 1}, &term = sum.operands[3];
+        const Syntax *test = &term, *weight = &one;
+        if (isOperator(term, "?") && term.operands[1].kind != Syntax::Kind::Element &&
+            term.operands[1].operands.empty() && term.operands[2].text == "0")
+            std::tie(test, weight) = std::pair(term.operands.data(), &term.operands[1]);
+        for (std::size_t side = 0; isOperator(term, "*") && side < 2; ++side) {
+            if (isOperator(term.operands[side], "=="))
+                std::tie(test, weight) = std::pair(&term.operands[side], &term.operands[1 - side]);
+        }
+        const std::string& counter = sum.operands[0].text;
+        if (sum.text != "sum" || m_variables != std::vector<std::string>{"i"} || !m_scope.checkpoint ||
+            !isOperator(*test, "==") || drawsRandomNumbers(sum))
+            return nullptr;
+        const bool binIsFirst = freeNames(test->operands[0]).contains("i");
+        const Syntax &key = test->operands[binIsFirst], &bin = test->operands[!binIsFirst];
+        const auto varies = [](const Syntax* part) { return freeNames(*part).contains("i"); };
+        if (freeNames(bin).contains(counter) || !varies(&bin) ||
+            std::ranges::any_of(std::array{&sum.operands[1], &sum.operands[2], &key, weight}, varies))
+            return nullptr;
+        m_variables.push_back(counter);
+        NodePointer keys = bind(key), weights = bind(*weight);
+        m_variables.pop_back();
+        NodePointer bins = bind(bin);
+        if (keys->isFloatingPoint() || weights->isFloatingPoint() || bins->isFloatingPoint())
+            return nullptr;
+        return histogramNode(integer(sum.operands[1]), integer(sum.operands[2]), std::move(keys),
+                             std::move(weights), std::move(bins));
+    }
+
     NodePointer bindReduction(const Syntax& syntax)
     {
+        if (NodePointer histogram = bindHistogram(syntax))
+            return histogram;
         NodePointer from = integer(syntax.operands[1]), to = integer(syntax.operands[2]);
         m_variables.push_back(syntax.operands[0].text);
         NodePointer term = bind(syntax.operands[3]);
@@ -202,8 +247,7 @@ const Node& Evaluator::compute(std::span<const std::int64_t> indices)
 
 Number Evaluator::at(std::int64_t index)
 {
-    const Node& result = compute({&index, 1});
-    return isFloatingPoint() ? Number(result.doubles[0]) : Number(result.integers[0]);
+    return compute({&index, 1}).at(0);
 }
 
 Expression expressionOf(const Value& value)

@@ -18,6 +18,8 @@ public:
     /// Computes one value for each of up to blockSize indices; they last until the next call.
     const Node& compute(std::span<const std::int64_t> indices);
     Number at(std::int64_t index);
+    /// From now on, the values come with their errors.
+    void trackErrors(const Rounding& rounding) { m_evaluation.rounding = rounding; }
     /// The terms of sum() and its like that it has computed so far.
     std::uint64_t work() const { return m_evaluation.work; }
 

@@ -40,6 +40,7 @@ std::optional<Number> literalValue(std::string text)
             text.pop_back();
         return parseDouble(text);
     }
+    const bool isUnsignedLong = contains(text, "ul") || contains(text, "lu");
     text.erase(text.find_last_not_of("ul") + 1);
     const char* first = text.data() + (hexadecimal || binary ? 2 : 0);
     const int base = hexadecimal ? 16 : binary ? 2 : text.starts_with('0') ? 8 : 10;
@@ -47,7 +48,7 @@ std::optional<Number> literalValue(std::string text)
     const auto [end, error] = std::from_chars(first, text.data() + text.size(), value, base);
     if (error != std::errc() || end != text.data() + text.size())
         return std::nullopt;
-    return static_cast<std::int64_t>(value);
+    return isUnsignedLong || value >> 63 != 0 ? Number(value) : Number(static_cast<std::int64_t>(value));
 }
 
 class Parser {
@@ -231,6 +232,16 @@ private:
     std::size_t m_at = 0;
 };
 
+void collectBuffers(const Syntax& syntax, bool after, std::set<std::string>& names)
+{
+    if (syntax.kind == Syntax::Kind::Element && syntax.after == after)
+        names.insert(syntax.text);
+    for (const Syntax& operand : syntax.operands)
+        collectBuffers(operand, after, names);
+}
+
+} // namespace
+
 std::set<std::string> freeNames(const Syntax& syntax)
 {
     if (syntax.kind == Syntax::Kind::Name)
@@ -245,16 +256,6 @@ std::set<std::string> freeNames(const Syntax& syntax)
         names.merge(freeNames(syntax.operands[first]));
     return names;
 }
-
-void collectBuffers(const Syntax& syntax, bool after, std::set<std::string>& names)
-{
-    if (syntax.kind == Syntax::Kind::Element && syntax.after == after)
-        names.insert(syntax.text);
-    for (const Syntax& operand : syntax.operands)
-        collectBuffers(operand, after, names);
-}
-
-} // namespace
 
 Expression::Expression(std::string_view text, Place place)
     : m_syntax(Parser(text, place).parse()), m_place(std::move(place))

@@ -47,4 +47,7 @@ private:
 /// sum, max_of and min_of, whose first argument names a variable.
 bool isReduction(const Syntax& syntax);
 
+/// As Expression::names().
+std::set<std::string> freeNames(const Syntax& syntax);
+
 } // namespace ks

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace ks {
 namespace {
@@ -33,10 +34,15 @@ public:
         if (isFloatingPoint())
             doubles[0] = std::get<double>(value);
         else
-            integers[0] = std::get<Int>(value);
+            storeNumber(Scalar::Int64, value, reinterpret_cast<std::byte*>(integers.data()));
         uniform = true;
+        isUnsigned = std::holds_alternative<Bits>(value);
     }
-    void compute(Evaluation&, std::size_t, Mask) override {}
+    void compute(Evaluation& evaluation, std::size_t, Mask) override
+    {
+        if (evaluation.rounding && isFloatingPoint() && doubles[0] != std::floor(doubles[0]))
+            errors[0] = evaluation.rounding->step * std::abs(doubles[0]);
+    }
 };
 
 class VariableValue : public Node {
@@ -58,6 +64,7 @@ public:
     Cast(NodePointer operand, Scalar scalar)
         : Node(ks::isFloatingPoint(scalar)), m_operand(std::move(operand)), m_scalar(scalar)
     {
+        isUnsigned = scalar == Scalar::UInt64;
     }
     void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
     {
@@ -65,10 +72,9 @@ public:
         uniform = m_operand->uniform;
         count = uniform ? 1 : count;
         std::array<std::byte, 8 * blockSize> stored;
-        if (m_operand->isFloatingPoint())
-            storeDoubles(m_scalar, m_operand->doubles.data(), count, stored.data(), 8);
-        else
-            storeIntegers(m_scalar, m_operand->integers.data(), count, stored.data(), 8);
+        m_operand->store(m_scalar, count, stored.data(), 8);
+        if (evaluation.rounding && isFloatingPoint() && m_operand->isFloatingPoint())
+            std::copy_n(m_operand->errors.begin(), count, errors.begin());
         if (isFloatingPoint())
             loadDoubles(m_scalar, stored.data(), 8, count, doubles.data());
         else
@@ -110,6 +116,11 @@ public:
     Apply(const Operation& operation, bool real, std::vector<NodePointer> operands)
         : Eager(real, std::move(operands)), m_operation(operation)
     {
+        const bool shifts = operation.name == "<<" || operation.name == ">>";
+        const bool takesUnsigned =
+            shifts ? m_operands[0]->isUnsigned : std::ranges::any_of(m_operands, &Node::isUnsigned);
+        m_integerLoop = takesUnsigned ? unsignedLoopOf(operation) : operation.integers;
+        isUnsigned = takesUnsigned && !operation.givesInteger && operation.name != "popcount";
         for (std::size_t k = 0; k < 3; ++k) {
             const Node& operand = *m_operands[std::min(k, m_operands.size() - 1)];
             m_integers[k] = operand.integers.data();
@@ -119,8 +130,12 @@ public:
     void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
     {
         const std::size_t values = computeOperands(evaluation, count, mask);
-        if (isFloatingPoint())
-            return m_operation.doubles(m_doubles.data(), doubles.data(), values);
+        if (isFloatingPoint()) {
+            m_operation.doubles(m_doubles.data(), doubles.data(), values);
+            if (evaluation.rounding)
+                propagateErrors(evaluation.rounding->step, values);
+            return;
+        }
         const Int* divisors = m_integers[1];
         if (m_operation.divides &&
             std::count(divisors, divisors + (m_operands[1]->uniform ? 1 : values), 0)) {
@@ -128,11 +143,42 @@ public:
                 evaluation, count, mask, uniform, [&](std::size_t k) { return divisors[k] == 0; },
                 [](std::size_t) { return std::string("division by zero"); });
         }
-        m_operation.integers(m_integers.data(), integers.data(), values);
+        m_integerLoop(m_integers.data(), integers.data(), values);
     }
 
 private:
+    /// Moves each operand by its error in both directions. Of the two effects the smaller counts, so that the
+    /// jump of floor() or fmod() does not become a tolerance.
+    void propagateErrors(double step, std::size_t count)
+    {
+        const std::string_view name = m_operation.name;
+        const bool selects = name.ends_with("min") || name.ends_with("max") || name == "clamp";
+        for (std::size_t k = 0; k < count; ++k)
+            errors[k] = selects ? 0 : step * std::abs(doubles[k]);
+        for (std::size_t which = 0; which < m_operands.size(); ++which) {
+            const Node& operand = *m_operands[which];
+            std::array<std::array<double, blockSize>, 2> results;
+            for (const std::size_t side : {0U, 1U}) {
+                std::array<double, blockSize> moved;
+                for (std::size_t k = 0; k < count; ++k)
+                    moved[k] = operand.doubles[k] + (side ? 1 : -1) * operand.errors[k];
+                std::array<const double*, 3> operands = m_doubles;
+                operands[which] = moved.data();
+                m_operation.doubles(operands.data(), results[side].data(), count);
+            }
+            for (std::size_t k = 0; k < count; ++k) {
+                const double down = std::abs(results[0][k] - doubles[k]),
+                             up = std::abs(results[1][k] - doubles[k]);
+                double effect = selects ? std::fmax(down, up) : std::fmin(down, up);
+                // A kernel is expected to reduce a large angle before it loses its digits.
+                effect = name == "sin" || name == "cos" ? std::min(effect, 8 * step) : effect;
+                errors[k] = std::isfinite(effect) ? std::hypot(errors[k], effect) : errors[k];
+            }
+        }
+    }
+
     const Operation& m_operation;
+    Operation::Loop<Int> m_integerLoop;
     std::array<const Int*, 3> m_integers{};
     std::array<const double*, 3> m_doubles{};
 };
@@ -144,6 +190,7 @@ public:
           m_condition(std::move(condition)),
           m_branches{std::move(no), std::move(yes)}
     {
+        isUnsigned = m_branches[0]->isUnsigned || m_branches[1]->isUnsigned;
     }
     void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
     {
@@ -161,6 +208,8 @@ public:
             branch.spread(count);
             for (std::size_t k = 0; isFloatingPoint() && k < count; ++k)
                 doubles[k] = taken[k] ? branch.doubles[k] : doubles[k];
+            for (std::size_t k = 0; evaluation.rounding && isFloatingPoint() && k < count; ++k)
+                errors[k] = taken[k] ? branch.errors[k] : errors[k];
             for (std::size_t k = 0; !isFloatingPoint() && k < count; ++k)
                 integers[k] = taken[k] ? branch.integers[k] : integers[k];
         }
@@ -231,6 +280,7 @@ public:
           m_scalar(scalar),
           m_subscripts(std::move(subscripts))
     {
+        isUnsigned = scalar == Scalar::UInt64;
     }
     void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
     {
@@ -288,14 +338,33 @@ private:
 
 } // namespace
 
-Node::Node(bool real) : integers(real ? 0 : blockSize), doubles(real ? blockSize : 0) {}
+Node::Node(bool real) : integers(real ? 0 : blockSize), doubles(real ? blockSize : 0), errors(doubles.size())
+{
+}
+
+Number Node::at(std::size_t k) const
+{
+    return isFloatingPoint() ? Number(doubles[k])
+           : isUnsigned      ? Number(Bits(integers[k]))
+                             : Number(integers[k]);
+}
+
+void Node::store(Scalar scalar, std::size_t count, std::byte* to, std::size_t stride) const
+{
+    if (isFloatingPoint())
+        storeDoubles(scalar, doubles.data(), count, to, stride);
+    else
+        (isUnsigned ? storeUnsigned : storeIntegers)(scalar, integers.data(), count, to, stride);
+}
 
 void Node::spread(std::size_t count)
 {
-    if (uniform && isFloatingPoint())
+    if (uniform && isFloatingPoint()) {
         std::fill_n(doubles.begin(), count, double(doubles[0]));
-    else if (uniform)
+        std::fill_n(errors.begin(), count, double(errors[0]));
+    } else if (uniform) {
         std::fill_n(integers.begin(), count, Int(integers[0]));
+    }
 }
 
 NodePointer constantNode(Number value)

@@ -11,6 +11,12 @@ namespace ks {
 
 inline constexpr std::size_t blockSize = 512;
 
+/// How exactly a kernel can be asked to compute.
+struct Rounding {
+    double step = 0;     ///< The error of one operation, as a share of its result.
+    double relative = 0; ///< The most that a whole sum is off, as a share of its largest partial sum.
+};
+
 /// What all nodes of one expression share.
 struct Evaluation {
     /// The values of `i` or of a reduction's variable: one for each position of the block, or one for all.
@@ -23,7 +29,8 @@ struct Evaluation {
     std::uint64_t work = 0;          ///< Terms that reductions have computed.
     Scope scope;
     Place place;
-    bool indexed = false; ///< `i` has a meaning, so that errors may name it.
+    bool indexed = false;             ///< `i` has a meaning, so that errors may name it.
+    std::optional<Rounding> rounding; ///< With it, nodes work out their `errors` too.
 };
 
 class Node {
@@ -41,9 +48,17 @@ public:
 
     bool isFloatingPoint() const { return !doubles.empty(); }
 
+    Number at(std::size_t k) const;
+    /// Converts the values as a C cast would.
+    void store(Scalar scalar, std::size_t count, std::byte* to, std::size_t stride) const;
+
     std::vector<std::int64_t> integers;
     std::vector<double> doubles;
-    bool uniform = false; ///< Only the first value is valid, and stands for all.
+    /// For each of the doubles, how far a right computation may be from it. Numbers that are read from
+    /// buffers are exact, and each operation adds its rounding to what its operands bring along.
+    std::vector<double> errors;
+    bool isUnsigned = false; ///< The integers hold the bits of unsigned values.
+    bool uniform = false;    ///< Only the first value is valid, and stands for all.
 };
 
 using NodePointer = std::unique_ptr<Node>;
@@ -67,6 +82,9 @@ NodePointer choiceNode(NodePointer condition, NodePointer yes, NodePointer no);
 NodePointer randomNode(std::uint64_t seed, NodePointer low, NodePointer high);
 NodePointer elementNode(std::string name, const std::byte* data, Scalar scalar,
                         std::vector<Subscript> subscripts);
+/// sum(k, from, to, (key == bin) * weight), where only `bin` depends on anything but k: it takes one pass.
+NodePointer histogramNode(NodePointer from, NodePointer to, NodePointer key, NodePointer weight,
+                          NodePointer bin);
 NodePointer reductionNode(const std::string& name, NodePointer from, NodePointer to, NodePointer term);
 
 } // namespace ks

@@ -41,6 +41,11 @@ Int ceilingQuotient(Int a, Int b)
     return Int(Bits(quotient(a, b)) + (rest != 0 && (rest < 0) == (b < 0)));
 }
 
+Bits unsignedCeiling(Bits a, Bits b)
+{
+    return b == 0 ? 0 : a / b + (a % b != 0);
+}
+
 #define KS_LOOP(T, formula)                                                                                  \
     loop<T, ([](T a, [[maybe_unused]] T b, [[maybe_unused]] T c) { return (formula); })>
 #define KS_INT(formula) KS_LOOP(Int, formula)
@@ -131,6 +136,26 @@ const Operation operations[] = {
 
 } // namespace
 
+Operation::Loop<Int> unsignedLoopOf(const Operation& operation)
+{
+    static const std::map<std::string_view, Operation::Loop<Int>> loops = {
+        {"/", KS_INT(b == 0 ? 0 : Bits(a) / Bits(b))},
+        {"%", KS_INT(b == 0 ? 0 : Bits(a) % Bits(b))},
+        {">>", KS_INT(Bits(b) > 63 ? 0 : Bits(a) >> b)},
+        {"<", KS_INT(Bits(a) < Bits(b))},
+        {">", KS_INT(Bits(a) > Bits(b))},
+        {"<=", KS_INT(Bits(a) <= Bits(b))},
+        {">=", KS_INT(Bits(a) >= Bits(b))},
+        {"abs", KS_INT(a)},
+        {"min", KS_INT(std::min(Bits(a), Bits(b)))},
+        {"max", KS_INT(std::max(Bits(a), Bits(b)))},
+        {"clamp", KS_INT(std::min(std::max(Bits(a), Bits(b)), Bits(c)))},
+        {"ceil_div", KS_INT(unsignedCeiling(Bits(a), Bits(b)))},
+        {"round_up", KS_INT(unsignedCeiling(Bits(a), Bits(b)) * Bits(b))}};
+    const auto found = loops.find(operation.name);
+    return found == loops.end() ? operation.integers : found->second;
+}
+
 const Operation* findOperation(std::string_view name, std::size_t arity)
 {
     for (const Operation& operation : operations) {
@@ -170,7 +195,10 @@ std::optional<Number> builtinConstant(std::string_view name)
                                                                  {"DBL_EPSILON", DBL_EPSILON},
                                                                  {"INT_MAX", Int(INT_MAX)},
                                                                  {"INT_MIN", Int(INT_MIN)},
-                                                                 {"UINT_MAX", Int(UINT_MAX)}};
+                                                                 {"UINT_MAX", Int(UINT_MAX)},
+                                                                 {"LONG_MAX", INT64_MAX},
+                                                                 {"LONG_MIN", INT64_MIN},
+                                                                 {"ULONG_MAX", UINT64_MAX}};
     const auto found = constants.find(name);
     return found == constants.end() ? std::nullopt : std::optional(found->second);
 }

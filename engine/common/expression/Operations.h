@@ -21,6 +21,9 @@ struct Operation {
     bool divides = false;      ///< The second integer operand must not be 0.
 };
 
+/// The loop for operands of which one is unsigned; for a shift, the first.
+Operation::Loop<std::int64_t> unsignedLoopOf(const Operation& operation);
+
 /// Also takes C's names for float: "sqrtf".
 const Operation* findOperation(std::string_view name, std::size_t arity);
 std::vector<std::string> functionNames();

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <unordered_map>
 
 namespace ks {
 namespace {
@@ -13,6 +15,83 @@ using Int = std::int64_t;
 using Bits = std::uint64_t;
 
 constexpr Bits maxUnwatchedWork = 20'000'000;
+
+/// Roundings are taken to be independent, so they add up as squares.
+struct ErrorOfSum {
+    double squaredErrors = 0, squaredPartials = 0, largestPartial = 0, sizes = 0;
+
+    void add(double term, double error, double partial)
+    {
+        squaredErrors += error * error;
+        squaredPartials += partial * partial;
+        largestPartial = std::max(largestPartial, std::abs(partial));
+        sizes += std::abs(term);
+    }
+
+    double bound(const Rounding& rounding) const
+    {
+        const double inOrder =
+            std::min(rounding.step * std::sqrt(squaredPartials), rounding.relative * largestPartial);
+        // In another order, the terms of each sign may meet first.
+        const double reordered = std::min(rounding.step / 4, double(FLT_EPSILON)) * sizes;
+        return std::hypot(std::sqrt(squaredErrors), std::max(inOrder, reordered));
+    }
+};
+
+class Histogram : public Node {
+public:
+    Histogram(NodePointer from, NodePointer to, NodePointer key, NodePointer weight, NodePointer bin)
+        : Node(false),
+          m_from(std::move(from)),
+          m_to(std::move(to)),
+          m_key(std::move(key)),
+          m_weight(std::move(weight)),
+          m_bin(std::move(bin))
+    {
+        isUnsigned = m_weight->isUnsigned;
+    }
+
+    void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
+    {
+        if (!m_totals)
+            countAll(evaluation);
+        m_bin->compute(evaluation, count, mask);
+        m_bin->spread(count);
+        for (std::size_t k = 0; k < count; ++k) {
+            const auto found = m_totals->find(m_bin->integers[k]);
+            integers[k] = found == m_totals->end() ? 0 : Int(found->second);
+        }
+    }
+
+private:
+    void countAll(Evaluation evaluation)
+    {
+        evaluation.indexed = false;
+        m_totals.emplace();
+        m_from->compute(evaluation, 1, nullptr);
+        m_to->compute(evaluation, 1, nullptr);
+        std::array<Int, blockSize> counter{};
+        evaluation.variables.push_back({counter.data(), false});
+        for (Int first = m_from->integers[0], end = m_to->integers[0]; first < end;) {
+            const std::size_t count = std::min<Bits>(Bits(end) - Bits(first), blockSize);
+            std::iota(counter.data(), counter.data() + count, first);
+            evaluation.scope.checkpoint();
+            for (Node* node : {m_key.get(), m_weight.get()}) {
+                node->compute(evaluation, count, nullptr);
+                node->spread(count);
+            }
+            for (std::size_t k = 0; k < count; ++k)
+                (*m_totals)[m_key->integers[k]] += Bits(m_weight->integers[k]);
+            if (m_totals->size() > maxUnwatchedWork)
+                fail(Cause::Usage, "the sum compares more than 20 million different values",
+                     evaluation.place);
+            first += Int(count);
+        }
+    }
+
+    NodePointer m_from, m_to, m_key, m_weight, m_bin;
+    std::optional<std::unordered_map<Int, Bits>> m_totals;
+};
 
 /// sum, max_of and min_of over values of type T.
 template <class T>
@@ -27,6 +106,7 @@ public:
           m_to(std::move(to)),
           m_term(std::move(term))
     {
+        isUnsigned = m_term->isUnsigned;
     }
 
     void compute(Evaluation& evaluation, std::size_t count, Mask mask) override
@@ -43,7 +123,7 @@ public:
         std::fill_n(valuesOf(*this), count, identity());
         // A block runs along whichever is longer: the positions, or one position's terms.
         const Bits longest = *std::ranges::max_element(lengths);
-        if (longest < std::min<Bits>(count, 64))
+        if (longest < std::min<Bits>(count, 64) && !evaluation.rounding)
             return reduceAcross(evaluation, count, lengths.data(), longest);
         for (std::size_t k = 0; k < count; ++k)
             reduceOne(evaluation, k, lengths[k]);
@@ -61,6 +141,8 @@ private:
     T identity() const
     {
         using Limits = std::numeric_limits<T>;
+        if (isUnsigned)
+            return m_sign < 0 ? -1 : 0;
         const T highest = Limits::has_infinity ? Limits::infinity() : Limits::max();
         return m_sign == 0 ? 0 : m_sign < 0 ? highest : Limits::has_infinity ? -highest : Limits::lowest();
     }
@@ -73,6 +155,8 @@ private:
                                                    : std::min(total, term);
         else
             return m_sign == 0  ? Int(Bits(total) + Bits(term))
+                   : isUnsigned ? Int(m_sign > 0 ? std::max(Bits(total), Bits(term))
+                                                 : std::min(Bits(total), Bits(term)))
                    : m_sign > 0 ? std::max(total, term)
                                 : std::min(total, term);
     }
@@ -112,15 +196,28 @@ private:
         for (Evaluation::Variable& variable : evaluation.variables)
             variable = {variable.values + (variable.uniform ? 0 : position), true};
         T total = identity();
+        ErrorOfSum error;
         for (Bits done = 0; done < length;) {
             const std::size_t count = std::min<Bits>(length - done, blockSize);
             std::iota(m_counter.data(), m_counter.data() + count,
                       Int(Bits(m_from->integers[position]) + done));
             const T* terms = computeTerms(evaluation, count, nullptr);
-            for (std::size_t k = 0; k < count; ++k)
-                total = combined(total, terms[k]);
+            if (evaluation.rounding && isFloatingPoint()) {
+                for (std::size_t k = 0; k < count; ++k) {
+                    total = combined(total, terms[k]);
+                    if (m_sign == 0)
+                        error.add(double(terms[k]), m_term->errors[k], double(total));
+                    else if (total == terms[k])
+                        error = {m_term->errors[k] * m_term->errors[k]};
+                }
+            } else {
+                for (std::size_t k = 0; k < count; ++k)
+                    total = combined(total, terms[k]);
+            }
             done += count;
         }
+        if (evaluation.rounding && isFloatingPoint())
+            errors[position] = error.bound(*evaluation.rounding);
         valuesOf(*this)[position] = total;
         evaluation.variables = outer;
     }
@@ -131,6 +228,13 @@ private:
 };
 
 } // namespace
+
+NodePointer histogramNode(NodePointer from, NodePointer to, NodePointer key, NodePointer weight,
+                          NodePointer bin)
+{
+    return std::make_unique<Histogram>(std::move(from), std::move(to), std::move(key), std::move(weight),
+                                       std::move(bin));
+}
 
 NodePointer reductionNode(const std::string& name, NodePointer from, NodePointer to, NodePointer term)
 {

@@ -18,15 +18,13 @@ std::optional<Number> numberOf(const std::string& text, Scalar scalar)
         const auto [end, error] = std::from_chars(text.data() + skip, text.data() + text.size(), value, base);
         if (error != std::errc() || end != text.data() + text.size())
             return std::nullopt;
-        return value >> 63 != 0 && scalar != Scalar::UInt64 ? Number(static_cast<double>(value))
-                                                            : Number(static_cast<std::int64_t>(value));
+        return value;
     };
     if (!isFloatingPoint(scalar)) {
         if (const auto natural = whole(0, 10))
             return natural;
         if (const auto integer = parseInteger(text))
-            return *integer < 0 && !isSigned(scalar) ? Number(static_cast<double>(*integer))
-                                                     : Number(*integer);
+            return *integer;
     }
     if (const auto real = parseDouble(text))
         return *real;
@@ -73,11 +71,12 @@ std::vector<std::size_t> columnsByName(const CsvTable& table, const std::vector<
 
 } // namespace
 
-DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& element)
+DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& element, TableFormat format)
 {
-    const std::vector<Column> columns = columnsOf(element);
-    const CsvTable table = readCsvTable(asText(file), fileName, columns.size(),
-                                        std::ranges::any_of(columns, isFloatingPoint, &Column::scalar));
+    const std::vector<Column> columns = distinctColumnsOf(element);
+    const CsvTable table =
+        readCsvTable(asText(file), fileName, columns.size(),
+                     std::ranges::any_of(columns, isFloatingPoint, &Column::scalar), format);
     const std::vector<std::size_t> order = columnsByName(table, columns, element, fileName);
     const std::size_t rows = table.lines.size();
     if (order.empty() && (table.width == 1 ? rows : table.width) % columns.size() != 0)
@@ -89,10 +88,7 @@ DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& elem
 
     const std::uint64_t count = order.empty() ? table.cells.size() / columns.size() : rows;
     DataArray array{{count}, count, Bytes(count * element.size)};
-    if (table.mayStartWithHeading)
-        array.doubt = concat(fileName, ':', table.lines.front(),
-                             ": this row was read as data; delete it if it is a heading, or else add a "
-                             "header row of names above it");
+    array.doubt = table.doubt;
     if (rows > 1 && count > rows)
         array.shape = {rows, count / rows};
     for (std::uint64_t index = 0; index < count; ++index) {
@@ -102,8 +98,8 @@ DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& elem
             const std::string_view cell = table.cells[at];
             const Scalar scalar = columns[k].scalar;
             const std::optional<Number> number = numberOf(table.plainNumber(cell), scalar);
-            const bool isWideNatural = number && scalar == Scalar::UInt64 && number->index() == 0;
-            if (!number || !(isWideNatural || fits(scalar, *number))) {
+
+            if (!number || !fits(scalar, *number)) {
                 const std::string why =
                     cell.empty()
                         ? "is empty"

@@ -7,7 +7,7 @@ namespace ks {
 
 /// Takes UTF-8 with LF. A header that names the element's fields or components decides their order; otherwise
 /// they come as they are listed.
-DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& element);
+DataArray decodeCsv(ByteSpan file, const std::string& fileName, const Type& element, TableFormat format);
 /// Scalars fill rows as long as the last axis. Other elements take a row each, under a header.
 Bytes encodeCsv(BufferView buffer, const std::vector<std::uint64_t>& shape, char separator,
                 std::uint64_t first);

@@ -124,8 +124,8 @@ bool couldGroup(std::string_view cell, char mark)
 
 class TableReader {
 public:
-    TableReader(const std::string& fileName, std::size_t columns, bool real)
-        : m_fileName(fileName), m_columns(columns), m_floating(real)
+    TableReader(const std::string& fileName, std::size_t columns, bool real, TableFormat format)
+        : m_fileName(fileName), m_columns(columns), m_floating(real), m_format(format)
     {
     }
 
@@ -145,10 +145,14 @@ public:
         if (first != m_rows.begin() && !first[-1].text.starts_with("sep="))
             m_header = first[-1].text;
         m_rows.erase(m_rows.begin(), first);
-        m_separator = hint.starts_with("sep=") && hint.size() == 5 ? hint.back() : chooseSeparator();
+        m_separator = m_format.separator                             ? m_format.separator
+                      : hint.starts_with("sep=") && hint.size() == 5 ? hint.back()
+                                                                     : chooseSeparator();
         readRows();
-        m_table.decimalComma = usesDecimalComma();
-        m_table.mayStartWithHeading = mayStartWithHeading();
+        m_table.decimalComma = m_format.decimal ? m_format.decimal == ',' : usesDecimalComma();
+        if (mayStartWithHeading())
+            doubt(m_table.lines.front(), "this row was read as data; delete it if it is a heading, or else "
+                                         "add a header row of names above it");
         return std::move(m_table);
     }
 
@@ -156,6 +160,11 @@ private:
     [[noreturn]] void refuse(int line, const std::string& message) const
     {
         fail(Cause::Usage, message, {m_fileName, line});
+    }
+
+    void doubt(int line, const std::string& message)
+    {
+        m_table.doubt = concat(m_fileName, ':', line, ": ", message);
     }
 
     /// Whole numbers above fractions may be a year above an empty row, or pandas' names for columns.
@@ -174,20 +183,30 @@ private:
         return countsColumns || (width == 1 && m_table.lines[1] > m_table.lines[0] + 1);
     }
 
-    char chooseSeparator() const
+    char chooseSeparator()
     {
         for (const char mark : {';', '\t', '|'}) {
             if (hasUnquoted(m_rows, mark))
                 return mark;
         }
         if (hasUnquoted(m_rows, ','))
-            return isOneColumnWithCommas() ? ';' : ',';
+            return m_format.decimal == ',' ? (hasUnquoted(m_rows, ' ') && m_columns > 1 ? ' ' : ';')
+                   : !m_format.decimal && isOneColumnWithCommas() ? ';'
+                                                                  : ',';
         return hasUnquoted(m_rows, ' ') ? ' ' : ',';
     }
 
     /// "1,5" on every line is either one and a half, or a one and a five.
-    bool isOneColumnWithCommas() const
+    bool isOneColumnWithCommas()
     {
+        const auto couldBeThousands = [](const Line& row) { return couldGroup(trimmed(row.text), ','); };
+        if (!m_floating && m_columns == 1 && !contains(m_header, ",") &&
+            std::ranges::all_of(m_rows, couldBeThousands))
+            doubt(
+                m_rows[0].number,
+                concat(
+                    "'", trimmed(m_rows[0].text),
+                    R"(' was read as several numbers; give separator = "," if that is right, or separator = ";" if the commas group thousands)"));
         if (!m_floating || m_columns > 1)
             return false;
         const Line* withComma = nullptr;
@@ -207,13 +226,16 @@ private:
             someUnlikeIntegers = someUnlikeIntegers || (fraction.size() > 1 && fraction.front() == '0');
             withComma = withComma ? withComma : &row;
         }
-        if (!m_header.empty())
-            return !contains(m_header, ",");
-        if (!someWithout && !someUnlikeIntegers && withComma)
-            refuse(withComma->number,
-                   concat("'", trimmed(withComma->text),
-                          "' could be one number with a decimal comma, or two numbers; add a header row with "
-                          "a name for each column, or use decimal points"));
+        if (contains(m_header, ","))
+            return false;
+        if (someWithout || someUnlikeIntegers || !withComma)
+            return true;
+        const std::string message = concat("'", trimmed(withComma->text),
+                                           "' could be one number with a decimal comma, or two numbers");
+        const char* keys = R"(give the buffer decimal = "," or separator = ",")";
+        if (m_header.empty())
+            refuse(withComma->number, concat(message, "; ", keys));
+        doubt(withComma->number, concat(message, ", and was read as one; ", keys));
         return true;
     }
 
@@ -259,7 +281,7 @@ private:
             m_table.header.assign(header.begin() + static_cast<std::ptrdiff_t>(skipped), header.end());
     }
 
-    bool usesDecimalComma() const
+    bool usesDecimalComma()
     {
         const std::string_view* doubtful = nullptr;
         for (const std::string_view& cell : m_table.cells) {
@@ -277,17 +299,26 @@ private:
             doubtful = mark == ',' && !doubtful ? &cell : doubtful;
         }
         if (doubtful && m_floating)
-            refuse(
-                m_table.lines[static_cast<std::size_t>(doubtful - m_table.cells.data()) / m_table.width],
+            refuse(m_table.lines[static_cast<std::size_t>(doubtful - m_table.cells.data()) / m_table.width],
+                   concat("the comma in '", *doubtful,
+                          "' could mark decimals or thousands; give the buffer decimal = \",\" or decimal = "
+                          "\".\""));
+        // Semicolons come from the countries where a point groups thousands.
+        const auto dotted =
+            std::ranges::find_if(m_table.cells, [](std::string_view cell) { return contains(cell, "."); });
+        if (m_separator == ';' && dotted != m_table.cells.end())
+            doubt(
+                m_table.lines[static_cast<std::size_t>(dotted - m_table.cells.begin()) / m_table.width],
                 concat(
-                    "the comma in '", *doubtful,
-                    "' could mark decimals or thousands; save the file with decimal points and no grouping"));
+                    "the point in '", *dotted,
+                    R"(' was read as a decimal point; give the buffer decimal = "." if it is one, or decimal = "," if it groups thousands)"));
         return false;
     }
 
     const std::string& m_fileName;
     std::size_t m_columns;
     bool m_floating;
+    TableFormat m_format;
     std::vector<Line> m_rows;
     std::string_view m_header;
     char m_separator = ',';
@@ -311,9 +342,10 @@ std::string CsvTable::plainNumber(std::string_view cell) const
     return replaced(text, minusSign, "-");
 }
 
-CsvTable readCsvTable(std::string_view text, const std::string& fileName, std::size_t columns, bool real)
+CsvTable readCsvTable(std::string_view text, const std::string& fileName, std::size_t columns, bool real,
+                      TableFormat format)
 {
-    return TableReader(fileName, columns, real).read(text);
+    return TableReader(fileName, columns, real, format).read(text);
 }
 
 } // namespace ks

@@ -1,6 +1,8 @@
 // Finds the block of numbers in a CSV text, as spreadsheets and people save one.
 #pragma once
 
+#include "engine/common/formats/DataFile.h"
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +17,7 @@ struct CsvTable {
     std::size_t width = 0;
     std::size_t firstColumn = 1; ///< The column of the file that a row starts in, from 1.
     bool decimalComma = false;
-    bool mayStartWithHeading = false; ///< Its first row could be a heading as well as data.
+    std::string doubt; ///< As in DataArray.
 
     /// The cell as C spells a number: with a decimal point, and no grouping.
     std::string plainNumber(std::string_view cell) const;
@@ -24,6 +26,7 @@ struct CsvTable {
 /// Skips titles, comments, empty rows and columns, and a column that numbers the rows. Fails, naming the
 /// line, where rows differ in length or a comma could mean two things. `columns` (of one element) and `real`
 /// (whether it holds fractions) settle what they can of that.
-CsvTable readCsvTable(std::string_view text, const std::string& fileName, std::size_t columns, bool real);
+CsvTable readCsvTable(std::string_view text, const std::string& fileName, std::size_t columns, bool real,
+                      TableFormat format);
 
 } // namespace ks

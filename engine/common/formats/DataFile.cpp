@@ -31,14 +31,14 @@ bool isTableFile(const std::string& fileName)
     return hasExtension(fileName, ".csv") || hasExtension(fileName, ".tsv") || hasExtension(fileName, ".txt");
 }
 
-DataArray decodeData(ByteSpan file, const std::string& fileName, const Type& element)
+DataArray decodeData(ByteSpan file, const std::string& fileName, const Type& element, TableFormat table)
 {
     if (element.size == 0 || columnsOf(element).empty())
         fail(Cause::Usage, concat("cannot be read as '", element.name, "'; give the buffer a `type`"),
              {fileName});
     DataArray array = isNpy(file) || hasExtension(fileName, ".npy") ? decodeNpy(file, fileName, element)
-                      : isTableFile(fileName)                       ? decodeCsv(file, fileName, element)
-                                                                    : decodeRaw(file, fileName, element);
+                      : isTableFile(fileName) ? decodeCsv(file, fileName, element, table)
+                                              : decodeRaw(file, fileName, element);
     if (array.count == 0)
         fail(Cause::Usage, "the file holds no values", {fileName});
     return array;

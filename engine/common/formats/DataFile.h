@@ -13,12 +13,17 @@ struct DataArray {
     std::string doubt; ///< Of a file that could also be read in another way, with its place.
 };
 
+/// What an experiment says of a table's marks; 0 leaves one to be worked out.
+struct TableFormat {
+    char separator = 0, decimal = 0;
+};
+
 /// By its name. Such a file is decoded from UTF-8 with LF, which the app makes of it.
 bool isTableFile(const std::string& fileName);
 
 /// Values are converted to the element's types. Fails, naming the file, where one does not fit.
 /// Content that starts as a .npy file does is read as one, whatever its name.
-DataArray decodeData(ByteSpan file, const std::string& fileName, const Type& element);
+DataArray decodeData(ByteSpan file, const std::string& fileName, const Type& element, TableFormat table = {});
 
 /// The buffer may be one part of an array of that shape, from its element `first` on: the parts' bytes,
 /// joined, are the file.

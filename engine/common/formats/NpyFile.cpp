@@ -36,7 +36,7 @@ public:
                std::uint64_t toOffset)
     {
         if (from.fields.empty()) {
-            std::vector<Column> columns = columnsOf(to);
+            std::vector<Column> columns = distinctColumnsOf(to);
             if (columns.size() != repeats)
                 refuse(concat("its field '", from.name, "' has ", counted(repeats, "value"), ", and '",
                               to.name, "' has ", columns.size()));
@@ -227,7 +227,7 @@ DataArray decodeNpy(ByteSpan file, const std::string& fileName, const Type& elem
         return {};
     Converter converter(fileName, element);
     Shape shape = header.shape.empty() ? Shape{1} : header.shape;
-    const std::uint64_t values = header.type.fields.empty() ? columnsOf(element).size() : 1;
+    const std::uint64_t values = header.type.fields.empty() ? distinctColumnsOf(element).size() : 1;
     if (header.type.repeats > 1 && values == 1)
         converter.refuse(concat("its dtype ", header.type.spelling, " does not fit '", element.name,
                                 "'; a complex number needs two components or fields"));

@@ -10,8 +10,9 @@
 namespace ks {
 namespace {
 
-const std::vector<std::string> bufferKeys = {"count",       "shape", "type", "fill", "file",   "expect",
-                                             "expect_file", "rtol",  "atol", "ulp",  "scratch"};
+const std::vector<std::string> bufferKeys = {"count",   "shape",       "type",   "fill", "file",
+                                             "expect",  "expect_file", "rtol",   "atol", "ulp",
+                                             "scratch", "separator",   "decimal"};
 const std::vector<std::string> imageKeys = {"channels", "filter", "address", "normalized"};
 
 std::size_t choiceOf(const Value& value, const std::vector<std::string>& choices)
@@ -46,6 +47,11 @@ void readKeys(BufferSpec& buffer, const Value::Table& keys)
     buffer.rtol = read("rtol");
     buffer.atol = read("atol");
     buffer.ulp = read("ulp");
+    if (const std::optional<Value> separator = read("separator"))
+        buffer.table.separator =
+            ",;\t\t|  "[choiceOf(*separator, {",", ";", "\t", "tab", "|", " ", "space"})];
+    if (const std::optional<Value> decimal = read("decimal"))
+        buffer.table.decimal = ".,"[choiceOf(*decimal, {".", ","})];
 }
 
 class BufferFinder {
@@ -85,8 +91,8 @@ public:
                        second = std::ranges::find(buffers, pair.at(1), &BufferSpec::name);
             if (first == buffers.end() || second == buffers.end())
                 continue;
-            for (const auto flag :
-                 {&BufferSpec::taken, &BufferSpec::writable, &BufferSpec::writableByReference})
+            for (const auto flag : {&BufferSpec::taken, &BufferSpec::launched, &BufferSpec::writable,
+                                    &BufferSpec::writableByReference})
                 (*first).*flag = (*second).*flag = (*first).*flag || (*second).*flag;
         }
         return buffers;
@@ -121,6 +127,10 @@ private:
             fail(Cause::Usage, concat("'", entry->name, "' cannot be both an image and a buffer"),
                  entry->value.place);
         buffer.taken = true;
+        if (writable == &BufferSpec::writable) {
+            buffer.launched = true;
+            buffer.intermediate = buffer.intermediate || (buffer.writable && parameter.readOnly);
+        }
         buffer.*writable = buffer.*writable || !parameter.readOnly;
         buffer.isImage = isImage;
         buffer.dimensions = parameter.dimensions;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/common/device/DeviceAddress.h"
+#include "engine/common/formats/DataFile.h"
 #include "engine/common/plan/RunSpec.h"
 #include "engine/common/plan/Step.h"
 
@@ -18,9 +19,11 @@ struct Contents {
 struct BufferSpec {
     std::string name;
     Place place;
-    Type type;             ///< Of one element.
-    bool taken = false;    ///< Some launch or reference takes it, so it goes to the device.
-    bool writable = false; ///< By the experiment's own launches.
+    Type type;                 ///< Of one element.
+    bool taken = false;        ///< Some launch or reference takes it, so it goes to the device.
+    bool launched = false;     ///< One of the experiment's own launches takes it.
+    bool intermediate = false; ///< A launch reads it through a const pointer after another has written it.
+    bool writable = false;     ///< By the experiment's own launches.
     bool writableByReference = false;
     std::uint64_t fixedCount = 0; ///< Of a variable's array.
     bool scratch = false;         ///< It lives on the device alone: never filled, restored or read back.
@@ -30,6 +33,7 @@ struct BufferSpec {
     std::optional<Value> count, shape;
     Contents initial, expected;
     std::optional<Value> rtol, atol, ulp;
+    TableFormat table;
 };
 
 /// In the order of [args]. Fails on an unknown key, or a type that cannot be known.

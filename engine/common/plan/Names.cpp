@@ -106,7 +106,10 @@ std::optional<Number> Names::compute(const std::string& name)
                 continue;
             Type scalar = scalarType(column.scalar);
             scalar.enumerators = enumeratorsIn(type->second);
-            return loadNumber(column.scalar, packValue(*part, scalar, inner).bytes.data());
+            const Number number = loadNumber(column.scalar, packValue(*part, scalar, inner).bytes.data());
+            // A size_t that holds a size stays signed, so that `i - n / 2` can be negative.
+            const auto* natural = std::get_if<std::uint64_t>(&number);
+            return natural && *natural >> 32 == 0 ? Number(static_cast<std::int64_t>(*natural)) : number;
         }
     }
     for (std::size_t k = 1; value && k < path.size(); ++k)

@@ -36,9 +36,25 @@ int exitCode(const RunResult& result)
 
 bool isVerified(const RunResult& result)
 {
-    const auto hasVerdict = [](const BufferResult& buffer) { return buffer.verdict.has_value(); };
+    const auto hasVerdict = [](const BufferResult& buffer) {
+        return buffer.verdict && buffer.verdict->oracle != Oracle::FirstConfiguration;
+    };
     return result.status == RunStatus::Ok &&
            (!result.checks.empty() || std::ranges::any_of(result.buffers, hasVerdict));
+}
+
+double coverageOf(const RunResult& result)
+{
+    double checked = 0, all = 0;
+    for (const BufferResult& buffer : result.buffers) {
+        const Verdict verdict = buffer.verdict.value_or(Verdict());
+        checked += static_cast<double>(verdict.checked);
+        // Release 0.1.0 stored only that it took a sample.
+        all += static_cast<double>(verdict.sampled && verdict.unchecked == 0
+                                       ? buffer.count * columnsOf(buffer.type).size()
+                                       : verdict.checked + verdict.unchecked);
+    }
+    return all > 0 ? checked / all : static_cast<double>(!result.checks.empty());
 }
 
 std::string describe(const Configuration& config)

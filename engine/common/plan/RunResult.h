@@ -21,8 +21,10 @@ struct BufferResult {
     bool changed = false;
     std::uint64_t nans = 0;
     std::optional<Verdict> verdict; ///< Empty if nothing was expected of it.
+    bool intermediate = false;      ///< One launch writes it for a later one to read.
+    bool varies = false;            ///< Executions on the same input differ in it by more than rounding.
 
-    KS_FIELDS(name, type, count, shape, writable, changed, nans, verdict)
+    KS_FIELDS(name, type, count, shape, writable, changed, nans, verdict, intermediate, varies)
 };
 
 struct LaunchResult {
@@ -42,6 +44,25 @@ struct CheckResult {
     bool holds = false;
 
     KS_FIELDS(condition, holds)
+};
+
+/// One execution of `--vary`.
+struct Trial {
+    std::int64_t value = 0;
+    std::uint64_t seed = 0;
+    RunStatus status = RunStatus::Ok; ///< Refused if the experiment cannot be run at that size.
+    std::string message;              ///< Unless it is Ok.
+
+    KS_FIELDS(value, seed, status, message)
+};
+
+struct Variation {
+    std::string name;
+    std::string pattern; ///< "right only when n is a multiple of 256"
+    bool holds = true;
+    std::vector<Trial> trials;
+
+    KS_FIELDS(name, pattern, holds, trials)
 };
 
 /// What a run cost besides device time, in nanoseconds by the host's clock.
@@ -78,6 +99,7 @@ struct RunResult {
     std::optional<Speedup> speedup;      ///< Over the baseline of an A/B run, or a tuning's default.
     bool best = false;                   ///< A winner of tuning.
     std::uint64_t dataId = 0;            ///< Names the buffers that the worker keeps; 0 if there are none.
+    std::vector<Variation> variations;
 
     // These two are neither sent nor stored.
     std::shared_ptr<const std::map<std::string, std::string>>
@@ -86,7 +108,7 @@ struct RunResult {
 
     KS_FIELDS(status, error, deviceId, deviceName, machine, backend, compiler, driver, config, guessed,
               guessedMacros, unresolved, output, diagnostics, warnings, launches, buffers, checks, time,
-              method, cold, overheads, peakBytes, peakFlops, speedup, best, dataId)
+              method, cold, overheads, peakBytes, peakFlops, speedup, best, dataId, variations)
 };
 
 std::string_view nameOf(RunStatus status); ///< As in JSON: "ok", "build-error".
@@ -94,6 +116,8 @@ RunStatus statusOf(Cause cause);
 int exitCode(const RunResult& result);
 /// Something was expected of the outcome, and all of it held.
 bool isVerified(const RunResult& result);
+/// The share of the expected values that were compared; 0 if nothing was expected.
+double coverageOf(const RunResult& result);
 std::string describe(const Configuration& config); ///< "UNROLL=2 group=256"
 
 } // namespace ks

@@ -1,6 +1,7 @@
 // An experiment whose kernels are built and whose arguments are all stated: what a worker needs to run it.
 #pragma once
 
+#include "engine/common/buffers/Verdict.h"
 #include "engine/common/plan/Experiment.h"
 #include "engine/common/source/Kernel.h"
 
@@ -22,6 +23,15 @@ struct Variable {
     KS_FIELDS(program, symbol, parameter, count)
 };
 
+/// What a buffer held after another run, which this one must give too.
+struct PeerOutput {
+    std::string buffer;
+    std::string file; ///< The hash of a .npy file.
+    Oracle oracle = Oracle::SecondDevice;
+
+    KS_FIELDS(buffer, file, oracle)
+};
+
 struct RunSpec {
     Experiment experiment;
     Configuration config;
@@ -29,8 +39,11 @@ struct RunSpec {
     std::vector<Variable> variables;
     /// The hash of each data file's content, by dataFileKey().
     std::map<std::string, std::string> files;
+    std::vector<PeerOutput> peerOutputs;
+    std::uint64_t seed = 0; ///< Any but 0 gives other random data.
+    bool poison = false;    ///< Outputs that state no first contents start with poison, not with zeros.
 
-    KS_FIELDS(experiment, config, launches, references, variables, files)
+    KS_FIELDS(experiment, config, launches, references, variables, files, peerOutputs, seed, poison)
 };
 
 /// Two buffers that name one picture may each get it in another form.

@@ -34,6 +34,7 @@ struct BufferLayout {
     std::uint64_t bytes = 0;
     std::string path; ///< Of the shared memory that holds the first contents.
     std::optional<ImageLayout> image;
+    std::byte guardPattern{}; ///< Chosen by the driver's process.
 
     KS_FIELDS(key, name, bytes, path, image)
 };

@@ -3,6 +3,17 @@
 
 namespace ks {
 
-enum class Activity { Waiting, Compiling, Filling, Running, Timing, Comparing, Searching, Confirming };
+enum class Activity {
+    Waiting,
+    Compiling,
+    Filling,
+    Running,
+    Verifying,
+    Varying,
+    Timing,
+    Comparing,
+    Searching,
+    Confirming
+};
 
 } // namespace ks

@@ -26,8 +26,9 @@ struct Phase {
 
     std::string query;                     ///< The property that a driver is being asked for, if any.
     Activity activity = Activity::Waiting; ///< Of a run.
+    double share = 0; ///< Of filling or verifying one buffer, once that has taken a while.
 
-    KS_FIELDS(name, limit, blame, query, activity)
+    KS_FIELDS(name, limit, blame, query, activity, share)
 };
 
 struct Nothing {};

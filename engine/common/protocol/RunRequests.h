@@ -72,8 +72,10 @@ struct Execute {
     bool once = false, cold = false, backToBack = false;
     bool brief = false; ///< For tuning: a wrong run is not timed, no buffer is kept, and no progress is sent.
     bool fresh = false; ///< In a driver's process that has run nothing yet.
+    /// Executions after the samples whose outputs are judged too, as far as a share of the budget allows.
+    int repeats = 0;
 
-    KS_FIELDS(site, runs, files, rule, timeout, once, cold, backToBack, brief, fresh)
+    KS_FIELDS(site, runs, files, rule, timeout, once, cold, backToBack, brief, fresh, repeats)
 };
 
 /// Ends the compilers' processes from that queue up.

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -36,6 +37,26 @@ void forgoCoreDumps()
 {
     const rlimit none{};
     setrlimit(RLIMIT_CORE, &none);
+}
+
+void tellStackOverflowsApart()
+{
+    // With no room on the stack, the handler cannot even start. A large frame may also jump past the stack's
+    // end.
+    const auto handler = [](int) {
+        pthread_attr_t attributes;
+        void* bottom = nullptr;
+        std::size_t size = 0;
+        pthread_getattr_np(pthread_self(), &attributes);
+        pthread_attr_getstack(&attributes, &bottom, &size);
+        if (reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
+                reinterpret_cast<std::uintptr_t>(bottom) <
+            size)
+            _exit(wildAccessCode);
+        std::signal(SIGSEGV, SIG_DFL);
+        std::raise(SIGSEGV);
+    };
+    std::signal(SIGSEGV, handler);
 }
 
 void ignoreBrokenPipes()

@@ -13,6 +13,10 @@ namespace ks {
 void raiseStackLimit(std::uint64_t bytes);
 void raiseDescriptorLimit(std::uint64_t count);
 void forgoCoreDumps();
+/// From now on a bad access ends the process with `wildAccessCode`, unless the thread has run out of stack:
+/// then it dies of the signal.
+void tellStackOverflowsApart();
+inline constexpr int wildAccessCode = 99;
 /// A write to a closed pipe then fails, and does not end the process.
 void ignoreBrokenPipes();
 /// Ends the process after that long, whatever it is doing.

@@ -86,7 +86,7 @@ double uncertainty(const Timing& timing)
 Speedup compareTimings(const Timing& baseline, const Timing& timing, bool interleaved)
 {
     if (!(baseline.low > 0 && timing.low > 0))
-        return {};
+        return {.tooFewSamples = true};
     const std::size_t count = std::min(baseline.samples.size(), timing.samples.size());
     Speedup speedup{baseline.median / timing.median, baseline.low / timing.high, baseline.high / timing.low};
     // Results from separate runs differ by more than their intervals show, especially on a noisy device.
@@ -101,8 +101,12 @@ Speedup compareTimings(const Timing& baseline, const Timing& timing, bool interl
         effect = minEffect;
     }
     // A result that was read without its samples has only its interval to go by.
-    const bool enough = count == 0 || count >= minToCompare;
-    speedup.measurable = enough && (speedup.low > 1 + effect || speedup.high < 1 / (1 + effect));
+    const auto isShort = [](const Timing& of) {
+        return !of.samples.empty() && of.samples.size() < minToCompare;
+    };
+    speedup.tooFewSamples = isShort(baseline) || isShort(timing);
+    speedup.measurable =
+        !speedup.tooFewSamples && (speedup.low > 1 + effect || speedup.high < 1 / (1 + effect));
     return speedup;
 }
 
@@ -120,6 +124,12 @@ std::string describe(const Timing& timing)
 
 std::string describe(const Speedup& speedup)
 {
+    if (speedup.tooFewSamples && speedup.ratio != 1)
+        return concat("too few samples to tell; seems ",
+                      significantText(std::max(speedup.ratio, 1 / speedup.ratio)),
+                      speedup.ratio > 1 ? "× faster" : "× slower");
+    if (speedup.tooFewSamples)
+        return "too few samples to tell";
     if (!speedup.measurable)
         return "no measurable difference";
     const auto text = [](double ratio) { return significantText(ratio); };

@@ -22,7 +22,7 @@ Timing::Ending StoppingRule::decide(const Timing& timing, double seconds) const
     if (count >= (spent ? minSlowSamples : minSamples) && uncertainty(timing) <= precision)
         return Timing::Ending::Precise;
     // A slow kernel may overrun the budget a few times over, for the six samples that an interval needs.
-    if (spent && (count >= minSlowSamples || (count > 0 && seconds >= 5 * budget)))
+    if (spent && (count >= minSlowSamples || (!decisive && count > 0 && seconds >= 5 * budget)))
         return Timing::Ending::Budget;
     return Timing::Ending::Running;
 }

@@ -23,11 +23,12 @@ KS_ENUM(Timing::Ending, Running, Precise, Budget, Once, Dropped, Cancelled)
 
 /// How one timing compares with a baseline.
 struct Speedup {
-    double ratio = 1;         ///< The baseline's time over this one's: above 1 is faster.
-    double low = 1, high = 1; ///< The 95% interval of the ratio.
-    bool measurable = false;  ///< False: "no measurable difference".
+    double ratio = 1;           ///< The baseline's time over this one's: above 1 is faster.
+    double low = 1, high = 1;   ///< The 95% interval of the ratio.
+    bool measurable = false;    ///< False: "no measurable difference".
+    bool tooFewSamples = false; ///< To tell either way.
 
-    KS_FIELDS(ratio, low, high, measurable)
+    KS_FIELDS(ratio, low, high, measurable, tooFewSamples)
 };
 
 } // namespace ks

@@ -130,8 +130,15 @@ double toDouble(Number number)
     return std::visit([](auto value) { return static_cast<double>(value); }, number);
 }
 
+long double exactly(Number number)
+{
+    return std::visit([](auto value) { return static_cast<long double>(value); }, number);
+}
+
 std::string numberText(Number number)
 {
+    if (const auto* natural = std::get_if<std::uint64_t>(&number))
+        return std::to_string(*natural);
     if (const auto* integer = std::get_if<std::int64_t>(&number))
         return std::to_string(*integer);
     const std::string text = shortestText(std::get<double>(number));
@@ -218,7 +225,7 @@ Number loadNumber(Scalar scalar, const std::byte* from)
         return loadDouble(scalar, from);
     std::int64_t value = 0;
     loadIntegers(scalar, from, 0, 1, &value);
-    return value;
+    return scalar == Scalar::UInt64 ? Number(static_cast<std::uint64_t>(value)) : Number(value);
 }
 
 double loadDouble(Scalar scalar, const std::byte* from)
@@ -242,14 +249,13 @@ bool fits(Scalar scalar, Number number)
         return !std::isfinite(back);
     if (isFloatingPoint(scalar)) // a type that saturates gives a finite value, but a far one
         return std::isfinite(back) && std::abs(back - toDouble(number)) <= stepAt(scalar, back) / 2;
-    return back == toDouble(number);
+    return exactly(loadNumber(scalar, stored.data())) == exactly(number);
 }
 
 std::string scalarText(Scalar scalar, const std::byte* from)
 {
     const Number number = loadNumber(scalar, from);
-    if (scalar == Scalar::UInt64)
-        return std::to_string(static_cast<std::uint64_t>(std::get<std::int64_t>(number)));
+
     if (!isFloatingPoint(scalar))
         return numberText(number);
     const double value = std::get<double>(number);
@@ -280,6 +286,12 @@ void storeIntegers(Scalar scalar, const std::int64_t* from, std::size_t count, s
                    std::size_t stride)
 {
     store(scalar, from, count, to, stride);
+}
+
+void storeUnsigned(Scalar scalar, const std::int64_t* bits, std::size_t count, std::byte* to,
+                   std::size_t stride)
+{
+    store(scalar, reinterpret_cast<const std::uint64_t*>(bits), count, to, stride);
 }
 
 void gatherDoubles(Scalar scalar, const std::byte* base, std::size_t stride, const std::int64_t* indices,

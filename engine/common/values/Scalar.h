@@ -32,10 +32,11 @@ enum class Scalar {
 KS_ENUM(Scalar, Bool, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Half, BFloat16, Float, Double,
         E4m3, E5m2)
 
-/// What an expression gives. An unsigned 64-bit value keeps its bits in the integer.
-using Number = std::variant<std::int64_t, double>;
+/// What an expression gives.
+using Number = std::variant<std::int64_t, double, std::uint64_t>;
 
 double toDouble(Number number);
+long double exactly(Number number);    ///< It holds every double and every integer of 64 bits.
 std::string numberText(Number number); ///< Reads back as the same Number: a double always has a point.
 
 std::size_t sizeOf(Scalar scalar);
@@ -64,6 +65,9 @@ void loadIntegers(Scalar scalar, const std::byte* from, std::size_t stride, std:
                   std::int64_t* to);
 void storeDoubles(Scalar scalar, const double* from, std::size_t count, std::byte* to, std::size_t stride);
 void storeIntegers(Scalar scalar, const std::int64_t* from, std::size_t count, std::byte* to,
+                   std::size_t stride);
+
+void storeUnsigned(Scalar scalar, const std::int64_t* bits, std::size_t count, std::byte* to,
                    std::size_t stride);
 
 /// The values at `base + indices[k] * stride`.

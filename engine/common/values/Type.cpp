@@ -4,6 +4,7 @@
 #include "engine/common/base/Text.h"
 
 #include <cctype>
+#include <map>
 
 namespace ks {
 namespace {
@@ -112,6 +113,20 @@ std::vector<Column> columnsOf(const Type& type)
                  concat("malformed data: '", column.name, "' lies outside its type '", type.name, "'"));
     }
     return columns;
+}
+
+std::vector<Column> distinctColumnsOf(const Type& type)
+{
+    std::vector<Column> distinct;
+    std::map<std::uint64_t, std::uint64_t> ends; // by offset
+    for (Column& column : columnsOf(type)) {
+        const auto next = ends.lower_bound(column.offset + sizeOf(column.scalar));
+        if (next != ends.begin() && std::prev(next)->second > column.offset)
+            continue;
+        ends[column.offset] = column.offset + sizeOf(column.scalar);
+        distinct.push_back(std::move(column));
+    }
+    return distinct;
 }
 
 } // namespace ks

@@ -67,6 +67,9 @@ std::string componentName(std::uint64_t component, std::uint64_t components);
 /// Fails if the type has more than 65,536 scalars, or one that lies outside its size.
 std::vector<Column> columnsOf(const Type& type);
 
+/// Without those that lie over an earlier one: of a union, its first member.
+std::vector<Column> distinctColumnsOf(const Type& type);
+
 /// Of the type and of all its parts.
 std::vector<Enumerator> enumeratorsIn(const Type& type);
 

@@ -9,7 +9,6 @@
 #include "engine/common/timing/Statistics.h"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 namespace ks {
@@ -29,11 +28,6 @@ BufferLayout layoutOf(const Buffer& buffer)
                         buffer.spec.type.length,
                         buffer.spec.unitRange};
     return layout;
-}
-
-bool sameBytes(const SharedMemory& a, const SharedMemory& b)
-{
-    return &a == &b || std::memcmp(a.bytes().data(), b.bytes().data(), a.bytes().size()) == 0;
 }
 
 std::string describeDamage(const Damage& damage, const Buffer& buffer)
@@ -74,7 +68,8 @@ Execution::Execution(RunSpec spec, const Execute& request, DeviceLease& device, 
       m_device(device),
       m_stores(stores),
       m_files(files),
-      m_call(call)
+      m_call(call),
+      m_limit(call, request.timeout)
 {
 }
 
@@ -102,11 +97,11 @@ void Execution::prepare()
         for (BuiltKernel& built : *kernels)
             built.kernel = m_device.describe(built);
     }
-    m_call.enter({.name = "filling", .activity = Activity::Filling});
+    m_limit.begin(Activity::Filling);
     const Stopwatch filling;
     const DeviceLimits& limits = m_device.site().limits;
-    m_data.emplace(m_spec, limits, m_stores, m_files, [this] { m_call.checkStop(); });
-    m_data->fill();
+    m_data.emplace(m_spec, limits, m_stores, m_files, m_limit);
+    m_data->fill(m_request);
     m_result.overheads.fill = filling.nanoseconds();
     m_builder.emplace(m_spec, false, *m_data, limits, m_request.cold).addPass();
     m_result.launches = m_builder->launches();
@@ -127,14 +122,19 @@ void Execution::execute()
     m_result.overheads.download = 0;
 
     const std::vector<double> times = runLoop(*m_builder);
-    m_outputs = download(&BufferSpec::writable);
+    m_outputs = download(false);
     m_sequence = m_builder->sequence();
     m_sequence.changes.emplace();
     for (Buffer& buffer : m_data->buffers()) {
-        buffer.after = m_outputs.at(m_builder->holder(buffer.spec.name).spec.name);
         if (m_outputs.at(buffer.spec.name) != buffer.before)
             m_sequence.changes->push_back(buffer.key);
     }
+    // The device would not restore a const buffer for the next run, unless it hears that it has changed.
+    if (std::ranges::any_of(m_data->buffers(), [&](const Buffer& buffer) {
+            return !buffer.spec.writable && m_outputs.at(buffer.spec.name) != buffer.before;
+        }))
+        m_device.perform(
+            {.sequence = {.steps = m_sequence.steps, .changes = m_sequence.changes}, .restore = false});
     const auto once = [](double time) {
         return summarize(std::isnan(time) ? std::vector<double>() : std::vector{time}, Timing::Ending::Once);
     };
@@ -149,19 +149,13 @@ void Execution::execute()
     m_result.method = "one plain execution, with no warm-up";
 
     const Stopwatch verifying;
-    for (Buffer& buffer : m_data->buffers())
-        judge(buffer);
-    for (const Value& check : m_spec.experiment.checks) {
-        const bool holds = toDouble(evaluate(check, m_data->names().scope())) != 0;
-        m_result.checks.push_back({*check.text(), holds});
-        m_result.status = holds ? m_result.status : RunStatus::Mismatch;
-    }
+    take(judge(m_outputs));
     m_result.overheads.verify = verifying.nanoseconds();
-    warnOfData();
 }
 
 std::vector<double> Execution::runLoop(SequenceBuilder& builder)
 {
+    m_limit.restart();
     const LoopSpec loop = m_spec.experiment.loop.value_or(LoopSpec());
     const std::uint64_t count = loop.count       ? evaluateCount(*loop.count, m_data->names().scope())
                                 : loop.condition ? UINT64_MAX
@@ -176,6 +170,7 @@ std::vector<double> Execution::runLoop(SequenceBuilder& builder)
         const Performed performed = perform(builder.tail(done), done == 0, {}, none);
         done = builder.sequence().order.size();
         std::ranges::transform(times, performed.times, times.begin(), std::plus());
+        m_limit.restart();
         if (builder.passes() >= count || !goesOn(*loop.condition, builder))
             return times;
         if ((watch ? *watch : watch.emplace()).seconds() > m_request.timeout)
@@ -230,6 +225,12 @@ Performed Execution::perform(Sequence steps, bool restore, const std::vector<Buf
     m_result.overheads.upload += performed.restoreTime;
     m_result.overheads.download += performed.downloadTime;
 
+    refuseDamage(performed);
+    return performed;
+}
+
+void Execution::refuseDamage(const Performed& performed)
+{
     std::vector<std::string> damage;
     for (const Damage& found : performed.damage) {
         if (const auto buffer = std::ranges::find(m_data->buffers(), found.buffer, &Buffer::key);
@@ -240,15 +241,14 @@ Performed Execution::perform(Sequence steps, bool restore, const std::vector<Buf
         m_device.process().replace(); // whatever lay beyond the guard zone may be overwritten too
         fail(Cause::Fault, damage.empty() ? "the kernel wrote out of bounds" : join(damage, "; "));
     }
-    return performed;
 }
 
 /// A buffer that did not change is given as its first contents.
-Execution::Outputs Execution::download(bool BufferSpec::* writable)
+Execution::Outputs Execution::download(bool forReference)
 {
     std::vector<Buffer*> wanted;
     for (Buffer& buffer : m_data->buffers()) {
-        if (buffer.spec.*writable)
+        if (forReference ? buffer.spec.writableByReference : buffer.readBack)
             wanted.push_back(&buffer);
     }
     Outputs outputs;
@@ -283,7 +283,7 @@ void Execution::runReference()
                 fail(failure.error().cause, "in the reference, " + failure.error().message,
                      failure.error().place);
             }
-            outputs = download(&BufferSpec::writableByReference);
+            outputs = download(true);
         }
         if (!array)
             array = m_stores.keep(identity + name, {outputs->at(builder.holder(name).spec.name)});
@@ -296,75 +296,76 @@ void Execution::runReference()
         m_data->names().setIteration(0);
 }
 
-void Execution::judge(Buffer& buffer)
+Judgement Execution::judge(const Outputs& outputs)
 {
-    const BufferSpec& spec = buffer.spec;
-    if (spec.scratch)
-        return;
-    BufferResult result{spec.name,    spec.type,     buffer.count,
-                        buffer.shape, spec.writable, !sameBytes(*buffer.before, *buffer.after)};
-    result.nans = result.changed ? countNans(buffer.view(*buffer.after)) : 0;
-    BufferContents contents{spec.type,
-                            buffer.count,
-                            buffer.shape,
-                            buffer.before->bytes(),
-                            buffer.after->bytes(),
-                            {},
-                            {},
-                            {buffer.before, buffer.after}};
-    std::shared_ptr<const HostArray> expected = m_data->expectation(buffer);
-    if (!expected)
-        expected = m_referenceOutputs[spec.name];
-    if (expected) {
-        Comparison comparison = compareBuffers(buffer.view(*buffer.after), expected->memory->bytes().data(),
-                                               expected->coverage, m_data->tolerance(buffer));
-        result.verdict = comparison.verdict;
-        if (comparison.verdict.mismatches > 0) {
-            const auto bits = std::make_shared<const Bytes>(std::move(comparison.mismatched));
-            contents.mismatched = *bits;
-            contents.expected = expected->memory->bytes();
-            contents.owners.insert(contents.owners.end(), {bits, expected});
-            m_result.status = RunStatus::Mismatch;
-        }
+    std::uint64_t bytes = 0;
+    for (Buffer& buffer : m_data->buffers()) {
+        buffer.after = outputs.at(m_builder->holder(buffer.spec.name).spec.name);
+        bytes += buffer.bytes();
     }
-    m_result.buffers.push_back(std::move(result));
-    m_contents[spec.name] = std::make_shared<const BufferContents>(std::move(contents));
+    m_limit.begin(Activity::Verifying, bytes);
+    return judgeOutputs(*m_data, m_spec.experiment, m_referenceOutputs);
 }
 
-void Execution::warnOfData()
+void Execution::take(Judgement judgement)
 {
-    std::ranges::copy(m_data->doubts(), std::back_inserter(m_result.warnings));
-    const bool anyChanged = std::ranges::any_of(m_result.buffers, &BufferResult::changed);
-    for (const BufferResult& buffer : m_result.buffers) {
-        const BufferSpec& spec = m_data->buffer(buffer.name).spec;
-        const std::vector<std::string> reset = m_spec.experiment.loop.value_or(LoopSpec()).reset;
-        const bool isOutput = !anyChanged || (!spec.initial && std::ranges::count(reset, buffer.name) == 0);
-        if (buffer.writable && !buffer.changed && isOutput &&
-            !(buffer.verdict && buffer.verdict->mismatches == 0))
-            m_result.warnings.push_back(
-                concat("'", buffer.name, "' was never written, or only with what it held before"));
-        if (buffer.nans > 0)
-            m_result.warnings.push_back(
-                concat("'", buffer.name, "' holds ", groupedText(buffer.nans), " NaN"));
+    m_result.status = judgement.holds ? RunStatus::Ok : RunStatus::Mismatch;
+    m_result.buffers = std::move(judgement.buffers);
+    m_result.checks = std::move(judgement.checks);
+    m_contents = std::move(judgement.contents);
+    for (std::string& warning : judgement.warnings) {
+        if (std::ranges::count(m_result.warnings, warning) == 0)
+            m_result.warnings.push_back(std::move(warning));
     }
 }
 
-void Execution::compareWithFirst()
+void Execution::judgeAgain()
 {
     const Overheads first = m_result.overheads;
-    const Outputs again = download(&BufferSpec::writable);
+    const Outputs again = download(false);
     m_result.overheads = first;
-    for (const Buffer& buffer : m_data->buffers()) {
-        const SharedMemory &now = *again.at(buffer.spec.name), &then = *m_outputs.at(buffer.spec.name);
-        const Verdict verdict =
-            sameBytes(now, then) ? Verdict()
-                                 : compareBuffers(buffer.view(now), then.bytes().data(), {}, {0.0}).verdict;
-        if (verdict.mismatches > 0) {
-            m_result.warnings.push_back(
-                concat("two executions on the same input differ in ", counted(verdict.mismatches, "value"),
-                       " of '", buffer.spec.name, "', by up to ", significantText(verdict.worstAbsolute),
-                       ": a race, or atomics whose order varies"));
+    if (std::ranges::all_of(
+            again, [&](const auto& entry) { return sameBytes(*entry.second, *m_outputs.at(entry.first)); }))
+        return;
+    if (m_result.status == RunStatus::Ok) {
+        if (Judgement later = judge(again); !later.holds) {
+            take(std::move(later));
+            m_result.warnings.emplace_back(
+                "the first execution was right and a later one on the same input is wrong, which points to a "
+                "race; the values shown are the later one's");
         }
+    }
+    noteDifferences(again);
+}
+
+void Execution::noteDifferences(const Outputs& again)
+{
+    for (BufferResult& result : m_result.buffers) {
+        const Buffer& buffer = m_builder->holder(result.name);
+        const SharedMemory &now = *again.at(buffer.spec.name), &then = *m_outputs.at(buffer.spec.name);
+        if (result.varies || sameBytes(now, then))
+            continue;
+        const Verdict verdict = compareBuffers(buffer.view(now), {then.bytes().data()}, {0.0}).verdict;
+        if (verdict.mismatches == 0)
+            continue;
+        result.varies = compareBuffers(buffer.view(now), {then.bytes().data()}, m_data->tolerance(buffer))
+                            .verdict.mismatches > 0;
+        if (m_unsteady.insert(result.name).second)
+            m_result.warnings.push_back(concat("two executions on the same input differ in ",
+                                               counted(verdict.mismatches, "value"), " of '", result.name,
+                                               "', by up to ", significantText(verdict.worstAbsolute),
+                                               ": a race, or atomics whose order varies"));
+    }
+}
+
+void Execution::repeat(int times, double seconds)
+{
+    const Stopwatch watch;
+    for (int k = 0; k < times && m_result.status == RunStatus::Ok && (k == 0 || watch.seconds() < seconds);
+         ++k) {
+        m_call.checkStop();
+        refuseDamage(m_device.perform({.sequence = m_sequence}));
+        judgeAgain();
     }
 }
 

@@ -1,8 +1,8 @@
 // One run in the worker, up to its verdict: it fills the buffers, executes once, and judges the outcome.
 #pragma once
 
-#include "engine/worker/RunStore.h"
 #include "engine/worker/execution/DeviceLease.h"
+#include "engine/worker/execution/Judge.h"
 #include "engine/worker/execution/SequenceBuilder.h"
 
 namespace ks {
@@ -18,8 +18,10 @@ public:
 
     void prepare();
     void execute();
-    /// Warns if the device's buffers now differ from the first execution's.
-    void compareWithFirst();
+    /// Judges what the last execution left on the device, if that differs from the first one's outputs.
+    void judgeAgain();
+    /// Executes and judges up to `times` more times, until that fails or the seconds are spent.
+    void repeat(int times, double seconds);
 
     RunResult& result() { return m_result; }
     /// Empty until it is prepared.
@@ -39,10 +41,12 @@ private:
     Performed perform(Sequence steps, bool restore, const std::vector<RunData::Buffer*>& wanted,
                       Outputs& outputs);
     bool goesOn(const Value& condition, SequenceBuilder& builder);
-    Outputs download(bool BufferSpec::* writable);
+    Outputs download(bool forReference);
+    void refuseDamage(const Performed& performed);
     void runReference();
-    void judge(RunData::Buffer& buffer);
-    void warnOfData();
+    Judgement judge(const Outputs& outputs);
+    void take(Judgement judgement);
+    void noteDifferences(const Outputs& again);
 
     RunSpec m_spec;
     const Execute& m_request;
@@ -50,13 +54,15 @@ private:
     DataStores& m_stores;
     const DataFiles& m_files;
     Call& m_call;
+    WorkLimit m_limit;
     std::optional<RunData> m_data;
     std::optional<SequenceBuilder> m_builder;
     Outputs m_outputs;
-    std::map<std::string, std::shared_ptr<const HostArray>> m_referenceOutputs;
+    ReferenceOutputs m_referenceOutputs;
     Sequence m_sequence;
     RunStore::Buffers m_contents;
     RunResult m_result;
+    std::set<std::string> m_unsteady; ///< Buffers that have had their warning of differing executions.
 };
 
 } // namespace ks

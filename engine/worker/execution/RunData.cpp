@@ -18,6 +18,16 @@ std::string typeKey(const Type& type)
     return jsonText(encode(type), -1);
 }
 
+void collectOutcomes(const Value& value, std::set<std::string>& names)
+{
+    if (value.text() && contains(*value.text(), "after"))
+        names.merge(expressionOf(value).buffers(true));
+    for (std::size_t k = 0; value.list() && k < value.list()->size(); ++k)
+        collectOutcomes((*value.list())[k], names);
+    for (std::size_t k = 0; value.table() && k < value.table()->size(); ++k)
+        collectOutcomes((*value.table())[k].value, names);
+}
+
 /// Marks a buffer while something of it is being worked out, to catch one that needs itself.
 class Pending {
 public:
@@ -42,11 +52,12 @@ std::shared_ptr<const HostArray> DataStores::keep(const std::string& key, HostAr
 }
 
 RunData::RunData(const RunSpec& spec, const DeviceLimits& limits, DataStores& stores, const DataFiles& files,
-                 std::function<void()> checkpoint)
+                 WorkLimit& limit)
     : m_spec(spec),
       m_limits(limits),
       m_stores(stores),
       m_files(files),
+      m_limit(limit),
       m_names(spec.experiment, spec.config, limits)
 {
     for (BufferSpec& buffer : findBuffers(spec, limits.backend))
@@ -64,7 +75,8 @@ RunData::RunData(const RunSpec& spec, const DeviceLimits& limits, DataStores& st
         noteType({}, variable.parameter);
     if (spec.experiment.loop)
         m_names.setIteration(0);
-    m_names.checkpoint = std::move(checkpoint);
+    m_names.checkpoint = [&limit] { limit.check(); };
+    markReadBack();
     m_names.measure = [this](const std::string& name, const std::string& what) {
         return measure(name, what);
     };
@@ -74,6 +86,51 @@ RunData::RunData(const RunSpec& spec, const DeviceLimits& limits, DataStores& st
             return std::nullopt;
         return found->view(after ? *found->after : *filled(*found).before);
     };
+}
+
+/// A const pointer is no proof that a kernel leaves a buffer alone.
+void RunData::markReadBack()
+{
+    std::set<std::string> outcomes;
+    collectOutcomes({m_spec.experiment.checks}, outcomes);
+    for (Buffer& buffer : m_buffers) {
+        BufferSpec& spec = buffer.spec;
+        std::set<std::string> own;
+        if (spec.expected.value)
+            collectOutcomes(*spec.expected.value, own);
+        if (spec.expected && !spec.launched && own.empty()) {
+            m_doubts.insert(
+                concat("'", spec.name, "' is not verified, since no launch takes it as an argument"));
+        }
+        outcomes.merge(own);
+        buffer.readBack = spec.writable || (spec.expected && spec.launched);
+    }
+    for (const std::string& name : outcomes) {
+        Buffer* buffer = find(name);
+        if (buffer && buffer->spec.fixedCount > 0)
+            fail(Cause::Usage,
+                 concat("'", name, "' is a variable, which is not read back, so after() cannot name it"),
+                 buffer->spec.place);
+        if (buffer && buffer->spec.launched && !buffer->spec.scratch)
+            buffer->readBack = true;
+    }
+}
+
+/// With every copy that the run may hold at one time.
+std::uint64_t RunData::hostBytes(const Buffer& buffer, const Execute& request) const
+{
+    const BufferSpec& spec = buffer.spec;
+    const bool repeats = !request.once;
+    const auto peers =
+        static_cast<std::uint64_t>(std::ranges::count(m_spec.peerOutputs, spec.name, &PeerOutput::buffer));
+    std::uint64_t copies = spec.scratch ? 0U : 1U; // its first contents
+    copies +=
+        buffer.readBack ? request.runs.size() + repeats : 0; // each run's output, and a later execution's
+    copies += std::uint64_t(bool(spec.expected)) + spec.writableByReference + peers;
+    copies += spec.initial.file || spec.expected.file || peers > 0; // a file's values as they are converted
+    if (spec.taken && m_limits.sharesHostMemory)
+        copies += 1U + (spec.writable && repeats); // on the device, and to restore it from
+    return buffer.bytes() * copies;
 }
 
 RunData::Buffer* RunData::find(const std::string& name)
@@ -94,7 +151,7 @@ RunData::Buffer& RunData::buffer(const std::string& name, const Place& place)
     fail(Cause::Usage, concat("there is no buffer '", name, "'", didYouMean(name, names)), place);
 }
 
-void RunData::fill()
+void RunData::fill(const Execute& request)
 {
     std::uint64_t onDevice = 0, onHost = 0;
     for (Buffer& buffer : m_buffers) {
@@ -102,9 +159,7 @@ void RunData::fill()
         if (spec.isImage && !m_limits.images)
             fail(Cause::NoDevice, "the device has no images", spec.place);
         onDevice += spec.taken ? buffer.bytes() : 0;
-        onHost += buffer.bytes() *
-                  (1U - spec.scratch + spec.writable + (spec.expected || spec.writableByReference) +
-                   (spec.taken && m_limits.sharesHostMemory));
+        onHost += hostBytes(buffer, request);
         if (m_limits.globalMemory > 0 && onDevice > m_limits.globalMemory)
             fail(Cause::Usage,
                  concat("with '", spec.name, "' the buffers need ", sizeText(onDevice),
@@ -114,6 +169,7 @@ void RunData::fill()
     if (onHost > 256 << 20 && onHost > availableHostMemory())
         fail(Cause::Usage, concat("out of host memory: the buffers and their copies need ", sizeText(onHost),
                                   ", but ", sizeText(availableHostMemory()), " are free"));
+    m_limit.begin(Activity::Filling, onDevice);
     for (Buffer& buffer : m_buffers)
         filled(buffer);
 }
@@ -185,10 +241,15 @@ RunData::Buffer& RunData::filled(Buffer& buffer)
         return buffer;
     const BufferSpec& spec = sized(buffer).spec;
     const Pending pending(buffer);
+    const std::vector<std::string> reset = m_spec.experiment.loop.value_or(LoopSpec()).reset;
+    buffer.poisoned = m_spec.poison && spec.writable && !spec.initial &&
+                      std::ranges::count(reset, spec.name) == 0 &&
+                      (spec.expected || spec.writableByReference);
     const std::optional<Value>& file = spec.initial.file;
     std::string content = spec.scratch ? concat("scratch ", buffer.bytes())
-                          : file       ? m_spec.files.at(dataFileKey(spec.name, *file)) + typeKey(spec.type)
-                                       : "";
+                          : file ? concat(m_spec.files.at(dataFileKey(spec.name, *file)), typeKey(spec.type),
+                                          int(spec.table.separator), ' ', int(spec.table.decimal))
+                                 : "";
     buffer.before =
         spec.scratch
             ? std::make_shared<SharedMemory>(1)
@@ -200,12 +261,24 @@ RunData::Buffer& RunData::filled(Buffer& buffer)
 
 std::shared_ptr<const HostArray> RunData::fromFile(const Buffer& buffer, const Value& name)
 {
+    auto array = decoded(buffer, m_spec.files.at(dataFileKey(buffer.spec.name, name)), name);
+    if (!buffer.shape.empty() && product(array->shape) != buffer.count)
+        fail(Cause::Usage,
+             concat(*name.text(), " holds ", counted(product(array->shape), "element"), " of ",
+                    buffer.spec.type.name, ", but '", buffer.spec.name, "' has ", buffer.count),
+             name.place);
+    return array;
+}
+
+std::shared_ptr<const HostArray> RunData::decoded(const Buffer& buffer, const std::string& hash,
+                                                  const Value& name)
+{
     const BufferSpec& spec = buffer.spec;
-    const std::string& hash = m_spec.files.at(dataFileKey(spec.name, name));
-    const std::string contentKey = contentHash(hash + *name.text() + typeKey(spec.type));
+    const std::string contentKey =
+        contentHash(concat(hash, *name.text(), typeKey(spec.type), spec.table.separator, spec.table.decimal));
     auto array = m_stores.arrays.find(contentKey);
     if (!array) {
-        const DataArray decoded = decodeData(*m_files.at(hash), *name.text(), spec.type);
+        const DataArray decoded = decodeData(*m_files.at(hash), *name.text(), spec.type, spec.table);
         if (decoded.count == 0)
             fail(Cause::Usage, concat(*name.text(), " holds no values"), name.place);
         const auto memory = std::make_shared<SharedMemory>(decoded.bytes.size());
@@ -214,11 +287,6 @@ std::shared_ptr<const HostArray> RunData::fromFile(const Buffer& buffer, const V
     }
     if (!array->doubt.empty())
         m_doubts.insert(array->doubt);
-    if (!buffer.shape.empty() && product(array->shape) != buffer.count)
-        fail(Cause::Usage,
-             concat(*name.text(), " holds ", counted(product(array->shape), "element"), " of ",
-                    spec.type.name, ", but '", spec.name, "' has ", buffer.count),
-             name.place);
     return array;
 }
 
@@ -227,7 +295,8 @@ std::shared_ptr<const HostArray> RunData::fromValue(const Buffer& buffer, const 
 {
     const BufferSpec& spec = buffer.spec;
     const bool isExpectation = !contentKey;
-    std::string description = concat(spec.name, '\n', int(isExpectation), buffer.count, typeKey(spec.type));
+    std::string description = concat(spec.name, '\n', int(isExpectation), int(buffer.poisoned), m_spec.seed,
+                                     ' ', buffer.count, typeKey(spec.type));
     const bool reusable = !value || describeInputs(*value, description += tomlText(*value));
     const std::string hash = contentHash(description);
     if (contentKey)
@@ -237,11 +306,11 @@ std::shared_ptr<const HostArray> RunData::fromValue(const Buffer& buffer, const 
 
     const auto memory = std::make_shared<SharedMemory>(buffer.bytes());
     HostArray array{memory, buffer.shape};
-    Scope scope = m_names.scope();
-    scope.seed = shortHash(spec.name);
+    if (buffer.poisoned && !isExpectation)
+        poisonBuffer(spec.type, buffer.count, memory->bytes().data());
     if (value)
-        array.coverage =
-            fillBuffer(*value, spec.type, buffer.count, memory->bytes().data(), scope, isExpectation);
+        array.coverage = fillBuffer(*value, spec.type, buffer.count, memory->bytes().data(), scopeOf(buffer),
+                                    isExpectation);
     return reusable ? m_stores.keep(hash, std::move(array))
                     : std::make_shared<const HostArray>(std::move(array));
 }
@@ -280,12 +349,44 @@ std::optional<Number> RunData::measure(const std::string& name, const std::strin
                                                            : 1);
 }
 
-std::shared_ptr<const HostArray> RunData::expectation(Buffer& buffer)
+Scope RunData::scopeOf(const Buffer& buffer)
 {
-    const Contents& expected = buffer.spec.expected;
-    return expected.file    ? fromFile(buffer, *expected.file)
-           : expected.value ? fromValue(buffer, expected.value, nullptr)
-                            : nullptr;
+    Scope scope = m_names.scope();
+    scope.seed = shortHash(m_spec.seed == 0 ? buffer.spec.name : concat(buffer.spec.name, ' ', m_spec.seed));
+    scope.progress = [this](double share) { m_limit.setShare(share); };
+    return scope;
+}
+
+std::vector<RunData::Expectation> RunData::expectations(Buffer& buffer)
+{
+    const BufferSpec& spec = buffer.spec;
+    std::set<std::string> outcomes;
+    if (spec.expected.value)
+        collectOutcomes(*spec.expected.value, outcomes);
+    std::vector<Expectation> all;
+    if (spec.expected && (spec.launched || !outcomes.empty()))
+        all.push_back({Oracle::Experiment, spec.expected.file
+                                               ? fromFile(buffer, *spec.expected.file)
+                                               : fromValue(buffer, spec.expected.value, nullptr)});
+    for (const PeerOutput& peer : m_spec.peerOutputs) {
+        const auto array = peer.buffer == spec.name
+                               ? decoded(buffer, peer.file, {concat("the other run's '", spec.name, "'")})
+                               : nullptr;
+        // A buffer whose size depends on the configuration or on the device holds partial results.
+        if (array && product(array->shape) == buffer.count)
+            all.push_back({peer.oracle, array});
+        else if (array)
+            m_doubts.insert(
+                concat("'", spec.name, "' is not compared with the other run's, which has another size"));
+    }
+    return all;
+}
+
+ExactValues RunData::exactValues(const Buffer& buffer)
+{
+    const BufferSpec& spec = buffer.spec;
+    return spec.expected.value ? exactValuesOf(*spec.expected.value, spec.type, buffer.count, scopeOf(buffer))
+                               : ExactValues();
 }
 
 Tolerance RunData::tolerance(const Buffer& buffer)

@@ -6,7 +6,9 @@
 #include "engine/common/buffers/Verify.h"
 #include "engine/common/plan/BufferSpec.h"
 #include "engine/common/plan/Names.h"
+#include "engine/common/protocol/RunRequests.h"
 #include "engine/common/system/SharedMemory.h"
+#include "engine/worker/execution/WorkLimit.h"
 
 #include <set>
 
@@ -39,6 +41,8 @@ public:
         std::string key; ///< Of its first contents; empty until it is filled.
         std::shared_ptr<const SharedMemory> before, after;
         bool pending = false;
+        bool readBack = false; ///< Its contents after the launches matter.
+        bool poisoned = false;
 
         std::uint64_t bytes() const { return count * spec.type.size; }
         BufferView view(const SharedMemory& memory) const
@@ -49,22 +53,35 @@ public:
 
     /// The spec, the stores and the files must outlive it.
     RunData(const RunSpec& spec, const DeviceLimits& limits, DataStores& stores, const DataFiles& files,
-            std::function<void()> checkpoint);
+            WorkLimit& limit);
 
     Names& names() { return m_names; }
     std::vector<Buffer>& buffers() { return m_buffers; }
     /// Fails if there is no buffer of that name.
     Buffer& buffer(const std::string& name, const Place& place = {});
 
-    /// Refuses what the device or the host has no room for, and then fills every buffer.
-    void fill();
-    /// By `expect` or `expect_file`; null if there is neither.
-    std::shared_ptr<const HostArray> expectation(Buffer& buffer);
+    /// Refuses what the device or the host has no room for, beside the other runs of the request, and then
+    /// fills every buffer.
+    void fill(const Execute& request);
+
+    struct Expectation {
+        Oracle oracle = Oracle::Experiment;
+        std::shared_ptr<const HostArray> array;
+    };
+    /// From `expect` or `expect_file`, and from other runs.
+    std::vector<Expectation> expectations(Buffer& buffer);
+    /// Empty unless it has an `expect`.
+    ExactValues exactValues(const Buffer& buffer);
     Tolerance tolerance(const Buffer& buffer);
-    /// About the files that were read so far.
+    /// About the buffers, and the files that were read so far.
     const std::set<std::string>& doubts() const { return m_doubts; }
 
 private:
+    void markReadBack();
+    std::uint64_t hostBytes(const Buffer& buffer, const Execute& request) const;
+    Scope scopeOf(const Buffer& buffer);
+    std::shared_ptr<const HostArray> decoded(const Buffer& buffer, const std::string& hash,
+                                             const Value& name);
     Buffer* find(const std::string& name);
     Buffer& sized(Buffer& buffer);
     Buffer& filled(Buffer& buffer);
@@ -81,6 +98,7 @@ private:
     DeviceLimits m_limits;
     DataStores& m_stores;
     const DataFiles& m_files;
+    WorkLimit& m_limit;
     Names m_names;
     std::vector<Buffer> m_buffers;
     std::set<std::string> m_doubts;

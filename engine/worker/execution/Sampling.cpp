@@ -84,8 +84,11 @@ void sampleExecutions(const std::vector<Execution*>& executions, const Execute& 
         for (std::string& doubt : doubtsAbout(result.time, samples.resolution))
             result.warnings.push_back(std::move(doubt));
     }
-    if (executions.size() == 1 && !request.brief)
-        executions[0]->compareWithFirst();
+    // The last sample is still on the device, unless another run has used the same buffers since.
+    if (executions.size() == 1)
+        executions[0]->attempt([&] { executions[0]->judgeAgain(); });
+    if (executions[0]->result().error)
+        return;
     if (request.backToBack) {
         batch.maxRounds = 1;
         batch.backToBack = true;

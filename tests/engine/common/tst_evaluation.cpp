@@ -34,7 +34,7 @@ Verdict verdictOf(const std::vector<float>& actual, const std::vector<float>& ex
 {
     const Type type = scalarType(Scalar::Float);
     return compareBuffers({&type, std::as_bytes(std::span(actual)).data(), actual.size()},
-                          std::as_bytes(std::span(expected)).data(), {}, tolerance)
+                          {std::as_bytes(std::span(expected)).data()}, tolerance)
         .verdict;
 }
 

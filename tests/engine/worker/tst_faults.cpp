@@ -225,6 +225,24 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(std::ranges::none_of(children, isAlive), 20'000);
     }
 
+    void aFrozenWorkerIsReplaced()
+    {
+        const Draft draft = m_rig->draft(kernelWith(*m_rig, "out[i] = i;"), eightInts);
+        for (const bool stops : {false, true}) {
+            QVERIFY(isVerified(run("out[i] = i;")));
+            const int worker = m_rig->target.machine->processId();
+            kill(worker, SIGSTOP);
+            if (stops)
+                QCOMPARE(runAndStop(*m_rig, draft, Activity::Compiling, 0.3).result.status,
+                         RunStatus::Cancelled);
+            else
+                KS_CONTAINS(messageOf(runExperiment(m_rig->target, draft, {.timeout = 1}, {})),
+                            "the worker stopped answering");
+            QVERIFY(isVerified(run("out[i] = i;")));
+            QVERIFY(!isAlive(worker));
+        }
+    }
+
     void aSlowPipeWithABannerCarriesARun()
     {
         const Sandbox box;

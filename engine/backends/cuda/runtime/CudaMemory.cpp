@@ -50,7 +50,8 @@ CudaMemory::CudaMemory(const BufferLayout& layout, bool guards) : m_layout(layou
     m_guard = guards ? guardBytes : 0;
     check(cuda().allocate(m_memory.receive(), layout.bytes + 2 * m_guard), "allocating");
     for (const cu::Address zone : {m_memory.get(), address() + layout.bytes})
-        check(guards ? cuda().fill(zone, std::to_integer<unsigned char>(guardPattern), guardBytes, nullptr)
+        check(guards ? cuda().fill(zone, std::to_integer<unsigned char>(layout.guardPattern), guardBytes,
+                                   nullptr)
                      : 0,
               "allocating");
 }

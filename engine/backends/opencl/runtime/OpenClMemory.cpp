@@ -78,7 +78,7 @@ void OpenClMemory::createGuarded()
         cl.clCreateBuffer(m_context, CL_MEM_READ_WRITE, m_layout.bytes + 2 * guardBytes, nullptr, nullptr));
     if (!m_whole)
         return;
-    const Bytes pattern(guardBytes, guardPattern);
+    const Bytes pattern(guardBytes, m_layout.guardPattern);
     for (const std::uint64_t offset : {std::uint64_t(0), guardBytes + m_layout.bytes})
         check(cl.clEnqueueWriteBuffer(m_queue, m_whole.get(), CL_TRUE, offset, guardBytes, pattern.data(), 0,
                                       nullptr, nullptr),

@@ -119,6 +119,10 @@ OpenClProgram::OpenClProgram(cl_context context, cl_device_id device, const Prog
         headers.emplace(program);
         options += " -I.";
     }
+    // Oclgrind 21.10 gives its compiler the extensions without the features that stand for them in 3.0.
+    if (contains(options, "-cl-std=CL3.0") && contains(deviceText(device, CL_DRIVER_VERSION), "Oclgrind"))
+        options += " -cl-ext=+__opencl_c_fp64,+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_"
+                   "read_write_images,+__opencl_c_program_scope_global_variables";
     const cl_int code = cl.clBuildProgram(m_program.get(), 1, &device, options.c_str(), nullptr, nullptr);
     m_build.compiler = concat("OpenCL driver ", deviceText(device, CL_DRIVER_VERSION));
     m_build.log = openClText([&](auto... rest) {

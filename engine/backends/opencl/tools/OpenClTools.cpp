@@ -33,6 +33,14 @@ std::string hostAssembly(std::string_view binary, const std::stop_token& stop)
     return text;
 }
 
+/// Oclgrind takes what its image functions give for uninitialised.
+bool usesImages(const CheckSession& session)
+{
+    return std::ranges::any_of(session.request.runs.at(0).launches, [](const BuiltKernel& built) {
+        return std::ranges::count(built.kernel.parameters, Parameter::Kind::Image, &Parameter::kind) > 0;
+    });
+}
+
 void runInOclgrind(CheckSession& session, bool quick, bool tracks)
 {
     const DeviceLimits& limits = session.request.site.limits;
@@ -43,13 +51,23 @@ void runInOclgrind(CheckSession& session, bool quick, bool tracks)
                   {"OCLGRIND_LOG", session.folder.path("log")},
                   {"OCLGRIND_QUICK", flag(quick)},
                   {"OCLGRIND_DATA_RACES", flag(tracks)},
-                  {"OCLGRIND_UNINITIALIZED", flag(tracks)},
+                  {"OCLGRIND_UNINITIALIZED", flag(tracks && !usesImages(session))},
                   {"OCLGRIND_MAX_ERRORS", "5000"},
                   {"OCLGRIND_GLOBAL_MEM_SIZE", "4000000000"},
                   {"OCLGRIND_LOCAL_MEM_SIZE", concat(std::max<std::uint64_t>(limits.localMemory, 32768))},
                   {"OCLGRIND_MAX_WGSIZE", concat(std::max<std::uint64_t>(limits.maxGroupSize, 1024))}}},
                 quick ? 6 * session.request.timeout : std::min(session.request.timeout, secondsInFull));
     session.checked.log += session.folder.read("log");
+    // What Oclgrind cannot simulate is no fault of the kernel, and nothing that it logs afterwards holds.
+    std::string& log = session.checked.log;
+    if (const std::size_t fatal = log.find("OCLGRIND FATAL ERROR"); fatal != std::string::npos) {
+        const std::vector<std::string> lines = split(log.substr(fatal) + '\n', '\n');
+        log.resize(fatal);
+        session.checked.result.status = RunStatus::DriverError;
+        session.checked.result.error = {
+            Cause::Driver,
+            concat("Oclgrind cannot simulate this kernel, so it was not checked (", lines[1], ")")};
+    }
 }
 
 class Tools final : public BackendTools {
@@ -145,12 +163,12 @@ class Tools final : public BackendTools {
             runInOclgrind(session, false, tracks);
         if ((quick = quick || session.checked.result.status == RunStatus::Timeout))
             runInOclgrind(session, true, tracks);
-        session.checked.coverage =
-            concat("Oclgrind looked for bad accesses", tracks ? ", races, uninitialised values" : "",
-                   " and divergent barriers in ",
-                   quick ? "the first and the last group of each launch"
-                         : concat("all ", groupedText(items), " work-items"),
-                   tracks ? "" : "; with buffers of up to 64 MiB it looks for races too");
+        session.checked.coverage = concat(
+            "Oclgrind looked for bad accesses", tracks ? ", races" : "",
+            tracks && !usesImages(session) ? ", uninitialised values" : "", " and divergent barriers in ",
+            quick ? "the first and the last group of each launch"
+                  : concat("all ", groupedText(items), " work-items"),
+            tracks ? "" : "; with buffers of up to 64 MiB it looks for races too");
     }
 };
 

@@ -1,5 +1,6 @@
 #include "engine/client/jobs/run/Batch.h"
 
+#include "engine/client/jobs/run/Vary.h"
 #include "engine/common/timing/Statistics.h"
 
 namespace ks {
@@ -9,14 +10,25 @@ void runBatch(const Batch& batch, const Draft& draft, RunOptions options, const 
 {
     std::map<std::string, Timing> firstTimes; // by configuration
     const auto run = [&](const Target& target, const Draft& chosen) {
-        return batch.baseline ? runBesideBaseline(target, *batch.baseline, chosen, options, stop).at(1)
-                              : runExperiment(target, chosen, options, stop, observer);
+        // First, so that no verdict is shown that they would overturn.
+        const std::vector<Variation> variations = varySizes(target, chosen, options, stop, observer);
+        RunObserver watching = observer;
+        if (observer.progress && !variations.empty())
+            watching.progress = [&](RunResult partial) {
+                addVariations(partial, variations);
+                observer.progress(partial);
+            };
+        RunResult result = batch.baseline
+                               ? runBesideBaseline(target, *batch.baseline, chosen, options, stop).at(1)
+                               : runExperiment(target, chosen, options, stop, watching);
+        addVariations(result, variations);
+        return result;
     };
     const auto finish = [&](const Target& target, RunResult result) {
         const std::string config = describe(result.config);
         if (!result.error && &target == &batch.targets.front())
             firstTimes[config] = result.time;
-        else if (!result.error && !result.speedup && firstTimes.contains(config))
+        else if (result.status == RunStatus::Ok && !result.speedup && firstTimes.contains(config))
             result.speedup = compareTimings(firstTimes[config], result.time);
         take(target, std::move(result));
     };

@@ -95,10 +95,13 @@ public:
         if (request.files.empty())
             turn = {};
         CallOptions options{m_compiler.stop()};
+        options.patience = request.timeout;
         options.onPhase = [&](const Phase& phase) {
             turn = {}; // the worker has the whole request
             if (m_observer.phase)
                 m_observer.phase(phase.activity);
+            if (m_observer.share && phase.share > 0)
+                m_observer.share(phase.activity, phase.share);
         };
         Executed executed = machine.call(request, options, [&](RunProgress progress) {
             const RunResult& result = take(progress.run, std::move(progress.result));
@@ -156,11 +159,13 @@ private:
 
 Execute executeRequest(const RunOptions& options)
 {
-    return {.rule = {options.budget, options.precision},
+    return {.rule = {.budget = options.budget, .precision = options.precision, .decisive = true},
             .timeout = options.timeout,
             .once = options.once,
             .cold = options.cold,
-            .backToBack = options.backToBack};
+            .backToBack = options.backToBack,
+            .brief = options.brief,
+            .repeats = options.once ? 0 : 16};
 }
 
 std::vector<RunResult> dispatch(std::vector<Preparation> runs, Execute request, const Compiler& compiler,

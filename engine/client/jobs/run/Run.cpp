@@ -2,12 +2,10 @@
 
 #include "engine/client/jobs/run/Confirmation.h"
 #include "engine/client/jobs/run/Dispatch.h"
-#include "engine/client/machines/Buffers.h"
+#include "engine/client/jobs/run/PeerOutputs.h"
 #include "engine/client/machines/Machine.h"
-#include "engine/common/base/Hash.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
-#include "engine/common/formats/DataFile.h"
 #include "engine/common/timing/Statistics.h"
 
 #include <algorithm>
@@ -16,33 +14,24 @@
 namespace ks {
 namespace {
 
-/// Runs the experiment on the second device, and makes each of its outputs a file to expect.
+/// Runs the experiment on the second device, and expects each of its outputs.
 void expectFrom(const Target& second, const Draft& draft, RunOptions options, Preparation& prepared,
                 const std::stop_token& stop)
 {
     options.against.reset();
     options.once = true;
     options.size = prepared.guesses.size;
+    options.brief = false;
     const RunResult other = runExperiment(second, draft, options, stop);
     if (other.error)
         fail(other.error->cause, concat("on ", second.device.name, ", ", other.error->message),
              other.error->place);
+    PeerOutputs outputs;
     for (const BufferResult& buffer : other.buffers) {
-        const auto entry = std::ranges::find(prepared.spec.experiment.args, buffer.name, &Setting::name);
-        if (!buffer.writable || entry == prepared.spec.experiment.args.end())
-            continue;
-        if (!entry->value.table())
-            entry->value.content = Value::Table{{"fill", entry->value}};
-        const std::string name = concat("the second device's ", buffer.name, ".npy");
-        const Bytes values = readWholeBuffer(*second.machine, other, buffer.name, stop);
-        const auto file = std::make_shared<const Bytes>(
-            encodeData({&buffer.type, values.data(), buffer.count}, buffer.shape, name));
-        auto& keys = std::get<Value::Table>(entry->value.content);
-        std::erase_if(keys, [](const Setting& key) { return key.name == "expect"; });
-        putSetting(keys, "expect_file", {name});
-        prepared.files[prepared.spec.files[dataFileKey(buffer.name, {name})] = contentHash(asText(*file))] =
-            file;
+        if (buffer.writable)
+            outputs.add(second, other, buffer, Oracle::SecondDevice, stop);
     }
+    outputs.expectIn(prepared);
 }
 
 std::vector<RunResult> runAll(const Target& target, std::span<const Draft> drafts, const RunOptions& options,
@@ -55,6 +44,8 @@ std::vector<RunResult> runAll(const Target& target, std::span<const Draft> draft
                                               preparing, options.timeout, compiler);
         // Drafts that are compared get the sizes that were guessed for the first.
         preparing.size = preparing.size.scale > 0 ? preparing.size : prepared.guesses.size;
+        prepared.spec.seed = options.seed;
+        prepared.spec.poison = options.poison;
         try {
             if (options.against && !prepared.result.error)
                 expectFrom(*options.against, drafts[k], options, prepared, stop);
@@ -68,7 +59,9 @@ std::vector<RunResult> runAll(const Target& target, std::span<const Draft> draft
     std::vector<Preparation> runs;
     for (std::size_t k = 0; k < drafts.size(); ++k)
         runs.push_back(prepare(k));
-    return dispatch(std::move(runs), executeRequest(options), compiler, prepare, observer);
+    Execute request = executeRequest(options);
+    request.repeats *= drafts.size() > 1 ? 16 : 1; // a variant that is right by luck must not win
+    return dispatch(std::move(runs), request, compiler, prepare, observer);
 }
 
 } // namespace
@@ -84,7 +77,7 @@ std::vector<RunResult> runInterleaved(const Target& target, const std::vector<Dr
 {
     std::vector<RunResult> results = runAll(target, drafts, options, stop, {});
     for (std::size_t k = 1; k < results.size(); ++k) {
-        if (!results[0].error && !results[k].error)
+        if (!results[0].error && results[k].status == RunStatus::Ok)
             results[k].speedup = compareTimings(results[0].time, results[k].time, true);
     }
     return results;

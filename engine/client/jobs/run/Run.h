@@ -21,12 +21,17 @@ struct RunOptions {
     bool backToBack = false;       ///< Also measure the rate of launches queued with no wait between.
     std::optional<Target> against; ///< Expect what the same experiment gives on this device.
     ProblemSize size;              ///< For sizes that are guessed; by default they are chosen.
+    std::vector<std::string> vary; ///< Sizes to verify at awkward values too.
+    std::uint64_t seed = 0;        ///< Any but 0 gives other random data.
+    bool poison = false;           ///< As in RunSpec.
+    bool brief = false;            ///< As in Execute.
 };
 
 /// Called on the job's thread. Each may be empty.
 struct RunObserver {
     std::function<void(Activity)> phase;
     std::function<void(const RunResult&)> progress; ///< After the first execution, and as samples come.
+    std::function<void(Activity, double)> share;    ///< Of a buffer, while filling or verifying takes long.
 };
 
 /// Never throws: whatever goes wrong is in the result.

@@ -1,6 +1,7 @@
 #include "engine/client/jobs/tune/Search.h"
 
 #include "engine/client/jobs/run/Dispatch.h"
+#include "engine/client/jobs/tune/FirstOutputs.h"
 #include "engine/client/jobs/tune/Strategy.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/common/timing/Statistics.h"
@@ -17,7 +18,7 @@ namespace ks {
 namespace {
 
 constexpr std::size_t maxFinalists = 5;
-constexpr int maxStrikes = 3;
+constexpr int maxStrikes = 3, maxFinals = 8, finalRepeats = 256;
 constexpr double loserMargin = 1.3, finalistMargin = 1.15; ///< Times the best so far.
 constexpr double searchShare = 0.8;                        ///< Of a budget; the rest is the finalists'.
 
@@ -39,6 +40,7 @@ public:
 
     std::vector<RunResult> run()
     {
+        m_standard = firstOutputs(m_tuning, m_space);
         for (std::size_t point = 0; point < m_space.points().size(); ++point) {
             if (const RunResult* kept = m_tuning.journal->find(configuration(point))) {
                 ++m_tuning.resumed;
@@ -69,6 +71,18 @@ private:
         return m_space.configuration(m_space.points()[point]);
     }
 
+    Preparation prepare(std::size_t point, const Compiler& compiler)
+    {
+        Preparation prepared =
+            prepareRun(m_tuning.draft, {.config = configuration(point), .size = m_tuning.size}, compiler);
+        prepared.spec.seed = m_tuning.options.run.seed;
+        m_standard.expectIn(prepared);
+        if (!prepared.result.error && !m_tuning.options.journalDir.empty() && !m_tuning.dataFiles.empty() &&
+            prepared.spec.files != m_tuning.dataFiles)
+            m_dataChanged = true;
+        return prepared;
+    }
+
     void work(TuningDevice& tuningDevice, int queue)
     {
         const Compiler compiler(tuningDevice.target, m_tuning.stop, queue);
@@ -84,7 +98,7 @@ private:
             lock.lock();
             if (!result || result->status == RunStatus::Cancelled || passOn(*point, tuningDevice, *result))
                 continue;
-            if (!tuningDevice.lost || result->status != RunStatus::DriverError)
+            if (!m_dataChanged && (!tuningDevice.lost || result->status != RunStatus::DriverError))
                 m_tuning.journal->add(*result);
             record(*point, *result);
         }
@@ -112,14 +126,11 @@ private:
     /// Empty if the budget ended while it waited for the device.
     std::optional<RunResult> attempt(std::size_t point, TuningDevice& tuningDevice, const Compiler& compiler)
     {
-        const auto prepare = [&](std::size_t) {
-            return prepareRun(m_tuning.draft, {.config = configuration(point), .size = m_tuning.size},
-                              compiler);
-        };
+        const auto again = [&](std::size_t) { return prepare(point, compiler); };
         std::shared_lock compiling(tuningDevice.cores, std::defer_lock);
         if (compiler.site().limits.sharesHostMemory)
             compiling.lock();
-        Preparation prepared = prepare(0);
+        Preparation prepared = again(0);
         if (compiling)
             compiling.unlock();
 
@@ -130,11 +141,12 @@ private:
             running.lock();
         Execute request = executeRequest(m_tuning.options.run);
         request.brief = true;
+        request.repeats = 0;
         request.rule = {std::min(request.rule.budget, 0.1), std::max(request.rule.precision, 0.02),
-                        loserMargin * m_bestTime};
+                        loserMargin * m_bestTime, point == 0 && m_seconds == 0};
         if (Clock::now() > m_end && m_bestTime > 0)
             return std::nullopt;
-        RunResult result = dispatch({std::move(prepared)}, request, compiler, prepare).at(0);
+        RunResult result = dispatch({std::move(prepared)}, request, compiler, again).at(0);
         if (isTimed(result) && (m_bestTime == 0 || result.time.median < m_bestTime))
             m_bestTime = result.time.median;
         return result;
@@ -163,24 +175,31 @@ private:
     }
 
     /// The best of many is partly the luckiest, so the finalists are timed again, in turns, in a new process.
+    /// One that fails there is out, and if all do, the next fastest have their turn.
     void confirm()
     {
-        std::vector<std::size_t> finalists = ranking();
-        if (finalists.empty())
-            return;
-        const double best = m_results[finalists[0]].time.median;
-        std::erase_if(finalists, [&](std::size_t point) {
-            return m_results[point].time.minimum > finalistMargin * best;
-        });
-        finalists.resize(std::min(finalists.size(), maxFinalists));
-        const bool retimed = !m_tuning.stop.stop_requested() && retime(finalists);
+        for (int round = 0; round < maxFinals; ++round) {
+            std::vector<std::size_t> finalists = ranking();
+            if (finalists.empty())
+                return;
+            const double best = m_results[finalists[0]].time.median;
+            std::erase_if(finalists, [&](std::size_t point) {
+                return m_results[point].time.minimum > finalistMargin * best;
+            });
+            finalists.resize(std::min(finalists.size(), maxFinalists));
+            const bool retimed = !m_tuning.stop.stop_requested() && retime(finalists);
+            std::erase_if(finalists, [&](std::size_t point) { return !isTimed(m_results[point]); });
+            if (!finalists.empty())
+                return crown(finalists, retimed);
+        }
+    }
+
+    void crown(std::vector<std::size_t> finalists, bool retimed)
+    {
         const bool hasDefault = m_results.contains(0) && isTimed(m_results[0]);
 
-        const std::vector<std::size_t> all = ranking();
-        std::erase_if(finalists, [&](std::size_t point) { return !isTimed(m_results[point]); });
         std::ranges::sort(finalists, {}, [&](std::size_t point) { return m_results[point].time.median; });
-        if (finalists.empty() && !all.empty())
-            finalists = {all[0]};
+
         for (const std::size_t point : finalists)
             m_results[point].best =
                 !compareTimings(m_results[finalists[0]].time, m_results[point].time, retimed).measurable;
@@ -213,20 +232,19 @@ private:
     bool retimeOn(const TuningDevice& tuningDevice, const std::vector<std::size_t>& points)
     {
         const Compiler compiler(tuningDevice.target, m_tuning.stop, 1);
-        const auto prepare = [&](std::size_t k) {
-            return prepareRun(m_tuning.draft, {.config = configuration(points[k]), .size = m_tuning.size},
-                              compiler);
-        };
+        const auto again = [&](std::size_t k) { return prepare(points[k], compiler); };
         std::vector<Preparation> runs;
         for (std::size_t k = 0; k < points.size(); ++k)
-            runs.push_back(prepare(k));
+            runs.push_back(again(k));
         Execute request = executeRequest(m_tuning.options.run);
         request.brief = request.fresh = true;
+        request.repeats = finalRepeats;
+        request.rule.decisive = m_seconds == 0;
         request.rule.precision /= 2;
         if (m_seconds > 0)
             request.rule.budget = std::min(request.rule.budget, (1 - searchShare) * m_seconds / 2);
-        std::vector<RunResult> results = dispatch(std::move(runs), request, compiler, prepare);
-        if (std::ranges::none_of(results, isTimed) || tuningDevice.target.machine->state().isDown())
+        std::vector<RunResult> results = dispatch(std::move(runs), request, compiler, again);
+        if (m_tuning.stop.stop_requested() || tuningDevice.target.machine->state().isDown())
             return false;
         for (std::size_t k = 0; k < points.size(); ++k)
             m_results[points[k]] = std::move(results[k]);
@@ -241,6 +259,8 @@ private:
     std::mutex m_mutex;
     std::map<std::size_t, RunResult> m_results;
     std::atomic<double> m_bestTime = 0;
+    PeerOutputs m_standard;
+    std::atomic<bool> m_dataChanged = false; ///< Since the journal was opened, which then gets nothing more.
     std::size_t m_started = 0;
     std::set<std::size_t> m_passedOn;
     bool m_givenBack = false;

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <list>
 
 namespace ks {
 namespace {
@@ -19,13 +20,13 @@ std::string identityOf(const Tuning& tuning, const Preparation& first)
 {
     const RunOptions& run = tuning.options.run;
     return concat(first.program.source.text, first.program.key, first.result.deviceName, first.result.driver,
-                  run.timeout, int(run.cold), int(run.once),
+                  run.timeout, int(run.cold), int(run.once), run.seed,
                   jsonText(pack(Message::Kind::Event, first.spec).body, -1));
 }
 
-std::vector<RunResult> tuneOnGroup(const std::vector<Target>& targets, const Draft& draft,
-                                   const TuneOptions& options, const std::stop_token& stop,
-                                   const TuneObserver& observer)
+std::vector<RunResult> tuneOnGroup(const std::vector<Target>& targets, std::list<Journal>& finished,
+                                   const Draft& draft, const TuneOptions& options,
+                                   const std::stop_token& stop, const TuneObserver& observer)
 {
     Tuning tuning{draft, options, stop, observer};
     std::vector<Space> spaces;
@@ -43,8 +44,10 @@ std::vector<RunResult> tuneOnGroup(const std::vector<Target>& targets, const Dra
     tuning.report(Activity::Searching);
     const Preparation first = prepareRun(draft, {}, Compiler(tuning.firstLive()->target, tuning.stop, 1));
     tuning.size = first.guesses.size;
-    tuning.journal.emplace(options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning, first),
-                           options.restart);
+    tuning.dataFiles = first.spec.files;
+    std::list<Journal> journal;
+    tuning.journal = &journal.emplace_back(
+        options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning, first), options.restart);
 
     std::vector<RunResult> results;
     for (std::size_t k = 0; k < spaces.size() && !stop.stop_requested() && tuning.firstLive(); ++k) {
@@ -54,7 +57,7 @@ std::vector<RunResult> tuneOnGroup(const std::vector<Target>& targets, const Dra
                           std::back_inserter(results));
     }
     if (!stop.stop_requested() && tuning.firstLive())
-        tuning.journal->discard();
+        finished.splice(finished.end(), journal);
     closeDevices(tuning);
     return results;
 }
@@ -85,14 +88,21 @@ std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const 
     const std::vector<std::vector<Target>> groups = identicalDevices(targets);
     options.budget /= static_cast<double>(groups.size());
     std::vector<RunResult> all;
+    std::list<Journal> finished;
     for (std::size_t k = 0; k < groups.size() && !stop.stop_requested(); ++k) {
         if (observer.groupStarted)
             observer.groupStarted(groups[k]);
-        const std::vector<RunResult> results = tuneOnGroup(groups[k], draft, options, stop, observer);
+        const std::vector<RunResult> results =
+            tuneOnGroup(groups[k], finished, draft, options, stop, observer);
         if (observer.groupEnded)
             observer.groupEnded(groups[k], results);
         all.insert(all.end(), results.begin(), results.end());
     }
+    if (observer.ended)
+        observer.ended(all);
+    if (finished.size() == groups.size() && !stop.stop_requested() &&
+        std::ranges::any_of(all, &RunResult::best))
+        std::ranges::for_each(finished, &Journal::discard);
     return all;
 }
 

@@ -22,9 +22,12 @@ struct TuneProgress {
 struct TuneObserver {
     std::function<void(const RunResult&)> result;
     std::function<void(const TuneProgress&)> progress;
-    std::function<void(const std::string&)> warning; ///< A device has dropped out.
+    std::function<void(const std::string&)> warning;
     std::function<void(const std::vector<Target>&)> groupStarted;
     std::function<void(const std::vector<Target>&, const std::vector<RunResult>&)> groupEnded;
+    /// With all results, for storing them. The journals are deleted only if this returns, the search is
+    /// complete and it has a winner.
+    std::function<void(const std::vector<RunResult>&)> ended;
 };
 
 /// Sorts targets into groups of identical devices. A card that two launchers reach is taken once.

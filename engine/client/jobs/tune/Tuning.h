@@ -26,7 +26,8 @@ struct Tuning {
     const std::stop_token& stop;
     const TuneObserver& observer;
     std::deque<TuningDevice> devices;
-    std::optional<Journal> journal;
+    Journal* journal = nullptr;
+    std::map<std::string, std::string> dataFiles; ///< As in RunSpec, when the journal was opened.
     TuneProgress progress;
     Stopwatch watch;
     std::uint64_t resumed = 0; ///< Results that came from the journal.

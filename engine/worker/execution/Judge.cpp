@@ -1,0 +1,114 @@
+#include "engine/worker/execution/Judge.h"
+
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
+#include "engine/common/expression/Evaluator.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace ks {
+namespace {
+
+std::string narrowingWarning(const BufferSpec& spec, const Comparison& comparison)
+{
+    const Mismatch& first = comparison.firstNarrowed;
+    const std::vector<Column> columns = columnsOf(spec.type);
+    const std::string_view type = nameOf(std::ranges::find(columns, first.field, &Column::name)->scalar);
+    return concat("the expected value ", first.expected, " of ", spec.name, '[', first.index, ']',
+                  first.field.empty() ? "" : ".", first.field, " does not fit '", type,
+                  "', and matches only as ", first.actual,
+                  comparison.narrowed > 1 ? concat(", like ", groupedText(comparison.narrowed - 1), " more")
+                                          : "",
+                  "; if that is no overflow, write ", type, "(…) around the expression");
+}
+
+/// Of several verdicts, the first that fails stands, or else the one that covers most.
+void judgeBuffer(RunData& data, RunData::Buffer& buffer, const ReferenceOutputs& references,
+                 Judgement& judgement)
+{
+    const BufferSpec& spec = buffer.spec;
+    BufferResult result{spec.name,    spec.type,     buffer.count,
+                        buffer.shape, spec.writable, !sameBytes(*buffer.before, *buffer.after)};
+    result.intermediate = spec.intermediate;
+    result.nans = result.changed ? countNans(buffer.view(*buffer.after)) : 0;
+    BufferContents contents{spec.type,
+                            buffer.count,
+                            buffer.shape,
+                            buffer.before->bytes(),
+                            buffer.after->bytes(),
+                            {},
+                            {},
+                            {buffer.before, buffer.after}};
+    std::vector<RunData::Expectation> expectations = data.expectations(buffer);
+    if (const auto reference = references.find(spec.name); reference != references.end())
+        expectations.push_back({Oracle::Reference, reference->second});
+    for (const auto& [oracle, array] : expectations) {
+        Comparison comparison = compareBuffers(buffer.view(*buffer.after),
+                                               {array->memory->bytes().data(), array->coverage,
+                                                data.exactValues(buffer), oracle == Oracle::Experiment},
+                                               data.tolerance(buffer));
+        comparison.verdict.oracle = oracle;
+        comparison.verdict.poisoned *= buffer.poisoned;
+        if (comparison.narrowed > 0)
+            judgement.warnings.push_back(narrowingWarning(spec, comparison));
+        if (!result.verdict || comparison.verdict.mismatches > 0 || result.verdict->sampled)
+            result.verdict = comparison.verdict;
+        if (comparison.verdict.mismatches > 0) {
+            const auto bits = std::make_shared<const Bytes>(std::move(comparison.mismatched));
+            contents.mismatched = *bits;
+            contents.expected = array->memory->bytes();
+            contents.owners.insert(contents.owners.end(), {bits, array});
+            judgement.holds = false;
+            break;
+        }
+    }
+    judgement.buffers.push_back(std::move(result));
+    judgement.contents[spec.name] = std::make_shared<const BufferContents>(std::move(contents));
+}
+
+void warnOfData(RunData& data, const Experiment& experiment, Judgement& judgement)
+{
+    std::vector<std::string>& warnings = judgement.warnings;
+    std::ranges::copy(data.doubts(), std::back_inserter(warnings));
+    const bool anyChanged = std::ranges::any_of(judgement.buffers, &BufferResult::changed);
+    const std::vector<std::string> reset = experiment.loop.value_or(LoopSpec()).reset;
+    for (const BufferResult& buffer : judgement.buffers) {
+        const bool isOutput = !anyChanged || (!data.buffer(buffer.name).spec.initial &&
+                                              std::ranges::count(reset, buffer.name) == 0);
+        if (buffer.writable && !buffer.changed && isOutput &&
+            !(buffer.verdict && buffer.verdict->mismatches == 0))
+            warnings.push_back(
+                concat("'", buffer.name, "' was never written, or only with what it held before"));
+        if (buffer.changed && !buffer.writable)
+            warnings.push_back(concat("'", buffer.name, "' was written, though it is passed as const"));
+        if (buffer.nans > 0)
+            warnings.push_back(concat("'", buffer.name, "' holds ", groupedText(buffer.nans), " NaN"));
+    }
+}
+
+} // namespace
+
+bool sameBytes(const SharedMemory& a, const SharedMemory& b)
+{
+    return &a == &b || std::memcmp(a.bytes().data(), b.bytes().data(), a.bytes().size()) == 0;
+}
+
+Judgement judgeOutputs(RunData& data, const Experiment& experiment, const ReferenceOutputs& references)
+{
+    Judgement judgement;
+    for (RunData::Buffer& buffer : data.buffers()) {
+        if (!buffer.spec.scratch)
+            judgeBuffer(data, buffer, references, judgement);
+    }
+    for (const Value& check : experiment.checks) {
+        const double value = toDouble(evaluate(check, data.names().scope()));
+        const bool holds = value < 0 || value > 0; // NaN is no proof
+        judgement.checks.push_back({*check.text(), holds});
+        judgement.holds = judgement.holds && holds;
+    }
+    warnOfData(data, experiment, judgement);
+    return judgement;
+}
+
+} // namespace ks
