@@ -5,9 +5,9 @@
 #include "engine/client/report/ResultJson.h"
 #include "engine/client/report/ResultText.h"
 #include "engine/client/report/SavedResults.h"
-#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
+#include "engine/common/plan/VerdictText.h"
 #include "engine/common/timing/Statistics.h"
 
 #include <algorithm>

@@ -13,6 +13,7 @@
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/plan/Configurations.h"
+#include "engine/common/plan/VerdictText.h"
 
 #include <algorithm>
 #include <set>
@@ -129,6 +130,8 @@ private:
             if (result.error)
                 printNote(concat(describe(result.config), ": ",
                                  replaced(describe(*result.error), draft.experiment.folder + '/', "")));
+            else if (result.status == RunStatus::Mismatch)
+                printNote(concat(describe(result.config), ": ", failureText(result)));
             Json json =
                 wins ? present(withBuffers(result, target, draft, invocation), target, draft, invocation)
                      : resultJson(result, draft.experiment.folder);

@@ -1,8 +1,8 @@
 #include "model/playground/Problems.h"
 
 #include "engine/client/report/ResultJson.h"
-#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
+#include "engine/common/plan/VerdictText.h"
 #include "model/QtText.h"
 
 #include <algorithm>

@@ -3,8 +3,8 @@
 #include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/files/Files.h"
 #include "engine/client/machines/Machine.h"
-#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Units.h"
+#include "engine/common/plan/VerdictText.h"
 #include "engine/common/source/SourceFiles.h"
 #include "model/QtText.h"
 

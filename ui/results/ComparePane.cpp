@@ -1,6 +1,6 @@
 #include "ui/results/ComparePane.h"
 
-#include "engine/client/report/VerdictText.h"
+#include "engine/common/plan/VerdictText.h"
 #include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 #include "model/results/LineDiff.h"

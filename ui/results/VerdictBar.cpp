@@ -1,7 +1,7 @@
 #include "ui/results/VerdictBar.h"
 
 #include "engine/client/report/RunFigures.h"
-#include "engine/client/report/VerdictText.h"
+#include "engine/common/plan/VerdictText.h"
 #include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
 #include "model/explorer/DeviceTreeModel.h"

@@ -1,7 +1,6 @@
 #include "engine/client/files/ArrayArchives.h"
 
 #include "engine/client/files/Files.h"
-#include "engine/client/machines/LargeFile.h"
 #include "engine/common/base/Error.h"
 #include "engine/common/base/Json.h"
 #include "engine/common/base/Text.h"

@@ -8,6 +8,8 @@
 
 namespace ks {
 
+inline constexpr std::uint64_t maxDataBytes = 8ULL << 30;
+
 /// Refuses a file of more than `limit` bytes before reading it. Pipes are read up to the limit.
 std::string readFile(const std::string& path, std::uint64_t limit);
 /// Up to that many bytes of a regular file; nothing of a pipe, which could not give them again.

@@ -12,7 +12,7 @@ namespace ks {
 
 class Machine;
 
-inline constexpr std::uint64_t maxDataBytes = 8ULL << 30, filePartBytes = 4 << 20;
+inline constexpr std::uint64_t filePartBytes = 4 << 20;
 
 /// Fills `part` with what stands at that offset.
 using PartReader = std::function<void(std::uint64_t offset, std::span<std::byte> part)>;

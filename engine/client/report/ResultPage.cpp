@@ -3,9 +3,9 @@
 #include "engine/client/report/HtmlPage.h"
 #include "engine/client/report/RunCharts.h"
 #include "engine/client/report/SvgChart.h"
-#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
+#include "engine/common/plan/VerdictText.h"
 #include "engine/common/timing/Statistics.h"
 
 #include <algorithm>

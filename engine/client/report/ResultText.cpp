@@ -2,10 +2,10 @@
 
 #include "engine/client/report/ResultJson.h"
 #include "engine/client/report/TextWidth.h"
-#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/plan/Shape.h"
+#include "engine/common/plan/VerdictText.h"
 #include "engine/common/timing/Statistics.h"
 
 #include <algorithm>

@@ -6,8 +6,8 @@
 #include "engine/client/jobs/check/Check.h"
 #include "engine/client/jobs/run/Vary.h"
 #include "engine/client/machines/Buffers.h"
-#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
+#include "engine/common/plan/VerdictText.h"
 #include "tests/support/Rig.h"
 #include "tests/support/Sandbox.h"
 

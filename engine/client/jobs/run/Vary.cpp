@@ -1,9 +1,9 @@
 #include "engine/client/jobs/run/Vary.h"
 
 #include "engine/client/jobs/run/VaryPattern.h"
-#include "engine/client/report/VerdictText.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/plan/Names.h"
+#include "engine/common/plan/VerdictText.h"
 
 #include <algorithm>
 

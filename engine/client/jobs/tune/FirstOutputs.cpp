@@ -43,12 +43,9 @@ PeerOutputs firstOutputs(Tuning& tuning, const Space& space)
         }
         break;
     }
-    if (tuning.observer.warning && !tuning.stop.stop_requested())
-        tuning.observer.warning(outputs.empty()
-                                    ? "nothing is expected, and there is no steady output to compare, so a "
-                                      "wrong configuration may win"
-                                    : "nothing is expected, so each configuration must give the first one's "
-                                      "output; `expect` or `checks` say what else is right");
+    if (outputs.empty() && tuning.observer.warning && !tuning.stop.stop_requested())
+        tuning.observer.warning("nothing is expected, and there is no steady output to compare, so a wrong "
+                                "configuration may win");
     return outputs;
 }
 

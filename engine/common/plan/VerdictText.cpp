@@ -1,4 +1,4 @@
-#include "engine/client/report/VerdictText.h"
+#include "engine/common/plan/VerdictText.h"
 
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
