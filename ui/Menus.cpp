@@ -123,7 +123,7 @@ private:
                   [this] { m_editors.close(m_workspace.files.current()); });
         menu.addSeparator();
         const ExplorerPage::Actions& explorer = m_window.explorer().menuActions();
-        menu.addActions({explorer.exportReport, explorer.exportAnonymous,
+        menu.addActions({explorer.pasteReport, explorer.exportReport, explorer.exportAnonymous,
                          m_window.runBar().commands().exportResult, explorer.removeEntry});
         menu.addSeparator();
         menu.addAction(icon(Icon::Settings), tr("Settin&gs…"), Qt::CTRL | Qt::Key_Comma, this,

@@ -174,6 +174,9 @@ Samples takeSamples(DeviceBuffers& device, const TakeSamples& request, Call& cal
                            watch.nanoseconds() / static_cast<double>(samples.series[k].waits.size() + 1));
     std::fflush(stdout);
     samples.method = device.runtime().timingMethod();
+    samples.timerOverhead = device.runtime().timerOverhead();
+    if (request.emptyLaunch)
+        samples.emptyLaunch = device.runtime().emptyLaunchTime();
     samples.resolution = device.runtime().timerResolution();
     return samples;
 }

@@ -10,6 +10,9 @@ namespace ks {
 
 inline constexpr std::uint64_t guardBytes = 16 << 10; ///< A multiple of any device's alignment.
 
+/// The nanoseconds that CUPTI's trace gives an empty kernel on an H100, for where that cannot be measured.
+inline constexpr double usualEmptyKernel = 860;
+
 /// Each call is ordered with the launches around it.
 class DeviceBuffer {
 public:
@@ -59,6 +62,10 @@ public:
 
     virtual std::string timingMethod() const = 0;
     virtual double timerResolution() const = 0;
+    /// What the timer adds to each launch, and collect() has subtracted from the last timed ones.
+    virtual double timerOverhead() const = 0;
+    /// What the timer reads for an empty kernel, where its overhead is not known and so stays in every time.
+    virtual std::optional<double> emptyLaunchTime() { return std::nullopt; }
 };
 
 /// Answers the requests of DeviceRequests.h with a runtime for each device, which `open` makes.

@@ -177,8 +177,10 @@ void CurrentExperiment::set(const KeyPath& path, const std::optional<Value>& val
                             const std::string& gesture)
 {
     if (m_root)
-        m_document->change(patched(value ? textWithGuessFor(path) : m_document->text(), path, value),
-                           gesture);
+        m_document->change(
+            patched(m_document->textBefore(gesture, value ? textWithGuessFor(path) : m_document->text()),
+                    path, value),
+            gesture);
 }
 
 std::string CurrentExperiment::relativePath(const std::string& path) const

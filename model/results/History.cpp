@@ -202,7 +202,10 @@ std::optional<Speedup> History::speedupOf(const RunRecord& record, const RunResu
     const bool isRemembered = record.number > 0 && record.results.size() == 1;
     if (isRemembered && m_speedups.contains(record.started))
         return m_speedups[record.started];
-    const Timing& before = counterpartIn(*pinned, result).time;
+    const RunResult& earlier = counterpartIn(*pinned, result);
+    if (!whyIncomparable(earlier, result).empty())
+        return std::nullopt;
+    const Timing& before = earlier.time;
     const std::optional<Speedup> speedup =
         before.samples.size() < 2 ? std::nullopt : std::optional(compareTimings(before, result.time));
     if (isRemembered)

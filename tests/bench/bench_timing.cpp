@@ -1,5 +1,5 @@
-// Holds our timings against known times, against Nsight Compute and against themselves, and the tuner against
-// trying configurations one by one. Usage: bench_timing [cuda|opencl] [spin] [ncu] [compare] [tune] [data]
+// Holds our timings against known times and against themselves, and the tuner against
+// trying configurations one by one. Usage: bench_timing [cuda|opencl] [spin]  [compare] [tune] [data]
 #include "engine/client/files/Installation.h"
 #include "engine/client/jobs/tune/Space.h"
 #include "engine/client/jobs/tune/Tune.h"
@@ -51,55 +51,6 @@ void knownTimes(const Rig& rig)
         const RunResult result = runExperiment(rig.target, spin(rig, nanoseconds), {}, {});
         say("spin ", nanoseconds, " ns reads ", fixedText(result.time.median, 0), " ns, by ", result.method,
             messageOf(result));
-    }
-}
-
-void againstProfiler(const Rig& rig)
-{
-    for (const auto& [name, kernel, size] : {std::tuple("saxpy", "saxpy", "n=1<<26"),
-                                             {"reduction", "reduce", "n=1<<28"},
-                                             {"saxpy", "saxpy", "n=1<<24"},
-                                             {"reduction", "reduce", "n=1<<24"},
-                                             {"matmul-tiled", "matmul", "n=1024"}}) {
-        for (const bool cold : {false, true}) {
-            const RunResult ours =
-                runExperiment(rig.target, example(exampleName(rig, name), {size}), {.cold = cold}, {});
-            const ProgramOutcome profiled =
-                runProgram({findProgram("ncu"),
-                            "--clock-control",
-                            "none",
-                            "--cache-control",
-                            cold ? "all" : "none",
-                            "--target-processes",
-                            "all",
-                            "-k",
-                            kernel,
-                            "--launch-skip",
-                            "2",
-                            "--launch-count",
-                            "10",
-                            "--metrics",
-                            "gpu__time_duration.sum",
-                            "--csv",
-                            "--print-units",
-                            "base",
-                            buildPath("bin/kernelscope"),
-                            "run",
-                            concat(resourceDir(), "/examples/", name, "-cuda.toml"),
-                            "--set",
-                            size,
-                            "--sample-time",
-                            "0.2"},
-                           60);
-            std::vector<double> times;
-            for (std::size_t launch = 0; const std::string& line : split(profiled.output, '\n')) {
-                const std::vector<std::string> cells = split(line, '"');
-                if (contains(line, "gpu__time_duration") && launch++ % ours.launches.size() == 0)
-                    times.push_back(parseDouble(replaced(cells.at(cells.size() - 2), ",", "")).value_or(0));
-            }
-            say(name, ' ', size, cold ? " cold: " : " warm: ", fixedText(ours.launches.at(0).time.median, 0),
-                " ns; ncu ", fixedText(median(times), 0), " ns of ", times.size(), " launches");
-        }
     }
 }
 
@@ -217,7 +168,7 @@ int main(int argc, char** argv)
     say(rig.target.device.name);
     for (const auto& [name, part, needsCuda] : {std::tuple("data", &largeData, false),
                                                 {"spin", &knownTimes, true},
-                                                {"ncu", &againstProfiler, true},
+
                                                 {"compare", &comparisons, false},
                                                 {"tune", &tuning, true}}) {
         if ((words.size() < 2 || asked(name)) && (isCuda(rig) || !needsCuda))

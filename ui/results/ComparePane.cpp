@@ -44,8 +44,9 @@ void ComparePane::refresh()
     const RecordPointer other = record.candidate.empty() ? history.reference() : nullptr;
     const RunResult& result = *history.shownResult();
     const bool isInterleaved = record.kind == RunRecord::Kind::Comparison && result.speedup;
-    const Timing& before =
-        (isInterleaved || !other ? record.results.front() : counterpartIn(*other, result)).time;
+    const RunResult& first = isInterleaved || !other ? record.results.front() : counterpartIn(*other, result);
+    const Timing& before = first.time;
+    const std::string obstacle = isInterleaved ? "" : whyIncomparable(first, result);
     const bool areTimed =
         result.status != RunStatus::Mismatch && before.samples.size() > 1 && result.time.samples.size() > 1;
     const QString against =
@@ -54,8 +55,10 @@ void ComparePane::refresh()
                      .arg(other->number);
     m_heading->setText(
         against +
-        (areTimed ? ": " + qt(describe(isInterleaved ? *result.speedup : compareTimings(before, result.time)))
-                  : ""));
+        (!areTimed ? ""
+         : !obstacle.empty()
+             ? tr(": not comparable, since %1").arg(qt(obstacle))
+             : ": " + qt(describe(isInterleaved ? *result.speedup : compareTimings(before, result.time)))));
     m_times->setText(areTimed ? (isInterleaved ? tr("%1 → %2, sampled interleaved") : tr("%1 → %2"))
                                     .arg(qt(describe(before)), qt(describe(result.time)))
                               : QString());

@@ -41,16 +41,21 @@ Json settingJson(const Value& value)
     return *value.text();
 }
 
-Json timingJson(const Timing& timing)
+/// `subtracted` is the timer's overhead in each sample.
+Json timingJson(const Timing& timing, double subtracted)
 {
     if (timing.samples.empty())
         return nullptr;
     Json samples = Json::array();
     for (const double sample : timing.samples)
         samples.push_back(std::round(sample));
-    return {{"median_ns", timing.median},       {"ci95_ns", {timing.low, timing.high}},
-            {"samples", timing.samples.size()}, {"min_ns", timing.minimum},
-            {"iqr_ns", timing.spread},          {"ended", nameIn(endingNames, timing.ending)},
+    return {{"median_ns", timing.median},
+            {"ci95_ns", {timing.low, timing.high}},
+            {"samples", timing.samples.size()},
+            {"min_ns", timing.minimum},
+            {"iqr_ns", timing.spread},
+            {"ended", nameIn(endingNames, timing.ending)},
+            {"raw_median_ns", timing.median + subtracted},
             {"samples_ns", std::move(samples)}};
 }
 
@@ -74,9 +79,13 @@ Json resourcesJson(const KernelResources& resources)
 
 Json launchJson(const LaunchResult& launch, const RunResult& result)
 {
-    Json json = {{"kernel", launch.kernel},         {"global", launch.global},
-                 {"local", launch.local},           {"passes", launch.passes},
-                 {"time", timingJson(launch.time)}, {"resources", resourcesJson(launch.resources)}};
+    Json json = {{"kernel", launch.kernel},
+                 {"global", launch.global},
+                 {"local", launch.local},
+                 {"passes", launch.passes},
+                 {"time", timingJson(launch.time, result.overheads.timer.value_or(0) *
+                                                      static_cast<double>(launch.passes))},
+                 {"resources", resourcesJson(launch.resources)}};
     const auto addRate = [&](const std::string& key, double amount, double peak) {
         if (!(amount > 0 && launch.time.median > 0))
             return;
@@ -178,7 +187,7 @@ Json resultJson(const RunResult& result, const std::string& folder)
                  {"launches", Json::array()},
                  {"buffers", Json::object()},
                  {"checks", Json::array()},
-                 {"time", timingJson(result.time)},
+                 {"time", timingJson(result.time, timerOverheadOf(result))},
                  {"method", result.method},
                  {"cache", result.cold ? "cold" : "warm"},
                  {"overheads",
@@ -190,6 +199,10 @@ Json resultJson(const RunResult& result, const std::string& folder)
                    {"launch_ns", costs.launch}}}};
     if (!result.machine.empty())
         json["device"]["via"] = result.machine;
+    if (costs.timer)
+        json["overheads"]["timer_ns"] = *costs.timer;
+    if (costs.emptyLaunch)
+        json["overheads"]["empty_launch_ns"] = *costs.emptyLaunch;
     if (costs.backToBack)
         json["back_to_back_ns"] = *costs.backToBack;
     if (result.error) {

@@ -1,6 +1,7 @@
 #include "engine/client/report/ResultText.h"
 
 #include "engine/client/report/ResultJson.h"
+#include "engine/client/report/RunFigures.h"
 #include "engine/client/report/TextWidth.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
@@ -68,8 +69,7 @@ void addTiming(Rows& rows, const RunResult& result)
                                        durationText(time.minimum), ", IQR ", durationText(time.spread), "; ",
                                        time.samples.size(), " samples until ", describe(time.ending))});
     }
-    rows.push_back(
-        {"method", concat(result.method, "; ", result.cold ? "cold" : "warm", " cache; ", result.compiler)});
+    rows.push_back({"method", concat(methodText(result), "; ", result.compiler)});
     rows.push_back({"besides", concat("compile ", durationText(costs.compile), ", fill ",
                                       durationText(costs.fill), ", upload ", durationText(costs.upload),
                                       ", download ", durationText(costs.download),

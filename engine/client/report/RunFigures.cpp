@@ -63,7 +63,7 @@ std::vector<std::pair<std::string, std::string>> timingFacts(const RunResult& re
                  {"Minimum, spread",
                   concat(durationText(time.minimum), ", interquartile range ", durationText(time.spread))},
                  {"Samples", concat(groupedText(time.samples.size()), "; ", describe(time.ending))},
-                 {"Method", concat(result.method, "; ", result.cold ? "cold" : "warm", " cache")},
+                 {"Method", methodText(result)},
                  {"Bandwidth", throughputText(result, Metric::Bandwidth)},
                  {"Arithmetic", throughputText(result, Metric::Arithmetic)},
                  {"Not counted",
@@ -98,6 +98,19 @@ std::string settingOf(const RunResult& result, const std::string& name)
 bool spansDevices(Results results)
 {
     return !results.empty() && deviceOf(results.front()) != deviceOf(results.back());
+}
+
+std::string methodText(const RunResult& result)
+{
+    const Overheads& overheads = result.overheads;
+    std::string text = result.method;
+    if (!overheads.timer && result.time.samples.size() > 1)
+        text += " (the method of release 0.1.0, which differs by microseconds on NVIDIA's cards)";
+    if (overheads.timer > 0)
+        text += concat(" (they read ", durationText(result.time.median + timerOverheadOf(result)), ')');
+    if (overheads.emptyLaunch)
+        text += concat(", in which an empty kernel reads ", durationText(*overheads.emptyLaunch));
+    return concat(text, "; ", result.cold ? "cold" : "warm", " cache");
 }
 
 } // namespace ks

@@ -7,6 +7,25 @@
 
 namespace ks {
 
+double timerOverheadOf(const RunResult& result)
+{
+    double overhead = 0;
+    for (const LaunchResult& launch : result.launches)
+        overhead += result.overheads.timer.value_or(0) * static_cast<double>(launch.passes);
+    return overhead;
+}
+
+std::string whyIncomparable(const RunResult& before, const RunResult& after)
+{
+    if (before.overheads.timer.has_value() != after.overheads.timer.has_value() &&
+        std::max(before.overheads.timer, after.overheads.timer) > 0)
+        return "one was timed by the method of release 0.1.0";
+    if ((!before.guessed.empty() || !after.guessed.empty()) &&
+        !std::ranges::equal(before.buffers, after.buffers, {}, &BufferResult::count, &BufferResult::count))
+        return "their guessed sizes differ";
+    return {};
+}
+
 std::string_view nameOf(RunStatus status)
 {
     static constexpr std::array names = {"ok",      "build-error", "mismatch",  "fault",

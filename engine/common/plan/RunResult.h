@@ -70,8 +70,14 @@ struct Overheads {
     double compile = 0, fill = 0, upload = 0, download = 0, verify = 0;
     double launch = 0;                ///< From the host's call to its return, less the device time.
     std::optional<double> backToBack; ///< For each execution, when many are queued with no wait between.
+    /// What the timer adds to each launch; the times are without it. Empty if the run was not sampled, or if
+    /// it
+    /// was stored by release 0.1.0, which subtracted a whole empty kernel on CUDA and nothing on OpenCL.
+    std::optional<double> timer;
+    std::optional<double>
+        emptyLaunch; ///< The time of an empty kernel, where the timer's overhead is not known.
 
-    KS_FIELDS(compile, fill, upload, download, verify, launch, backToBack)
+    KS_FIELDS(compile, fill, upload, download, verify, launch, backToBack, timer, emptyLaunch)
 };
 
 struct RunResult {
@@ -110,6 +116,12 @@ struct RunResult {
               guessedMacros, unresolved, output, diagnostics, warnings, launches, buffers, checks, time,
               method, cold, overheads, peakBytes, peakFlops, speedup, best, dataId, variations)
 };
+
+/// What was subtracted from each sample of the whole execution.
+double timerOverheadOf(const RunResult& result);
+
+/// Why a ratio of the two results' times would mislead, or nothing.
+std::string whyIncomparable(const RunResult& before, const RunResult& after);
 
 std::string_view nameOf(RunStatus status); ///< As in JSON: "ok", "build-error".
 RunStatus statusOf(Cause cause);

@@ -116,8 +116,10 @@ struct Samples {
     std::vector<Series> series; ///< For each sequence.
     std::string method;
     double resolution = 0;
+    double timerOverhead = 0;          ///< Subtracted from the time of each launch.
+    std::optional<double> emptyLaunch; ///< See Runtime::emptyLaunchTime().
 
-    KS_FIELDS(series, method, resolution)
+    KS_FIELDS(series, method, resolution, timerOverhead, emptyLaunch)
 };
 
 /// Times the sequences, interleaved, each from the first contents: at least one round.
@@ -130,8 +132,9 @@ struct TakeSamples {
     double warmUp = 0, seconds = 0;
     std::uint64_t maxRounds = 1;
     bool backToBack = false;
+    bool emptyLaunch = false; ///< Also time an empty kernel, which may cost a compile.
 
-    KS_FIELDS(address, sequences, warmUp, seconds, maxRounds, backToBack)
+    KS_FIELDS(address, sequences, warmUp, seconds, maxRounds, emptyLaunch, backToBack)
 };
 
 } // namespace ks

@@ -1,6 +1,8 @@
 #include "engine/worker/execution/Sampling.h"
 
 #include "engine/common/base/Clock.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
 #include "engine/common/timing/Statistics.h"
 
 #include <algorithm>
@@ -43,6 +45,7 @@ void sampleExecutions(const std::vector<Execution*>& executions, const Execute& 
 {
     TakeSamples batch{.seconds = std::min(batchTime, request.rule.budget),
                       .maxRounds = request.brief ? 3U : 200U};
+    batch.emptyLaunch = !request.brief;
     double slowest = 0;
     for (Execution* execution : executions) {
         batch.sequences.push_back(execution->sequence());
@@ -64,6 +67,8 @@ void sampleExecutions(const std::vector<Execution*>& executions, const Execute& 
             RunResult& result = executions[k]->result();
             absorb(result, samples.series.at(k), waits[k]);
             result.method = samples.method;
+            result.overheads.timer = samples.timerOverhead;
+            result.overheads.emptyLaunch = samples.emptyLaunch;
             running = running || request.rule.decide(result.time, spent.seconds()) == Timing::Ending::Running;
         }
         if (waits[0].empty() && spent.seconds() > request.rule.budget + 5 * slowest + 5)
@@ -81,6 +86,13 @@ void sampleExecutions(const std::vector<Execution*>& executions, const Execute& 
         for (LaunchResult& launch : result.launches)
             launch.time.ending = result.time.ending;
         result.overheads.launch = result.cold ? 0 : std::max(median(waits[k]), 0.0);
+        double launches = 0;
+        for (const LaunchResult& launch : result.launches)
+            launches += static_cast<double>(launch.passes);
+        if (samples.emptyLaunch && *samples.emptyLaunch * launches > result.time.median / 2)
+            result.warnings.push_back(concat("an empty kernel reads ", durationText(*samples.emptyLaunch),
+                                             " with this driver, so most of the time is the cost of "
+                                             "launching; give the kernel more work"));
         for (std::string& doubt : doubtsAbout(result.time, samples.resolution))
             result.warnings.push_back(std::move(doubt));
     }

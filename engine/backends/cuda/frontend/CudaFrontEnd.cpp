@@ -97,12 +97,13 @@ void finishCuda(BuiltProgram& built, const CudaBuild& cuda)
     }
     built.constants = cuda.signatures->constants;
     built.variables = cuda.signatures->variables;
+    std::map<std::string, std::string> symbols;
+    for (const std::string& symbol : cuda.build->variables)
+        symbols.try_emplace(plainName(symbol), symbol);
     for (Variable& variable : built.variables) {
         variable.program = built.key;
-        if (const auto symbol =
-                std::ranges::find(cuda.build->variables, plainName(variable.symbol), plainName);
-            symbol != cuda.build->variables.end())
-            variable.symbol = *symbol;
+        if (const auto symbol = symbols.find(plainName(variable.symbol)); symbol != symbols.end())
+            variable.symbol = symbol->second;
     }
 }
 

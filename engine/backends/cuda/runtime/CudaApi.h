@@ -186,6 +186,14 @@ struct TextureDescriptor {
     X(recordEvent, cuEventRecord, (cu::Object, cu::Object)) \
     X(elapsedTime, cuEventElapsedTime, (float*, cu::Object, cu::Object)) \
     X(encodeTensorMap, cuTensorMapEncodeTiled, (cu::TensorMap*, int, unsigned, void*, const std::uint64_t*, const std::uint64_t*, const unsigned*, const unsigned*, int, int, int, int)) \
+    X(createStream, cuStreamCreate, (cu::Object*, unsigned)) \
+    X(destroyStream, cuStreamDestroy_v2, (cu::Object)) \
+    X(beginCapture, cuStreamBeginCapture_v2, (cu::Object, int)) \
+    X(endCapture, cuStreamEndCapture, (cu::Object, cu::Object*)) \
+    X(destroyGraph, cuGraphDestroy, (cu::Object)) \
+    X(instantiateGraph, cuGraphInstantiateWithFlags, (cu::Object*, cu::Object, unsigned long long)) \
+    X(destroyGraphInstance, cuGraphExecDestroy, (cu::Object)) \
+    X(launchGraph, cuGraphLaunch, (cu::Object, cu::Object)) \
     X(launch, cuLaunchKernel, (cu::Object, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, cu::Object, void**, void**)) \
     X(launchCooperative, cuLaunchCooperativeKernel, (cu::Object, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, cu::Object, void**)) \
     X(launchConfigured, cuLaunchKernelEx, (const cu::LaunchConfig*, cu::Object, void**, void**))
@@ -218,6 +226,9 @@ using CuHostMemory = Handle<void*, CudaRelease<&CudaApi::freeHost>>;
 using CuArray = Handle<cu::Object, CudaRelease<&CudaApi::destroyArray>>;
 using CuTexture = Handle<cu::Address, CudaRelease<&CudaApi::destroyTexture>>;
 using CuSurface = Handle<cu::Address, CudaRelease<&CudaApi::destroySurface>>;
+using CuStream = Handle<cu::Object, CudaRelease<&CudaApi::destroyStream>>;
+using CuGraph = Handle<cu::Object, CudaRelease<&CudaApi::destroyGraph>>;
+using CuGraphInstance = Handle<cu::Object, CudaRelease<&CudaApi::destroyGraphInstance>>;
 using CuEvent = Handle<cu::Object, CudaRelease<&CudaApi::destroyEvent>>;
 
 } // namespace ks

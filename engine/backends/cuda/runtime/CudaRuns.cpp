@@ -76,6 +76,7 @@ public:
     }
 
     std::string timingMethod() const override { return m_timer.method(); }
+    double timerOverhead() const override { return m_timer.overhead(); }
     double timerResolution() const override { return CudaTimer::resolution; }
 
 private:

@@ -1,8 +1,8 @@
 #include "engine/backends/cuda/runtime/CudaTimer.h"
 
 #include "engine/common/base/Text.h"
-#include "engine/common/base/Units.h"
 #include "engine/common/timing/Statistics.h"
+#include "engine/driver/Runtime.h"
 
 #include <cmath>
 
@@ -114,7 +114,7 @@ void CudaTimer::flushCache()
 std::string CudaTimer::method() const
 {
     return m_lastGated
-               ? concat("CUDA events behind a gate kernel, less their overhead of ", durationText(m_overhead))
+               ? "CUDA events behind a gate kernel, less what the events add to the kernel's duration"
                : "plain CUDA events, launch overhead included, because the launch does not wait behind a "
                  "gate (printf or a profiler)";
 }
@@ -131,13 +131,43 @@ void CudaTimer::prepare()
     flags()[1] = 0;
     m_kernels.emplace(std::move(kernels));
 
-    std::vector<double> overheads;
-    for (int sample = 0; sample < calibrationSamples && m_stalls < maxStalls; ++sample) {
-        time([&] { launchOwn("empty", 1, 1, {}); }, sample > 0);
-        if (const double overhead = collect().second.at(0); sample > 0 && !std::isnan(overhead))
-            overheads.push_back(overhead);
+    const double empty = medianTime([&] { launchOwn("empty", 1, 1, {}); }, calibrationSamples);
+    m_overhead = std::max(empty - emptyKernelDuration(), 0.0);
+}
+
+double CudaTimer::medianTime(const std::function<void()>& launch, int samples)
+{
+    std::vector<double> times;
+    for (int sample = 0; sample < samples && m_stalls < maxStalls; ++sample) {
+        time(launch, sample > 0);
+        if (const double taken = collect().second.at(0); sample > 0 && !std::isnan(taken))
+            times.push_back(taken);
     }
-    m_overhead = median(overheads);
+    return median(times);
+}
+
+/// In a graph, a chain of empty kernels runs with next to no gaps, so each further one adds its own duration.
+double CudaTimer::emptyKernelDuration()
+{
+    constexpr int shortChain = 8, longChain = 40, samples = 9;
+    const CudaApi& api = cuda();
+    CuStream stream;
+    if (!api.instantiateGraph || api.createStream(stream.receive(), 0) != 0)
+        return usualEmptyKernel;
+    const auto chainTime = [&, empty = m_kernels->function("empty")](int length) {
+        CuGraph graph;
+        CuGraphInstance instance;
+        if (api.beginCapture(stream.get(), 0) != 0)
+            return 0.0;
+        for (int k = 0; k < length; ++k)
+            api.launch(empty, 1, 1, 1, 1, 1, 1, 0, stream.get(), nullptr, nullptr);
+        if (api.endCapture(stream.get(), graph.receive()) != 0 ||
+            api.instantiateGraph(instance.receive(), graph.get(), 0) != 0)
+            return 0.0;
+        return medianTime([&] { api.launchGraph(instance.get(), nullptr); }, samples);
+    };
+    const double few = chainTime(shortChain), many = chainTime(longChain);
+    return few > 0 && many > few ? (many - few) / (longChain - shortChain) : usualEmptyKernel;
 }
 
 void CudaTimer::launchOwn(const char* kernel, unsigned blocks, unsigned threads,

@@ -2,7 +2,8 @@
 //
 // Events around a plain launch also measure how long the host took to submit it. So a gate kernel holds the
 // stream until all launches and their events are queued. What the events still add is then constant; it is
-// measured on an empty kernel and taken off.
+// what an empty kernel reads beyond its own duration, and is subtracted. That leaves the duration in NVIDIA's
+// traces.
 #pragma once
 
 #include "engine/backends/cuda/runtime/CudaProgram.h"
@@ -22,10 +23,13 @@ public:
     void flushCache();
 
     std::string method() const;
+    double overhead() const { return m_lastGated ? m_overhead : 0; }
     static constexpr double resolution = 32;
 
 private:
     void prepare();
+    double medianTime(const std::function<void()>& launch, int samples);
+    double emptyKernelDuration();
     void launchOwn(const char* kernel, unsigned blocks, unsigned threads, std::vector<void*> parameters);
     cu::Object nextEvent();
     volatile unsigned* flags() const { return static_cast<unsigned*>(m_flags.get()); }

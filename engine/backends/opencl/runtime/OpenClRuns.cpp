@@ -5,6 +5,7 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/plan/Shape.h"
 #include "engine/common/system/ThisProcess.h"
+#include "engine/common/timing/Statistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +13,8 @@
 
 namespace ks {
 namespace {
+
+constexpr int emptyKernelSamples = 51;
 
 /// Reading leaves the cache full of clean lines; writing would make the timed kernel pay to evict them.
 constexpr std::string_view flushSource = R"(
@@ -37,6 +40,7 @@ public:
             ClQueue(m_cl.clCreateCommandQueue(m_context.get(), m_device, CL_QUEUE_PROFILING_ENABLE, &code));
         checkOpenCl(code, "creating a queue");
         m_compilesAtLaunch = contains(lowered(deviceText(m_device, CL_DEVICE_VERSION)), "pocl");
+        m_isNvidia = number<cl_uint>(CL_DEVICE_VENDOR_ID) == 0x10de && !m_compilesAtLaunch;
     }
 
     Build load(const LoadProgram& request) override
@@ -86,8 +90,12 @@ public:
                     "flushing the cache");
     }
 
-    void enqueue(const Launch& launch, const Buffers& buffers, Pace) override
+    void enqueue(const Launch& launch, const Buffers& buffers, Pace pace) override
     {
+        if (m_events.empty())
+            m_overhead = pace == Pace::Timed && m_isNvidia && !usesHostClock()
+                             ? std::max(emptyKernelTime() - usualEmptyKernel, 0.0)
+                             : 0;
         const auto program = m_programs.find(launch.program);
         if (program == m_programs.end())
             fail(Cause::Driver, "the driver's process was replaced in the middle of the run");
@@ -119,10 +127,7 @@ public:
     }
 
     /// NVIDIA's driver blocks there for a kernel that calls printf.
-    bool waitsInEnqueue() const override
-    {
-        return number<cl_uint>(CL_DEVICE_VENDOR_ID) == 0x10de && !m_compilesAtLaunch;
-    }
+    bool waitsInEnqueue() const override { return m_isNvidia; }
 
     /// PoCL compiles for each new local size after the launch is queued, and only then calls it running.
     bool isPreparing() override
@@ -142,15 +147,10 @@ public:
         std::vector<double> times;
         for (const ClEvent& event : std::exchange(m_events, {})) {
             code = code != CL_SUCCESS ? code : std::min(statusOf(event), CL_SUCCESS);
-            cl_ulong start = 0, end = 0;
-            const bool known = m_cl.clGetEventProfilingInfo(event.get(), CL_PROFILING_COMMAND_START,
-                                                            sizeof start, &start, nullptr) == CL_SUCCESS &&
-                               m_cl.clGetEventProfilingInfo(event.get(), CL_PROFILING_COMMAND_END, sizeof end,
-                                                            &end, nullptr) == CL_SUCCESS &&
-                               end >= start && end > 0;
+            const std::optional<double> known = durationOf(event);
             m_badEvents = usesHostClock() ? m_badEvents : known ? 0 : m_badEvents + 1;
             times.push_back(usesHostClock() ? hostTime
-                            : known         ? std::max(static_cast<double>(end - start), 1.0)
+                            : known         ? std::max(*known - m_overhead, 1.0)
                                             : std::nan(""));
         }
         m_samplers.clear();
@@ -165,7 +165,15 @@ public:
     {
         return usesHostClock() ? "the host's clock, launch overhead included, because the driver's profiling "
                                  "events are invalid"
-                               : "OpenCL profiling events";
+               : m_overhead > 0 ? "OpenCL profiling events, less what the events add to the kernel's duration"
+                                : "OpenCL profiling events";
+    }
+
+    double timerOverhead() const override { return m_overhead; }
+
+    std::optional<double> emptyLaunchTime() override
+    {
+        return !m_isNvidia && emptyKernelTime() > 0 ? m_emptyKernel : std::nullopt;
     }
 
     double timerResolution() const override
@@ -180,6 +188,40 @@ private:
         T value = 0;
         m_cl.clGetDeviceInfo(m_device, property, sizeof value, &value, nullptr);
         return value;
+    }
+
+    std::optional<double> durationOf(const ClEvent& event) const
+    {
+        cl_ulong start = 0, end = 0;
+        const auto read = [&](cl_profiling_info what, cl_ulong& value) {
+            return m_cl.clGetEventProfilingInfo(event.get(), what, sizeof value, &value, nullptr) ==
+                   CL_SUCCESS;
+        };
+        return read(CL_PROFILING_COMMAND_START, start) && read(CL_PROFILING_COMMAND_END, end) &&
+                       end >= start && end > 0
+                   ? std::optional(static_cast<double>(end - start))
+                   : std::nullopt;
+    }
+
+    /// 0 if it cannot be measured.
+    double emptyKernelTime()
+    {
+        if (m_emptyKernel)
+            return *m_emptyKernel;
+        const OpenClProgram program(m_context.get(), m_device,
+                                    Program{.content = toBytes("__kernel void empty() {}")});
+        std::vector<double> times;
+        for (int sample = 0; sample < emptyKernelSamples && !program.build().kernels.empty(); ++sample) {
+            const std::size_t one = 1;
+            ClEvent event;
+            if (m_cl.clEnqueueNDRangeKernel(m_queue.get(), program.kernel("empty"), 1, nullptr, &one, &one, 0,
+                                            nullptr, event.receive()) != CL_SUCCESS ||
+                m_cl.clFinish(m_queue.get()) != CL_SUCCESS)
+                break;
+            if (const std::optional<double> time = durationOf(event))
+                times.push_back(*time);
+        }
+        return *(m_emptyKernel = median(times));
     }
 
     bool usesHostClock() const { return m_badEvents >= 3; }
@@ -227,7 +269,9 @@ private:
     std::vector<ClSampler> m_samplers;
     Stopwatch m_host;
     int m_badEvents = 0; ///< In a row.
-    bool m_compilesAtLaunch = false;
+    bool m_compilesAtLaunch = false, m_isNvidia = false;
+    std::optional<double> m_emptyKernel;
+    double m_overhead = 0; ///< Of the launches that are queued, or were last.
 };
 
 } // namespace

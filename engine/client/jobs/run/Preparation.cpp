@@ -84,9 +84,10 @@ public:
             m_result.peakFlops = peakOf("tensor-fp16");
 
         liftBuffers(m_spec);
+        const std::vector<Setting> unused = unusedEntries(m_spec); // before a guess mentions one by chance
         guess();
         chooseImageFormats(m_spec, sources);
-        for (const Setting& entry : unusedEntries(m_spec))
+        for (const Setting& entry : unused)
             objectTo(entry);
         if (m_options.readsFiles)
             readFiles();

@@ -46,8 +46,10 @@ std::vector<RunResult> tuneOnGroup(const std::vector<Target>& targets, std::list
     tuning.size = first.guesses.size;
     tuning.dataFiles = first.spec.files;
     std::list<Journal> journal;
-    tuning.journal = &journal.emplace_back(
-        options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning, first), options.restart);
+    // Where a macro names a header, other configurations may include files that the first does not.
+    tuning.journal =
+        &journal.emplace_back(options.journalDir, options.journalDir.empty() ? "" : identityOf(tuning, first),
+                              options.restart || !first.program.program.aliases.empty());
 
     std::vector<RunResult> results;
     for (std::size_t k = 0; k < spaces.size() && !stop.stop_requested() && tuning.firstLive(); ++k) {

@@ -34,7 +34,10 @@ private slots:
         const RunResult result = runExperiment(m_rig->target, draft("counts"), {.budget = 0.05}, {});
         QVERIFY2(isVerified(result), messageOf(result).c_str());
         KS_CONTAINS(result.method, "behind a gate kernel");
-        QVERIFY2(std::abs(result.time.median - 10'000) < 50, concat(result.time.median).c_str());
+        // The fake's events add 3 µs. It has no graphs, so an empty kernel counts as the usual 0.86 µs of
+        // them.
+        QVERIFY2(std::abs(result.time.median - 10'860) < 50, concat(result.time.median).c_str());
+        QVERIFY(std::abs(result.overheads.timer.value_or(0) - 2'140) < 50);
     }
 
     void aFaultIsNamedAndTheNextRunWorks_data()
