@@ -105,7 +105,7 @@ std::string methodText(const RunResult& result)
     const Overheads& overheads = result.overheads;
     std::string text = result.method;
     if (!overheads.timer && result.time.samples.size() > 1)
-        text += " (the method of release 0.1.0, which differs by microseconds on NVIDIA's cards)";
+        text += " (the earlier method, which differs by microseconds on NVIDIA's cards)";
     if (overheads.timer > 0)
         text += concat(" (they read ", durationText(result.time.median + timerOverheadOf(result)), ')');
     if (overheads.emptyLaunch)

@@ -19,7 +19,7 @@ std::string throughputText(const RunResult& result, Metric metric);
 std::string labelOf(const RunResult& result, Results among);
 /// The names of the configuration that differ among the results.
 std::vector<std::string> variedNames(Results results);
-/// How the time was taken, with what the timer added; or that it is by the method of release 0.1.0.
+/// How the time was taken, with what the timer added; or that it is by the earlier method.
 std::string methodText(const RunResult& result);
 /// What was measured, how, and what it cost besides: a name and a value for each.
 std::vector<std::pair<std::string, std::string>> timingFacts(const RunResult& result);

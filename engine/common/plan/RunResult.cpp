@@ -19,7 +19,7 @@ std::string whyIncomparable(const RunResult& before, const RunResult& after)
 {
     if (before.overheads.timer.has_value() != after.overheads.timer.has_value() &&
         std::max(before.overheads.timer, after.overheads.timer) > 0)
-        return "one was timed by the method of release 0.1.0";
+        return "one was timed by an earlier method";
     if ((!before.guessed.empty() || !after.guessed.empty()) &&
         !std::ranges::equal(before.buffers, after.buffers, {}, &BufferResult::count, &BufferResult::count))
         return "their guessed sizes differ";

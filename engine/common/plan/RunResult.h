@@ -70,12 +70,11 @@ struct Overheads {
     double compile = 0, fill = 0, upload = 0, download = 0, verify = 0;
     double launch = 0;                ///< From the host's call to its return, less the device time.
     std::optional<double> backToBack; ///< For each execution, when many are queued with no wait between.
-    /// What the timer adds to each launch; the times are without it. Empty if the run was not sampled, or if
-    /// it
-    /// was stored by release 0.1.0, which subtracted a whole empty kernel on CUDA and nothing on OpenCL.
+    /// What the timer adds to each launch; the times are without it. Empty if the run was not sampled, or is
+    /// of the earlier method, which subtracted a whole empty kernel on CUDA and nothing on OpenCL.
     std::optional<double> timer;
-    std::optional<double>
-        emptyLaunch; ///< The time of an empty kernel, where the timer's overhead is not known.
+    /// The time of an empty kernel, where the timer's overhead is not known.
+    std::optional<double> emptyLaunch;
 
     KS_FIELDS(compile, fill, upload, download, verify, launch, backToBack, timer, emptyLaunch)
 };
