@@ -49,6 +49,16 @@ private slots:
         QCOMPARE(result["launches"][0]["time"]["samples"], Json(1));
     }
 
+    void theCostOfAnEmptyLaunchStandsBesideTheTime()
+    {
+        const Json result = json("run twice.cl --set n=4 --sample-time 0.05")["results"][0];
+        QVERIFY(result["overheads"]["empty_launch_ns"].get<double>() > 0);
+        QCOMPARE(result["overheads"]["timer_ns"], Json(0));
+        QCOMPARE(result["time"]["raw_median_ns"], result["time"]["median_ns"]);
+        KS_CONTAINS(m_box.run(splitWords("run twice.cl --set n=4 --sample-time 0.05")).out,
+                    "an empty kernel reads");
+    }
+
     void aMismatchIsCountedAndListed()
     {
         Json y = json("run twice.cl --once --set n=4 --set x.fill=i --set y.expect=[0,2,5,6] --print y",

@@ -265,6 +265,12 @@ private slots:
         const Journal journal(box.path("tuning"), "search");
         QVERIFY(journal.find(result.config));
         QCOMPARE(firstLoss(parseJson(line, "journal"), encoded(*journal.find(result.config))), std::string());
+        RunResult earlier = *journal.find(result.config), later = earlier;
+        earlier.time.samples = {1, 2};
+        later.overheads.timer = 2200;
+        KS_CONTAINS(methodText(earlier), "the earlier method");
+        KS_CONTAINS(whyIncomparable(earlier, later), "an earlier method");
+        QCOMPARE(whyIncomparable(later, later), std::string());
         QVERIFY(!Journal(box.path("tuning"), "search", true).find(result.config));
     }
 };
@@ -278,4 +284,5 @@ int main(int argc, char** argv)
     return QTest::qExec(&test, argc, argv);
 }
 
+#include "engine/client/report/RunFigures.h"
 #include "tst_work.moc"

@@ -1,4 +1,4 @@
-// Makes up what an experiment leaves out, from how its kernels index their buffers. See docs/guessing.md.
+// Guesses what an experiment leaves out, from how its kernels index their buffers. See docs/guessing.md.
 #pragma once
 
 #include "engine/client/arguments/sizes/ProblemSize.h"

@@ -120,7 +120,7 @@ void GuessWriter::writePointerTable(const Parameter& parameter)
     state(parameter.name, {names}, "a buffer for each pointer that the kernel reads");
     if (table->count > maxPointers ||
         std::ranges::count(m_inference.doubts, parameter.name, &Doubt::name) > 0)
-        doubt(parameter.name, "the kernel may read more pointers than were made up");
+        doubt(parameter.name, "the kernel may read more pointers than were guessed");
 }
 
 /// Adds an entry for the buffer that the inference knows as `name`, and gives the entry's name.

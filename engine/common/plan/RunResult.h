@@ -1,4 +1,4 @@
-// All that one run of one configuration on one device found out.
+// The result of one run of one configuration on one device.
 #pragma once
 
 #include "engine/common/buffers/Verdict.h"
@@ -33,7 +33,7 @@ struct LaunchResult {
     std::uint64_t passes = 1; ///< In a loop, how often it ran; time, bytes and flops are those of all passes.
     Timing time;
     double bytes = 0, flops = 0; ///< 0 if unknown.
-    bool bytesEstimated = false; ///< From the sizes of its buffers, for want of a `bytes` expression.
+    bool bytesEstimated = false; ///< From the sizes of its buffers, since there is no `bytes` expression.
     KernelResources resources;
 
     KS_FIELDS(kernel, global, local, passes, time, bytes, flops, bytesEstimated, resources)
@@ -87,7 +87,7 @@ struct RunResult {
     std::string backend; ///< "opencl" or "cuda"
     std::string compiler, driver;
     Configuration config;
-    Value::Table guessed;                ///< The entries of [args], or their keys, that were made up.
+    Value::Table guessed;                ///< The entries of [args], or their keys, that were guessed.
     Value::Table guessedMacros;          ///< Those that the source needs and nothing defines.
     std::vector<std::string> unresolved; ///< Arguments and macros that could not be worked out.
     std::string output;                  ///< printf, of the first execution.

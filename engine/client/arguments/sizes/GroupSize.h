@@ -11,7 +11,7 @@ namespace ks::guessing {
 struct GroupChoice {
     std::array<std::int64_t, 3> sizes = {1, 1, 1};
     std::array<bool, 3> isAdjustable = {}; ///< The kernel would work with another size.
-    bool matters = false;                  ///< Else the kernel uses only global ids, and any size will do.
+    bool matters = false; ///< Otherwise the kernel uses only global ids, and any size will do.
     std::string reason;
 
     GroupShape shape() const;

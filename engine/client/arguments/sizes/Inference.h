@@ -39,7 +39,7 @@ struct InferenceOptions {
     syntax::HostLaunch host;
     ProblemSize size;
     std::int64_t maxGroupItems = 1024;
-    bool choosesGroup = true; ///< Else local memory is stated in terms of `local_size`.
+    bool choosesGroup = true; ///< Otherwise local memory is stated in terms of `local_size`.
 };
 
 /// The entry of a buffer whose size is stated, if the launch is to have one work-item for each of its

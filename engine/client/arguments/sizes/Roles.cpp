@@ -226,7 +226,7 @@ void Planner::giveFirstValues()
     }
 }
 
-/// Raises an offset where an index would else be negative, as the `n` of `v[n - 1 - i]`.
+/// Raises an offset where an index would otherwise be negative, as the `n` of `v[n - 1 - i]`.
 void Planner::settleOffsets()
 {
     for (const IntegerArgument& integer : m_trace.integers) {

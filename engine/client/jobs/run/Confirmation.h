@@ -6,7 +6,7 @@
 namespace ks {
 
 /// Runs the kernel once at a small size, with its guard zones, and gives the run with smaller sizes if it
-/// would else take more than a part of `timeout`. The same guesses are tried only once. Never throws.
+/// would otherwise take more than a part of `timeout`. The same guesses are tried only once. Never throws.
 Preparation confirmGuesses(Preparation prepared, const Draft& draft, PreparationOptions options,
                            double timeout, const Compiler& compiler);
 

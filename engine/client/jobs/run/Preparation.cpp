@@ -94,7 +94,7 @@ public:
     }
 
 private:
-    /// What that benchmark measured, or else its theory; 0 if neither is known.
+    /// What that benchmark measured, or else its theoretical peak; 0 if neither is known.
     double peakOf(std::string_view benchmark) const
     {
         const Device& device = m_compiler.device();
@@ -237,7 +237,7 @@ Preparation prepareRun(const Draft& draft, const PreparationOptions& options, co
     } catch (const std::exception&) {
         setError(prepared.result, currentError());
     }
-    // Of the errors, only a build's has a place that the worker chose.
+    // Only the location of a build error comes from the worker.
     if (const std::optional<Error> error = prepared.result.error; compiler.machine().isRemote()) {
         confinePlaces(prepared.result, draft.experiment, prepared.program.source.files);
         if (error && error->cause != Cause::Build)

@@ -38,12 +38,12 @@ struct RunObserver {
 RunResult runExperiment(const Target& target, const Draft& draft, const RunOptions& options,
                         const std::stop_token& stop, const RunObserver& observer = {});
 
-/// Runs several drafts on one device and takes their samples in turns.
-/// Each result after the first has its speedup over the first.
+/// Runs several drafts on one device and takes their samples, interleaved. Each result after the first has
+/// its speedup over the first.
 std::vector<RunResult> runInterleaved(const Target& target, const std::vector<Draft>& drafts,
                                       const RunOptions& options, const std::stop_token& stop);
 
-/// The baseline's result and then the draft's, sampled in turns. Fails if the baseline cannot run.
+/// The baseline's result and then the draft's, sampled interleaved. Fails if the baseline cannot run.
 std::vector<RunResult> runBesideBaseline(const Target& target, const Draft& baseline, const Draft& draft,
                                          const RunOptions& options, const std::stop_token& stop);
 

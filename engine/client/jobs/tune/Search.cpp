@@ -20,7 +20,8 @@ namespace {
 constexpr std::size_t maxFinalists = 5;
 constexpr int maxStrikes = 3, maxFinals = 8, finalRepeats = 256;
 constexpr double loserMargin = 1.3, finalistMargin = 1.15; ///< Times the best so far.
-constexpr double searchShare = 0.8;                        ///< Of a budget; the rest is the finalists'.
+constexpr double searchShare =
+    0.8; ///< The share of the budget for searching. The rest is kept for timing the finalists.
 
 bool isTimed(const RunResult& result)
 {
@@ -47,7 +48,7 @@ public:
                 record(point, *kept);
             }
         }
-        // A share that a lost worker gave back may come after the others have ended.
+        // Configurations that a lost worker returns may arrive after the other threads have ended.
         for (m_givenBack = true; std::exchange(m_givenBack, false);) {
             std::vector<std::jthread> threads;
             for (TuningDevice& tuningDevice : m_tuning.devices) {
@@ -104,8 +105,8 @@ private:
         }
     }
 
-    /// Gives the point to another device, if the fault may be this one's. A point goes round once only, so
-    /// that one which crashes every driver does not put them all out.
+    /// Passes the configuration to another device if this device may be at fault. That happens only once, so
+    /// that a configuration which crashes every driver does not disable all devices.
     bool passOn(std::size_t point, TuningDevice& tuningDevice, const RunResult& result)
     {
         tuningDevice.strikes = result.status == RunStatus::DriverError ? tuningDevice.strikes + 1 : 0;
@@ -174,8 +175,8 @@ private:
         return points;
     }
 
-    /// The best of many is partly the luckiest, so the finalists are timed again, in turns, in a new process.
-    /// One that fails there is out, and if all do, the next fastest have their turn.
+    /// The best of many measurements is biased by noise, so the finalists are timed again, interleaved, in a
+    /// new process. One that fails there is out, and if all do, the next fastest have their turn.
     void confirm()
     {
         for (int round = 0; round < maxFinals; ++round) {

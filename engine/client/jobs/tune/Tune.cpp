@@ -36,9 +36,10 @@ std::vector<RunResult> tuneOnGroup(const std::vector<Target>& targets, std::list
                 .points()
                 .size();
         if (tuning.progress.total > maxConfigurations)
-            fail(Cause::Usage,
-                 concat("over all problems, there may be at most ", maxConfigurations, " configurations"),
-                 {draft.experiment.path});
+            fail(
+                Cause::Usage,
+                concat("over all problem sizes, there may be at most ", maxConfigurations, " configurations"),
+                {draft.experiment.path});
     }
     openDevices(tuning, targets);
     tuning.report(Activity::Searching);

@@ -14,7 +14,7 @@ namespace ks {
 struct TuningDevice {
     Target target;
     int queues = 1;
-    /// Compilers share it and a run owns it, where they would else fight for the same cores.
+    /// Compilers lock it shared and a run locks it exclusively, where they would otherwise compete for cores.
     std::shared_mutex cores;
     int strikes = 0; ///< Driver errors in a row.
     bool lost = false;
@@ -33,7 +33,7 @@ struct Tuning {
     std::uint64_t resumed = 0; ///< Results that came from the journal.
     ProblemSize size;          ///< Every configuration gets the sizes that were guessed for the first.
 
-    /// Null once every station is lost.
+    /// Null once every device is lost.
     TuningDevice* firstLive();
     void lose(TuningDevice& tuningDevice, const std::string& why);
     void report(Activity phase);
