@@ -30,7 +30,7 @@ const std::vector<Subject> subjects = {
     {"bfs", {"bits=9"}, "bits"},
     {"blur", {"picture.shape=[18, 48]"}, "radius"},
     {"histogram", {"n=5000"}, "n"},
-    {"mandelbrot", {"width=48", "height=32"}, "limit"},
+    {"mandelbrot", {"width=160", "height=96"}, "limit"},
     {"matmul-naive", {"n=36"}, "n"},
     {"matmul-tiled", {"n=16", "TILE=8", "ROWS=2"}, "n"},
     {"nbody", {"n=288"}, "n"},
