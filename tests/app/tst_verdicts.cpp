@@ -66,7 +66,7 @@ private slots:
         row("narrowly", "1.00052f * (i + 1)", "i + 1", "it passes with rtol = 0.00053");
         row("narrowly near zero", "i ? i : 0.0123f", "i", "it passes with rtol = 1e-04, atol = 0.013");
         row("an overflow", "INFINITY", "1e39", "y[0] is inf, expected 1e+39");
-        row("a sample", "1000000", "sum(k, 0, 1000000, x[i] > 0)", "✓ partly verified (6%)");
+        row("a sample", "3e7f", "sum(k, 0, 30000000, 1)", "✓ partly verified (");
     }
 
     void tolerance()
@@ -77,7 +77,7 @@ private slots:
         write("global const float* x, global float* y", concat("y[i] = ", value.data(), ';'),
               concat("[args]\nx = { count = 1000, fill = '1000000 + i' }\ny = { count = 1000, expect = '",
                      expect.data(), "' }\n[[launch]]\nglobal = 1000"));
-        KS_CONTAINS(run("run k.toml --once").out, says.data());
+        KS_CONTAINS(run("run k.toml --once --timeout 2").out, says.data());
     }
 
     void integersAreExactAndNeverWrapInSilence()

@@ -1,18 +1,21 @@
 #include "engine/common/buffers/Fill.h"
 
+#include "engine/common/base/Clock.h"
 #include "engine/common/base/Hash.h"
+#include "engine/common/base/Parallel.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/expression/Evaluator.h"
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
 namespace ks {
 namespace {
 
-/// In terms of sum() and its like, each a few nanoseconds.
+/// In terms of sum() and its like, each a few nanoseconds. So many are computed however slow the host is.
 constexpr double maxWorkInFull = 3e8, workOfSample = 6e7;
 
 /// The same part of a run of elements.
@@ -163,22 +166,41 @@ std::int64_t indexOf(const Stroke& stroke, std::uint64_t element)
     return static_cast<std::int64_t>(element * stroke.components + stroke.component);
 }
 
+/// The terms of sum() and its like that one element takes.
+double workOf(const Stroke& stroke, const Scope& scope)
+{
+    if (stroke.count <= 16 || !stroke.value->text() ||
+        !(contains(*stroke.value->text(), "sum") || contains(*stroke.value->text(), "_of")))
+        return 0;
+    Evaluator evaluator = evaluatorOf(stroke, scope);
+    for (const std::uint64_t element : {stroke.count / 7, stroke.count / 2, stroke.count - 2})
+        evaluator.at(indexOf(stroke, stroke.first + element));
+    return static_cast<double>(evaluator.work()) / 3;
+}
+
 /// The first and last element, and one from each stretch between them.
 std::vector<std::uint64_t> sampleOf(const std::vector<Stroke>& strokes, std::uint64_t count,
                                     const Scope& scope)
 {
-    double workEach = 0;
-    for (const Stroke& stroke : strokes) {
-        if (stroke.count < count || count <= 16)
-            continue;
-        Evaluator evaluator = evaluatorOf(stroke, scope);
-        for (const std::uint64_t element : {count / 7, count / 2, count - 2})
-            evaluator.at(indexOf(stroke, element));
-        workEach += static_cast<double>(evaluator.work()) / 3;
-    }
-    if (workEach * static_cast<double>(count) <= maxWorkInFull)
+    const auto workOfElement = [&] {
+        double work = 0;
+        for (const Stroke& stroke : strokes)
+            work += stroke.count == count ? workOf(stroke, scope) : 0;
+        return work;
+    };
+    const double workEach = workOfElement(), all = workEach * static_cast<double>(count);
+    if (all <= maxWorkInFull)
         return {};
-    const auto size = static_cast<std::uint64_t>(std::max(workOfSample / workEach, 16.0));
+    const Stopwatch watch;
+    double done = 0;
+    while (watch.seconds() < 0.02)
+        done += 3 * workOfElement();
+    const double affordable =
+        done / watch.seconds() * static_cast<double>(threadsFor(all)) * scope.secondsToVerify;
+    if (all <= affordable)
+        return {};
+    const auto size =
+        static_cast<std::uint64_t>(std::max(std::max(workOfSample, affordable / 4) / workEach, 16.0));
     std::vector<std::uint64_t> elements;
     for (std::uint64_t k = 0; k < size; ++k)
         elements.push_back(k * (count / size) + std::min(k, count % size) +
@@ -211,41 +233,65 @@ bool allFit(const Node& values, std::size_t count, Scalar scalar)
     return whole && fits(scalar, least) && fits(scalar, most);
 }
 
-/// `coverage` is null for first contents. `progress` gets the share of the stroke that is done.
-void paint(const Stroke& stroke, std::uint64_t stride, std::byte* data, const Scope& scope,
-           Coverage* coverage, const std::function<void(double)>& progress)
+/// One for each thread. Only a single one may call the scope's own checkpoint.
+std::vector<Evaluator> evaluatorsOf(const Stroke& stroke, Scope scope, std::size_t threads,
+                                    const std::stop_token& stop)
+{
+    threads = scope.checkpoint ? threads : 1;
+    if (threads > 1)
+        scope.checkpoint = [stop] {
+            if (stop.stop_requested())
+                fail(Cause::Cancelled, "stopped");
+        };
+    std::vector<Evaluator> evaluators;
+    while (evaluators.size() < threads)
+        evaluators.push_back(evaluatorOf(stroke, scope));
+    return evaluators;
+}
+
+/// `coverage` is null for first contents. `progress` gets the share of the stroke that is done. False if an
+/// expected value did not fit.
+bool paint(const Stroke& stroke, std::uint64_t stride, std::byte* data, const Scope& scope,
+           const Coverage* coverage, const std::function<void(double)>& progress)
 {
     data += stroke.offset;
+    std::atomic<bool> hasMisfits = false;
     const auto store = [&](Number number, std::uint64_t element) {
         storeNumber(stroke.scalar, number, data + element * stride);
         if (coverage && !fits(stroke.scalar, number))
-            coverage->hasMisfits = true;
+            hasMisfits = true;
     };
-    if (const std::string* text = stroke.value->text(); text && stroke.count == 1) {
-        if (const auto integer = text->starts_with('0') ? std::nullopt : parseInteger(*text))
-            return store(*integer, stroke.first);
+    const std::string* text = stroke.value->text();
+    if (const auto integer =
+            text && stroke.count == 1 && !text->starts_with('0') ? parseInteger(*text) : std::nullopt) {
+        store(*integer, stroke.first);
+        return !hasMisfits;
     }
-    Evaluator evaluator = evaluatorOf(stroke, scope);
-    if (coverage && !coverage->elements.empty() && stroke.count > 1) {
-        for (const std::uint64_t element : coverage->elements) {
-            store(evaluator.at(indexOf(stroke, element)), element);
-            progress(static_cast<double>(element) / static_cast<double>(stroke.count));
-        }
-        return;
-    }
-    std::array<std::int64_t, blockSize> indices{};
-    for (std::uint64_t first = stroke.first, end = first + stroke.count; first < end; first += blockSize) {
-        const std::size_t count = std::min(end - first, blockSize);
-        for (std::size_t k = 0; k < count; ++k)
+    const bool isSampled = coverage && !coverage->elements.empty() && stroke.count > 1;
+    const std::uint64_t count = isSampled ? coverage->elements.size() : stroke.count;
+    const double workEach = workOf(stroke, scope) + 1;
+    const std::uint64_t step = isSampled || workEach > 1e5 ? 1 : blockSize,
+                        pieces = (count + step - 1) / step;
+    const std::stop_source stop;
+    std::vector<Evaluator> evaluators =
+        evaluatorsOf(stroke, scope, threadsFor(workEach * static_cast<double>(count)), stop.get_token());
+    const auto work = [&](std::size_t thread, std::uint64_t piece) {
+        const std::uint64_t first = isSampled ? coverage->elements[piece] : stroke.first + piece * step;
+        const std::size_t size = std::min(count - piece * step, step);
+        std::array<std::int64_t, blockSize> indices;
+        for (std::size_t k = 0; k < size; ++k)
             indices[k] = indexOf(stroke, first + k);
-        const Node& values = evaluator.compute({indices.data(), count});
-        values.store(stroke.scalar, count, data + first * stride, stride);
-        if (coverage && !coverage->hasMisfits)
-            coverage->hasMisfits = !allFit(values, count, stroke.scalar);
+        const Node& values = evaluators[thread].compute({indices.data(), size});
+        values.store(stroke.scalar, size, data + first * stride, stride);
+        if (coverage && !hasMisfits && !allFit(values, size, stroke.scalar))
+            hasMisfits = true;
+    };
+    forEachPiece(pieces, evaluators.size(), stop, work, [&](std::uint64_t begun) {
+        progress(static_cast<double>(begun) / static_cast<double>(pieces));
         if (scope.checkpoint)
             scope.checkpoint();
-        progress(static_cast<double>(first - stroke.first) / static_cast<double>(stroke.count));
-    }
+    });
+    return !hasMisfits;
 }
 
 /// A signed product or shift that has passed 2^63 is meant as a ulong.
@@ -274,10 +320,11 @@ Coverage fillBuffer(const Value& value, const Type& type, std::uint64_t count, s
         coverage.elements = sampleOf(tracer.strokes, count, inner);
     std::set<std::uint64_t> offsets;
     for (double done = 0; const Stroke& stroke : tracer.strokes) {
-        paint(stroke, type.size, data, inner, isExpectation ? &coverage : nullptr, [&](double share) {
-            if (scope.progress)
-                scope.progress((done + share) / static_cast<double>(tracer.strokes.size()));
-        });
+        coverage.hasMisfits |=
+            !paint(stroke, type.size, data, inner, isExpectation ? &coverage : nullptr, [&](double share) {
+                if (scope.progress)
+                    scope.progress((done + share) / static_cast<double>(tracer.strokes.size()));
+            });
         ++done;
         offsets.insert(stroke.offset);
     }

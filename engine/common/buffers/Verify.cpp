@@ -116,6 +116,18 @@ private:
     void judgeDoubtful()
     {
         const bool wantsErrors = m_isDefault && isFloatingPoint(m_scalar);
+        // Once the verdict is beyond doubt, errors far above any bound so far are not worth computing one
+        // for.
+        if (m_wrong >= block && !m_expected.coverage.hasMisfits) {
+            for (const std::uint64_t element : std::exchange(m_doubtful, {})) {
+                const double error = loadDouble(m_scalar, m_actual.data + offsetOf(element)) -
+                                     loadDouble(m_scalar, m_expected.values + offsetOf(element));
+                if (std::abs(error) <= 16 * m_largestBound)
+                    m_doubtful.push_back(element);
+                else
+                    judge(element, nullptr);
+            }
+        }
         const bool computes =
             m_expected.exact && !m_doubtful.empty() && (wantsErrors || m_expected.coverage.hasMisfits);
         const std::vector<ExactValue> exact =
@@ -128,6 +140,7 @@ private:
 
     void judge(std::uint64_t element, const ExactValue* exact)
     {
+        m_largestBound = exact ? std::fmax(m_largestBound, exact->error) : m_largestBound;
         const std::byte* actual = m_actual.data + offsetOf(element);
         const long double got = exactly(loadNumber(m_scalar, actual));
         const long double stored = exactly(loadNumber(m_scalar, m_expected.values + offsetOf(element)));
@@ -150,6 +163,7 @@ private:
              error <= roundingOf(m_scalar).relative / 10 *
                           populations().typicalSizeAround(static_cast<double>(wanted))))
             return;
+        ++m_wrong;
         m_result->verdict.poisoned += std::memcmp(actual, m_poison.data(), sizeOf(m_scalar)) == 0;
         onMismatch(element, misfits ? std::optional(exact->number) : std::nullopt);
     }
@@ -164,6 +178,8 @@ private:
     std::array<std::byte, 8> m_poison{};
     std::optional<Populations> m_populations;
     std::vector<std::uint64_t> m_doubtful;
+    std::uint64_t m_wrong = 0;
+    double m_largestBound = 0;
     Comparison* m_result = nullptr;
 };
 

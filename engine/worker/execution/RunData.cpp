@@ -297,6 +297,7 @@ std::shared_ptr<const HostArray> RunData::fromValue(const Buffer& buffer, const 
     const bool isExpectation = !contentKey;
     std::string description = concat(spec.name, '\n', int(isExpectation), int(buffer.poisoned), m_spec.seed,
                                      ' ', buffer.count, typeKey(spec.type));
+    description += isExpectation ? concat(' ', m_limit.timeout(), ' ') : ""; // it decides the sample
     const bool reusable = !value || describeInputs(*value, description += tomlText(*value));
     const std::string hash = contentHash(description);
     if (contentKey)
@@ -353,6 +354,7 @@ Scope RunData::scopeOf(const Buffer& buffer)
 {
     Scope scope = m_names.scope();
     scope.seed = shortHash(m_spec.seed == 0 ? buffer.spec.name : concat(buffer.spec.name, ' ', m_spec.seed));
+    scope.secondsToVerify = m_limit.timeout() / 2;
     scope.progress = [this](double share) { m_limit.setShare(share); };
     return scope;
 }

@@ -15,6 +15,7 @@ public:
     void begin(Activity activity, std::uint64_t bytes = 0);
     /// For an expression that is computed between executions.
     void restart() { m_watch = {}; }
+    double timeout() const { return m_timeout; }
     /// Fails on a stop, or when the time is up.
     void check();
     /// Of the buffer that is being worked on; the next check() may pass it on.
