@@ -62,6 +62,11 @@ kernel void before(global const float* a, global float* b, int p) { int i = X; i
 kernel void idle(global float* b, int p, float limit) { if (X < p && sqrt(limit) > 50) b[X] = 1; }
 kernel void wild(global float* b, int p, float far) { if (X < p) b[X + (int)sqrt(far * 64)] = 1; }
 kernel void lonely(global const float* a, global float* b) { b[L] = a[L + 1]; }
+kernel void planes(global float* v) { v[X] = v[X + 48] + v[X + 96] + v[X + 240]; }
+kernel void doubled(global float* v, int p) { for (int k = 0; k < 2; ++k) v[(2 * Y + k) * p + X] = 1; }
+kernel void stopping(global const float* a, global float* b, int p)
+{ int i = X; if (i >= p) return; while (i > 0 && a[i] < 0.5f) --i; b[i] = 1; }
+kernel void shaded(global float* b, int2 shape) { b[Y * get_global_size(0) + X] = (float)X / shape.x + (float)Y / shape.y; }
 kernel void slow(global float* b, int p)
 { float t = X; if (X < p) { for (float k = 0; sqrt(k) < 30; k += 0.5f) t = sin(t); b[X] = t + 2; } }
 )";
@@ -167,6 +172,10 @@ private slots:
         row("reduced",
             "t = { count = group_size }; b = { count = ceil_div(p, group_size) }; a = { count = p,");
         row("required", "global = round_up(p, 32); v = { count = p }");
+        row("planes", "global = 48; v = { count = 288");
+        row("doubled", "global = [p, ceil_div(p, 2)]");
+        row("stopping", "b = { count = p }");
+        row("shaded", "shape = [512, 512]; global = [shape.x, shape.y]");
         row("capped", "q = 16");
         row("switched", "mode = 7");
         row("bytes", "h = { count = 256 }; fill = randint(0, 256)");

@@ -190,7 +190,17 @@ Polynomial Planner::itemsPerGroup(std::size_t axis) const
         const Polynomial step = access.index.empty() ? 0 : access.index[0].split(own.groupId).first;
         if (step == 0 || m_trace.memories[access.memory].dimensions > 0)
             continue;
-        if (own.localId != 0 && step == access.index[0].split(*own.localId.asSymbol()).first * own.localSize)
+        // In `(2 * y + k) * pitch`, a work-item has two rows.
+        const Polynomial unit(step.terms().begin()->first, m_trace.memories[access.memory].elementSize);
+        const auto sharesRows = [&](SymbolId id) {
+            return m_symbols[id].kind == Symbol::Kind::Counter && access.index[0].split(id).first == unit;
+        };
+        const bool hasRows = !quantitiesIn(unit).empty() && step.dividedBy(unit).first.asConstant() > 1 &&
+                             std::ranges::any_of(access.index[0].symbols(), sharesRows);
+        if (hasRows && access.writes)
+            return step.dividedBy(unit).first;
+        if (!hasRows && own.localId != 0 &&
+            step == access.index[0].split(*own.localId.asSymbol()).first * own.localSize)
             return own.localSize;
         const std::int64_t size =
             std::abs(step.terms().begin()->second) / m_trace.memories[access.memory].elementSize;
@@ -204,7 +214,12 @@ std::optional<Polynomial> Planner::extentFromConstants(std::size_t axis) const
 {
     const Axis& own = m_trace.axes[axis];
     std::optional<std::int64_t> groups;
-    std::map<std::pair<std::size_t, Polynomial>, std::int64_t> offsets;
+    std::map<std::pair<std::size_t, Polynomial>, std::set<std::int64_t>> offsets;
+    std::map<std::size_t, std::array<std::int64_t, 3>> gaps;
+    const auto consider = [&](std::int64_t pitch, std::int64_t step, std::int64_t least) {
+        if (pitch > step && pitch % step == 0 && pitch / step * m_group.sizes[axis] >= least)
+            groups = std::min(groups.value_or(pitch / step), pitch / step);
+    };
     for (const Access& access : m_trace.accesses) {
         const Memory& memory = m_trace.memories[access.memory];
         if (memory.kind != Memory::Kind::Buffer || memory.dimensions > 0)
@@ -216,18 +231,20 @@ std::optional<Polynomial> Planner::extentFromConstants(std::size_t axis) const
             std::ranges::any_of(m_trace.axes, [&](const Axis& other) { return factor.has(other.groups); }))
             continue;
         const auto step = static_cast<std::int64_t>(m_symbols.evaluate(factor));
-        const auto consider = [&](std::int64_t pitch, std::int64_t least) {
-            if (pitch > step && pitch % step == 0 && pitch / step * m_group.sizes[axis] >= least)
-                groups = std::min(groups.value_or(pitch / step), pitch / step);
-        };
         for (const SymbolId id : index.symbols()) {
             if (m_symbols[id].varies && id != own.groupId)
-                consider(index.split(id).first.asConstant().value_or(0), 16);
+                consider(index.split(id).first.asConstant().value_or(0), step, 16);
         }
-        const auto [first, isNew] =
-            offsets.try_emplace({access.memory, index - index.constantTerm()}, index.constantTerm());
-        consider(std::abs(index.constantTerm() - first->second), 4096);
+        std::set<std::int64_t>& constants = offsets[{access.memory, index - index.constantTerm()}];
+        constants.insert(index.constantTerm());
+        std::int64_t gap = 0;
+        for (const std::int64_t constant : constants)
+            gap = std::gcd(gap, constant - *constants.begin());
+        // A stencil's neighbours are a constant apart too, but never all of them a whole row.
+        gaps[access.memory] = {gap, step, constants.size() > 3 ? 16 : 4096};
     }
+    for (const auto& [memory, gap] : gaps)
+        consider(gap[0], gap[1], gap[2]);
     return groups ? std::optional<Polynomial>(*groups) : std::nullopt;
 }
 

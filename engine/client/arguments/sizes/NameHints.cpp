@@ -8,11 +8,28 @@
 namespace ks::guessing {
 namespace {
 
-/// Whether a word of the name, as in "src_width" or "srcWidth2", is in the list.
-bool hasWordOf(const std::string& name, std::string_view list)
+/// 1 for "size.y".
+std::optional<std::size_t> componentIn(const std::string& name)
 {
+    const std::size_t index = name.size() > 2 && name[name.size() - 2] == '.'
+                                  ? std::string_view("xyzw").find(name.back())
+                                  : std::string_view::npos;
+    return index == std::string_view::npos ? std::nullopt : std::optional(index);
+}
+
+/// A struct's field counts by its own name, and a vector's component by the vector's.
+std::string ownName(std::string name)
+{
+    name.resize(name.size() - (componentIn(name) ? 2 : 0));
+    return name.substr(name.rfind('.') + 1);
+}
+
+/// Whether a word of the name, as in "src_width" or "srcWidth2", is in the list.
+bool hasWordOf(const std::string& path, std::string_view list)
+{
+    const std::string name = ownName(path);
     std::string words;
-    for (std::size_t k = name.rfind('.') + 1; k < name.size(); ++k) {
+    for (std::size_t k = 0; k < name.size(); ++k) {
         const auto isLower = [](char c) { return c >= 'a' && c <= 'z'; };
         const bool isCapital = name[k] >= 'A' && name[k] <= 'Z';
         words += isCapital && k > 0 && isLower(name[k - 1]) ? " " : "";
@@ -25,13 +42,18 @@ bool hasWordOf(const std::string& name, std::string_view list)
 bool hasPartOf(const std::string& name, std::initializer_list<std::string_view> parts)
 {
     return std::ranges::any_of(
-        parts, [text = lowered(name)](std::string_view part) { return contains(text, part); });
+        parts, [text = lowered(ownName(name))](std::string_view part) { return contains(text, part); });
 }
 
 } // namespace
 
 std::optional<std::size_t> axisSuggestedBy(const std::string& name)
 {
+    if (const auto component = componentIn(name))
+        return *component < 3 && (hasWordOf(name, "n dim dims res") ||
+                                  hasPartOf(name, {"size", "shape", "extent", "resolution"}))
+                   ? component
+                   : std::nullopt;
     if (hasWordOf(name, "w nx cols ncols columns") || hasPartOf(name, {"width"}))
         return 0;
     if (hasWordOf(name, "h ny rows nrows") || hasPartOf(name, {"height"}))

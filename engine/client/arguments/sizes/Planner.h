@@ -79,6 +79,7 @@ private:
     void rolesFromLoops();
     void findStarts();
     bool slidesOverNeighbours(const Loop& loop) const;
+    bool convolves() const;
     void applyNameHints();
     bool indexesBuffer(SymbolId id) const;
     void giveFirstValues();

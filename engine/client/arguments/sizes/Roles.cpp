@@ -128,29 +128,40 @@ void Planner::rolesFromLoops()
 /// Whether an index adds the counter to an id, or to the counter of a loop around it, at the same stride.
 bool Planner::slidesOverNeighbours(const Loop& loop) const
 {
+    const auto isNeighbourStride = [&](const Polynomial& own, const Polynomial& counters) {
+        const auto [times, rest] = own.dividedBy(counters);
+        const auto factor = times.asSymbol();
+        // In `row * stride + k` a stride is a pitch; it is a convolution's only where there is padding too.
+        return rest == 0 && (times == 1 || times == -1 ||
+                             (factor && convolves() && soundsLikeStride(m_symbols[*factor].name)));
+    };
     return std::ranges::any_of(m_evidence.sums, [&](const Polynomial& sum) {
         const Polynomial stride = sum.split(loop.counter).first;
         return stride != 0 && std::ranges::any_of(sum.symbols(), [&](SymbolId id) {
                    const Symbol& other = m_symbols[id];
                    const bool isPosition = (other.origins & idOrigins) != 0 ||
                                            (other.kind == Symbol::Kind::Counter && id < loop.counter);
-                   return other.varies && isPosition &&
-                          (sum.split(id).first == stride || sum.split(id).first == -stride);
+                   return other.varies && isPosition && isNeighbourStride(sum.split(id).first, stride);
                });
+    });
+}
+
+bool Planner::convolves() const
+{
+    return std::ranges::any_of(m_trace.integers, [](const IntegerArgument& integer) {
+        return filterSettingFor(integer.name).has_value();
     });
 }
 
 void Planner::applyNameHints()
 {
-    const bool convolves = std::ranges::any_of(m_trace.integers, [](const IntegerArgument& integer) {
-        return filterSettingFor(integer.name).has_value();
-    });
     for (const IntegerArgument& integer : m_trace.integers) {
         Quantity& quantity = m_quantities[integer.symbol];
         const bool isSwitch = integer.type.scalar == Scalar::Bool || !integer.type.enumerators.empty();
         if (quantity.role == Role::Stated || (quantity.role == Role::Extent && !isSwitch))
             continue;
-        const auto setting = convolves && soundsLikeStride(integer.name) ? 1 : filterSettingFor(integer.name);
+        const auto setting =
+            convolves() && soundsLikeStride(integer.name) ? 1 : filterSettingFor(integer.name);
         if (isSwitch) {
             quantity.role = Role::Setting;
         } else if (setting && quantity.role >= Role::Offset) {

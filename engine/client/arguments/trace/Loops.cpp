@@ -24,6 +24,13 @@ void findAssignedNames(const syntax::Code& code, std::set<std::string>& names)
         findAssignedNames(part, names);
 }
 
+bool hasBreak(const syntax::Code& code)
+{
+    using Kind = syntax::Code::Kind;
+    return code.kind == Kind::Break || (code.kind != Kind::Loop && code.kind != Kind::Switch &&
+                                        std::ranges::any_of(code.parts, hasBreak));
+}
+
 /// The most that `next` exceeds `head` by, if it is never less and only branches decide how much.
 std::optional<std::int64_t> largestIncrease(const Symbols& symbols, const Polynomial& next,
                                             const Polynomial& head, int depth = 0)
@@ -96,7 +103,9 @@ void Tracer::loop(const Code& code)
     }
 
     const Facts inside = factsSince(m_state, before.facts.size());
-    const Polynomial passes = passesOf(counter, inside);
+    Polynomial passes = passesOf(counter, inside);
+    if (code.parts[0].is(Kind::Binary, "&&") || hasBreak(code.parts[1]))
+        passes = m_symbols.unknown(m_symbols.originsOf(passes), 0, passes);
     for (Carried& one : carried) {
         one.head = one.step ? one.start + *one.step * passes
                             : m_symbols.choice({{one.start, {}},
