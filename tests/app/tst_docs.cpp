@@ -114,7 +114,7 @@ private slots:
                               30)
                 .output;
         };
-        QCOMPARE(offered("d"), "devices doctor");
+        QCOMPARE(offered("d"), "devices doctor draft");
         QCOMPARE(offered("tune x.cl --bud"), "--budget");
         QCOMPARE(offered("run --bud"), "");
         QCOMPARE(offered("bench --device c"), "cuda cpu");

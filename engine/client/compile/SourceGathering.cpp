@@ -7,11 +7,13 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 namespace ks {
 namespace {
 
-constexpr std::size_t maxSourceFiles = 10'000;
+constexpr std::size_t maxSourceFiles = 10'000, maxInclusions = 100'000;
+constexpr int compilersNestingLimit = 200;
 
 std::string folderOf(const std::string& path)
 {
@@ -58,6 +60,7 @@ public:
             }
             scanNewFiles();
         }
+        limitInclusions();
         m_result.text = allCode(m_program);
         return std::move(m_result);
     }
@@ -123,8 +126,30 @@ private:
         }
     }
 
+    /// Headers with no guard that include each other twice would keep a compiler busy for ever.
+    void limitInclusions() const
+    {
+        std::map<std::size_t, std::size_t> level;
+        for (const std::size_t source : m_program.sources)
+            level[source] = 1;
+        std::size_t total = 0;
+        for (int depth = 0; depth < compilersNestingLimit; ++depth) {
+            for (const auto& [file, times] : std::exchange(level, {})) {
+                for (const std::size_t included : m_certainIncludes.at(file)) {
+                    level[included] += times;
+                    if ((total += times) > maxInclusions)
+                        fail(Cause::Usage,
+                             "headers are included more than 100,000 times; do they lack guards?",
+                             {m_result.files[included]});
+                }
+            }
+        }
+    }
+
     std::string withNumberedIncludes(const std::string& path)
     {
+        std::vector<std::size_t>& certain = m_certainIncludes.emplace_back();
+        int openConditions = 0;
         const std::string text = unwrappedSource(m_result.texts.at(path));
         std::string code;
         std::size_t done = 0;
@@ -138,6 +163,11 @@ private:
                 if (auto tested = headerNameAt(rest.substr(std::min(rest.find_first_of("\"<"), rest.size()))))
                     addAlias({tested->name, tested->quoted, place}, false);
             }
+            if (directive.name.starts_with("if") ||
+                (directive.name == "pragma" && mentions(directive.rest, "once")))
+                ++openConditions;
+            else if (directive.name == "endif")
+                --openConditions;
             if (directive.name != "include")
                 continue;
             std::optional<ForeignInclude> include = headerNameAt(directive.rest);
@@ -151,6 +181,8 @@ private:
                 m_result.foreignIncludes.push_back(*include);
                 continue;
             }
+            if (openConditions == 0)
+                certain.push_back(*file);
             const auto at = static_cast<std::size_t>(directive.rest.data() - text.data());
             code += concat(text.substr(done, at - done), '"', compiledName(*file), '"');
             done = at + include->name.size() + 2;
@@ -163,6 +195,8 @@ private:
     SourceFiles m_result;
     std::map<std::string, std::optional<std::size_t>> m_numbers;
     std::vector<std::string> m_sourceFolders;
+    /// For each file, those that it includes outside any #if and before any `#pragma once`.
+    std::vector<std::vector<std::size_t>> m_certainIncludes;
     std::vector<Place> m_computedAt;      ///< Of each `#include MACRO`.
     std::set<std::string> m_quotedValues; ///< Of macros, on any branch: the device may choose among them.
     std::uint64_t m_bytes = 0;

@@ -147,8 +147,7 @@ private slots:
                 fields.push_back({concat('f', field), {values}});
             }
             pad(alignment);
-            RC_ASSERT(packValue({fields}, statedType({declaration + " }"}, false), {}).bytes ==
-                      expected);
+            RC_ASSERT(packValue({fields}, statedType({declaration + " }"}, false), {}).bytes == expected);
         }));
     }
 

@@ -70,8 +70,8 @@ bool areIdentical(const Device& a, const Device& b)
         const std::string& path = device.address.driver.library;
         return path.substr(path.rfind('/') + 1);
     };
-    return a.name == b.name && a.address.driver.backend == b.address.driver.backend && library(a) == library(b) &&
-           computeUnits(a) == computeUnits(b);
+    return a.name == b.name && a.address.driver.backend == b.address.driver.backend &&
+           library(a) == library(b) && computeUnits(a) == computeUnits(b);
 }
 
 } // namespace ks
