@@ -9,10 +9,11 @@
 #include "engine/common/plan/Step.h"
 #include "engine/common/source/Program.h"
 
+// clang-format off
 #define KS_SHARED_CODECS(X)                                                                                  \
-    X(Build)                                                                                                 \
-    X(BufferLayout) X(Device) X(DeviceAddress) X(DeviceLimits) X(Error) X(MachineFacts) X(Platform)          \
-        X(Program) X(RunResult) X(RunSpec) X(Sequence) X(Survey) X(Type)
+    X(Build) X(BufferLayout) X(Device) X(DeviceAddress) X(DeviceLimits) X(Error) X(MachineFacts) X(Platform) \
+    X(Program) X(RunResult) X(RunSpec) X(Sequence) X(Survey) X(Type)
+// clang-format on
 
 namespace ks {
 
