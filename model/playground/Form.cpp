@@ -83,6 +83,10 @@ FormGroup bufferGroup(const Parameter& parameter, const KeyPath& path, const Cur
     offer(group, path, "file", Kind::File);
     offerContents("expect", !parameter.readOnly && !has("expect_file"), Form::tr("anything"));
     offer(group, path, "expect_file", Kind::File);
+    if (has("file") || has("expect_file")) {
+        for (const char* key : {"separator", "decimal"})
+            offer(group, path, key, Kind::Text);
+    }
     for (const char* key : {"rtol", "atol", "ulp"})
         offer(group, path, key, Kind::Expression);
     offer(group, path, "type", Kind::Text,

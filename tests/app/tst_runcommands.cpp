@@ -59,6 +59,14 @@ private slots:
                     "an empty kernel reads");
     }
 
+    void aFindingUnderGuessedArgumentsSaysSo()
+    {
+        m_box.write("race.cl",
+                    "kernel void k(global int* y) { y[get_global_id(0) / 2] = get_global_id(0); }");
+        KS_CONTAINS(json("check race.cl --global 8", 1)["results"][0]["error"]["message"].get<std::string>(),
+                    "the guess may be the cause");
+    }
+
     void aMismatchIsCountedAndListed()
     {
         Json y = json("run twice.cl --once --set n=4 --set x.fill=i --set y.expect=[0,2,5,6] --print y",

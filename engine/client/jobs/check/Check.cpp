@@ -1,5 +1,6 @@
 #include "engine/client/jobs/check/Check.h"
 
+#include "engine/client/jobs/run/Confirmation.h"
 #include "engine/client/jobs/run/Dispatch.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/client/machines/ReplyValidation.h"
@@ -83,6 +84,7 @@ RunResult checkExperiment(const Target& target, const Draft& draft, const RunOpt
     } catch (const std::exception&) {
         setError(prepared.result, currentError());
     }
+    blameGuesses(prepared.result);
     if (target.machine->isRemote())
         confinePlaces(prepared.result, draft.experiment, prepared.program.source.files);
     return prepared.result;
