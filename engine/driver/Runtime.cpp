@@ -168,15 +168,16 @@ Samples takeSamples(DeviceBuffers& device, const TakeSamples& request, Call& cal
             samples.series[k].waits.push_back(waits[k]);
         }
     }
+    samples.method = device.runtime().timingMethod();
+    samples.timerOverhead = device.runtime().timerOverhead();
+    if (request.emptyLaunch)
+        samples.emptyLaunch = device.runtime().emptyLaunchTime();
     for (std::size_t k = 0; request.backToBack && k < count; ++k)
         samples.series[k].backToBack =
             backToBackTime(device, request.sequences[k],
                            watch.nanoseconds() / static_cast<double>(samples.series[k].waits.size() + 1));
     std::fflush(stdout);
-    samples.method = device.runtime().timingMethod();
-    samples.timerOverhead = device.runtime().timerOverhead();
-    if (request.emptyLaunch)
-        samples.emptyLaunch = device.runtime().emptyLaunchTime();
+
     samples.resolution = device.runtime().timerResolution();
     return samples;
 }

@@ -67,6 +67,18 @@ private slots:
                     "the guess may be the cause");
     }
 
+    void anOutputOfOneValueGetsAWarning()
+    {
+        m_box.write("cut.cl", "kernel void k(int n, float limit, global const float* x, global float* y) { "
+                              "int i = get_global_id(0); if (i < n) y[i] = x[i] < limit ? 7 : x[i]; }");
+        const auto warnings = [&](const std::string& limit) {
+            return jsonText(
+                json("run cut.cl --once --set n=4096 --set limit=" + limit)["results"][0]["warnings"], -1);
+        };
+        KS_CONTAINS(warnings("2"), "'y' has one value in nearly all elements");
+        QCOMPARE(warnings("0.5"), std::string("[]"));
+    }
+
     void aMismatchIsCountedAndListed()
     {
         Json y = json("run twice.cl --once --set n=4 --set x.fill=i --set y.expect=[0,2,5,6] --print y",

@@ -4,6 +4,7 @@
 #include "engine/client/files/Installation.h"
 #include "engine/client/jobs/survey/ReportFiles.h"
 #include "engine/client/jobs/tune/Journal.h"
+#include "engine/client/report/RunFigures.h"
 #include "engine/client/report/SavedResults.h"
 #include "engine/common/base/Hash.h"
 #include "engine/common/base/Text.h"
@@ -284,5 +285,4 @@ int main(int argc, char** argv)
     return QTest::qExec(&test, argc, argv);
 }
 
-#include "engine/client/report/RunFigures.h"
 #include "tst_work.moc"

@@ -67,6 +67,42 @@ void judgeBuffer(RunData& data, RunData::Buffer& buffer, const ReferenceOutputs&
     judgement.contents[spec.name] = std::make_shared<const BufferContents>(std::move(contents));
 }
 
+constexpr std::uint64_t uniformitySamples = 1024;
+
+/// Whether 99% of a sample of the elements have one value. The step is prime, so that it hits every column.
+bool isNearlyUniform(const RunData::Buffer& buffer, const SharedMemory& memory)
+{
+    const std::size_t size = buffer.spec.type.size;
+    std::map<std::string_view, std::uint64_t> counts;
+    for (std::uint64_t k = 0; k < uniformitySamples; ++k) {
+        if (++counts[asText(memory.bytes().subspan(k * 2'654'435'761 % buffer.count * size, size))] >
+            uniformitySamples * 99 / 100)
+            return true;
+    }
+    return false;
+}
+
+/// With nothing expected, this is the only sign that a matrix is singular or a threshold out of range.
+void warnOfUniformOutputs(RunData& data, Judgement& judgement)
+{
+    const auto isChecked = [](const BufferResult& result) { return result.verdict.has_value(); };
+    const auto varies = [&](const BufferResult& result) {
+        const RunData::Buffer& buffer = data.buffer(result.name);
+        return buffer.count >= uniformitySamples && !isNearlyUniform(buffer, *buffer.before);
+    };
+    if (!judgement.checks.empty() || std::ranges::any_of(judgement.buffers, isChecked) ||
+        std::ranges::none_of(judgement.buffers, varies))
+        return;
+    for (const BufferResult& result : judgement.buffers) {
+        const RunData::Buffer& buffer = data.buffer(result.name);
+        if (result.changed && result.nans == 0 && buffer.count >= uniformitySamples &&
+            isNearlyUniform(buffer, *buffer.after))
+            judgement.warnings.push_back(concat("'", result.name,
+                                                "' has one value in nearly all elements, though the inputs "
+                                                "vary; the arguments may not be what the kernel expects"));
+    }
+}
+
 void warnOfData(RunData& data, const Experiment& experiment, Judgement& judgement)
 {
     std::vector<std::string>& warnings = judgement.warnings;
@@ -108,6 +144,7 @@ Judgement judgeOutputs(RunData& data, const Experiment& experiment, const Refere
         judgement.holds = judgement.holds && holds;
     }
     warnOfData(data, experiment, judgement);
+    warnOfUniformOutputs(data, judgement);
     return judgement;
 }
 

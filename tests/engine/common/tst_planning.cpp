@@ -1,6 +1,7 @@
 // Reading sources and logs, shaping launches, and the statistics of timing, with no device.
 #include "engine/client/compile/CompilerOptions.h"
 #include "engine/client/compile/Declarations.h"
+#include "engine/client/compile/SourceGathering.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/plan/Shape.h"
 #include "engine/common/source/BuildLog.h"
@@ -157,5 +158,4 @@ private slots:
 };
 
 QTEST_APPLESS_MAIN(PlanningTest)
-#include "engine/client/compile/SourceGathering.h"
 #include "tst_planning.moc"

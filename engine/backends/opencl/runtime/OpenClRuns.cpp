@@ -173,7 +173,7 @@ public:
 
     std::optional<double> emptyLaunchTime() override
     {
-        return !m_isNvidia && emptyKernelTime() > 0 ? m_emptyKernel : std::nullopt;
+        return m_overhead == 0 && emptyKernelTime() > 0 ? m_emptyKernel : std::nullopt;
     }
 
     double timerResolution() const override
@@ -208,14 +208,18 @@ private:
     {
         if (m_emptyKernel)
             return *m_emptyKernel;
+        // With -cl-kernel-arg-info, NVIDIA's compiler fails on a kernel that has no parameter.
         const OpenClProgram program(m_context.get(), m_device,
-                                    Program{.content = toBytes("__kernel void empty() {}")});
+                                    Program{.content = toBytes("__kernel void empty(uint unused) {}")});
         std::vector<double> times;
         for (int sample = 0; sample < emptyKernelSamples && !program.build().kernels.empty(); ++sample) {
             const std::size_t one = 1;
+            const cl_uint unused = 0;
+            cl_kernel kernel = program.kernel("empty");
             ClEvent event;
-            if (m_cl.clEnqueueNDRangeKernel(m_queue.get(), program.kernel("empty"), 1, nullptr, &one, &one, 0,
-                                            nullptr, event.receive()) != CL_SUCCESS ||
+            if (m_cl.clSetKernelArg(kernel, 0, sizeof unused, &unused) != CL_SUCCESS ||
+                m_cl.clEnqueueNDRangeKernel(m_queue.get(), kernel, 1, nullptr, &one, &one, 0, nullptr,
+                                            event.receive()) != CL_SUCCESS ||
                 m_cl.clFinish(m_queue.get()) != CL_SUCCESS)
                 break;
             if (const std::optional<double> time = durationOf(event))
