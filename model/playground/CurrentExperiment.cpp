@@ -176,11 +176,13 @@ std::string CurrentExperiment::textWithGuessFor(const KeyPath& path) const
 void CurrentExperiment::set(const KeyPath& path, const std::optional<Value>& value,
                             const std::string& gesture)
 {
-    if (m_root)
-        m_document->change(
-            patched(m_document->textBefore(gesture, value ? textWithGuessFor(path) : m_document->text()),
-                    path, value),
-            gesture);
+    if (!m_root)
+        return;
+    // Only typing in a field starts again from the earlier text. The steps of other gestures add up.
+    const std::string typing = gesture == join(path, ".") ? gesture : "";
+    const std::string before =
+        m_document->textBefore(typing, value ? textWithGuessFor(path) : m_document->text());
+    m_document->change(patched(before, path, value), gesture);
 }
 
 std::string CurrentExperiment::relativePath(const std::string& path) const

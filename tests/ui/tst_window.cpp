@@ -171,7 +171,7 @@ private slots:
         user.press(Qt::Key_F1, Qt::NoModifier);
         auto* manual = user.find<QTextBrowser>("Manual");
         QVERIFY(manual->toPlainText().contains("no host code"));
-        manual->setSource(QUrl("docs/timing.md#measured"));
+        manual->setSource(QUrl("docs/timing.md#comparing"));
         QVERIFY(manual->toPlainText().startsWith("Timing and tuning"));
         WindowDriver::waitFor([&] { return manual->cursorForPosition({30, 0}).blockNumber() > 5; },
                               "the section");

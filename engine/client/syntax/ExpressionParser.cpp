@@ -3,6 +3,8 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/source/Tokens.h"
 
+#include <algorithm>
+
 #include <cmath>
 #include <map>
 

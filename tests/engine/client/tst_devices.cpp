@@ -11,6 +11,8 @@
 #include "engine/common/device/TheoreticalPeaks.h"
 #include "tests/support/Sandbox.h"
 
+#include <QProcess>
+
 #include <QRegularExpression>
 #include <rapidcheck.h>
 
