@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdio>
 #include <numeric>
+#include <random>
 #include <thread>
 
 namespace ks {
@@ -149,15 +150,18 @@ Samples takeSamples(DeviceBuffers& device, const TakeSamples& request, Call& cal
         }
     }
     Samples samples{std::vector<Samples::Series>(count)};
+    std::vector<std::size_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    static std::mt19937 random(std::random_device{}());
     const Stopwatch watch;
     for (std::uint64_t round = 0;
          round < request.maxRounds && (round == 0 || watch.seconds() < request.seconds); ++round) {
         call.checkStop();
         std::vector<std::vector<double>> times(count);
         std::vector<double> waits(count);
-        // The order rotates, so that no sequence always follows the same one.
-        for (std::size_t turn = 0; turn < count; ++turn) {
-            const std::size_t k = (turn + round) % count;
+        // A fixed order could fall in step with a device whose launches vary in a cycle.
+        std::ranges::shuffle(order, random);
+        for (const std::size_t k : order) {
             device.begin(request.sequences[k], true);
             const Stopwatch host;
             times[k] = Pass(device, request.sequences[k], Pace::Timed).run();

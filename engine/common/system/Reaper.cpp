@@ -76,8 +76,9 @@ void Reaper::follow(const Process& launcher)
 
 int runReaper(std::string_view mark)
 {
+    // In a container, a session that began outside it has the id 0.
     int session = 0;
-    if (!(std::cin >> session) || session <= 0)
+    if (!(std::cin >> session) || session < 0)
         return 0;
     std::cin.ignore(std::numeric_limits<std::streamsize>::max());
     std::set<int> launched = findLaunched(mark, session, {});
