@@ -2,6 +2,7 @@
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/protocol/TransferRequests.h"
 #include "engine/worker/BackendTools.h"
+#include "engine/worker/Resolving.h"
 #include "engine/worker/Services.h"
 #include "engine/worker/execution/LargeFiles.h"
 #include "engine/worker/execution/Sampling.h"
@@ -102,6 +103,14 @@ public:
         CheckSession session(request, m_programs, m_stores, files, call);
         toolsOf(session.request.site.limits.backend).check(session);
         return session.checked;
+    }
+
+    Resolved resolve(Resolve request, Call& call)
+    {
+        std::vector<std::string> missing;
+        const DataFiles files = gather(request.execution, missing);
+        std::erase_if(missing, [&](const std::string& name) { return !files.contains(name); }); // programs
+        return missing.empty() ? resolveRun(request, m_stores, files, call) : Resolved{std::move(missing)};
     }
 
     std::uint64_t putFilePart(const PutFilePart& part) { return m_largeFiles.put(part); }
@@ -207,6 +216,8 @@ void serveRuns(Server& server, DriverPool& drivers, RunStore& runs)
         [service](const TimeTransfers& request, Call& call) { return service->timeLink(request, call); });
     server.on<TimeLaunches>(
         [service](const TimeLaunches& request, Call& call) { return service->timeLink(request, call); });
+    server.on<Resolve>(
+        [service](Resolve request, Call& call) { return service->resolve(std::move(request), call); });
     server.on<PutFilePart>([service](const PutFilePart& part, Call&) { return service->putFilePart(part); });
     server.on<FindChecker>(
         [](const FindChecker& request, Call&) { return toolsOf(request.backend).findChecker(); });

@@ -31,6 +31,11 @@ void typeByValue(Parameter& parameter, const Value& value)
             fail(Cause::Usage,
                  concat("the kernel takes ", counted(size, "byte"), " here, not a ", parameter.type.name),
                  type->place);
+    } else if (parameter.kind == Kind::Scalar && size == 8 && value.table() &&
+               findSetting(*value.table(), "channels")) {
+        parameter.kind = Kind::Image; // a texture has a filter, and a surface has none
+        parameter.readOnly = findSetting(*value.table(), "filter") != nullptr;
+        parameter.type = {};
     } else if (parameter.kind != Kind::Scalar || parameter.type.form != Type::Form::Opaque) {
         return;
     } else if ((size == 8 || size == 0) && (value.table() || (value.text() && *value.text() == "null"))) {
@@ -158,7 +163,7 @@ void liftBuffers(RunSpec& run)
                                  ? findSetting(*value.table(), "value")
                                  : nullptr;
         if (parameter.kind == Kind::Scalar && plain && value.table()->size() == 2 &&
-            parameter.type.fields.size() != 2)
+            std::ranges::count(parameter.type.fields, "type", &Field::name) == 0)
             value = Value(*plain);
         if (parameter.kind == Kind::Scalar)
             liftFields(value, parameter.type, experiment, lifted);

@@ -179,7 +179,7 @@ void GuessWriter::completeBuffer(const std::string& entry, const std::string& na
     const Value stated = *findSetting(m_experiment.args, entry);
     const auto buffer =
         std::ranges::find(m_inference.buffers, name, [](const auto& one) { return one.memory.name; });
-    if (!stated.table() || buffer == m_inference.buffers.end())
+    if (!stated.table() || buffer == m_inference.buffers.end() || findSetting(*stated.table(), "buffer"))
         return;
     const auto has = [&](std::string_view key) { return findSetting(*stated.table(), key) != nullptr; };
     const guessing::Memory& memory = buffer->memory;

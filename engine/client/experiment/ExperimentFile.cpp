@@ -17,8 +17,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-const Names topKeys = {"format",  "source", "options", "compiler", "requires", "where",     "checks",
-                       "defines", "tune",   "sweep",   "args",     "launch",   "reference", "loop"};
+const Names topKeys = {"format", "source", "options", "compiler", "requires",  "where", "checks", "defines",
+                       "tune",   "sweep",  "args",    "launch",   "reference", "loop",  "python"};
 const Names launchKeys = {"kernel", "global", "local", "grid",        "block", "offset", "cluster",
                           "shared", "bytes",  "flops", "cooperative", "cache", "args"};
 const Names loopKeys = {"count", "while", "reset", "swap"};
@@ -208,6 +208,10 @@ void readTopSetting(Experiment& experiment, const std::string& name, const Value
 {
     if (name == "source") {
         experiment.sources = sourcesOf(value, experiment.folder);
+    } else if (name == "python") {
+        if (textOf(value).empty())
+            refuse(value, "expected the name of a Python file");
+        experiment.python = absolutePath(replaced(textOf(value), "\\", "/"), experiment.folder);
     } else if (name == "options") {
         experiment.options = join(textsOf(value), " ");
     } else if (name == "compiler") {

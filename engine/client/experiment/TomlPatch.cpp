@@ -247,8 +247,8 @@ std::string relocatedExperiment(const std::string& toml, const std::string& from
         const KeyPath& path = item.path;
         const bool isData =
             path[0] == "args" && path.size() > 2 && (path.back() == "file" || path.back() == "expect_file");
-        const bool isSource =
-            path[0] == "source" || (path[0] == "reference" && std::ranges::count(path, "source") > 0);
+        const bool isSource = path[0] == "source" || path[0] == "python" ||
+                              (path[0] == "reference" && std::ranges::count(path, "source") > 0);
         const Value* value = isData || isSource ? findValue(root, path) : nullptr;
         if (!value || !value->text())
             continue;

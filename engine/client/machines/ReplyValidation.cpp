@@ -1,6 +1,8 @@
 #include "engine/client/machines/ReplyValidation.h"
 
 #include "engine/common/base/Text.h"
+#include "engine/common/plan/Shape.h"
+#include "engine/common/protocol/ResolveRequests.h"
 
 #include <algorithm>
 
@@ -144,10 +146,23 @@ void validateReply(const RunResult& result)
     }
 }
 
+void validateReply(const Resolved& resolved)
+{
+    for (const ResolvedValue& value : resolved.values) {
+        validateType(value.type);
+        columnsOf(value.type);
+        const std::uint64_t size = product({product(value.shape), value.type.size});
+        demand(size > 0 && size <= largestBuffer &&
+                   (value.bytes.size() == size || (value.bytes.empty() && !value.shape.empty())) &&
+                   (value.expected.size() == size || value.expected.empty()),
+               "a value of another size than its type");
+    }
+}
+
 void confinePlaces(RunResult& result, const Experiment& experiment, const std::vector<std::string>& sources)
 {
     std::vector<std::string> files = sources;
-    files.push_back(experiment.path);
+    files.insert(files.end(), {experiment.path, experiment.python});
     std::ranges::copy(experiment.sources, std::back_inserter(files));
     for (const LaunchSpec& reference : experiment.references)
         std::ranges::copy(reference.sources, std::back_inserter(files));

@@ -11,6 +11,7 @@ namespace ks {
 void validateReply(const Survey& survey);
 void validateReply(const Build& build);
 void validateReply(const RunResult& result);
+void validateReply(const struct Resolved& resolved);
 
 /// The window opens a problem's file when it is clicked. So a place in another file than these becomes a
 /// part of its message.

@@ -121,8 +121,14 @@ private:
                         "\"null\""),
                  entry ? entry->value.place : value.place);
         }
-        BufferSpec& buffer = use(*entry, parameter);
         const bool isImage = parameter.kind == Parameter::Kind::Image;
+        if (const std::optional<InnerPointer> inner = innerPointerOf(m_experiment, value)) {
+            if (isImage || innerPointerOf(m_experiment, inner->buffer) || isNull(m_experiment, inner->buffer))
+                fail(Cause::Usage, "`buffer` names a plain buffer, into which a pointer points",
+                     inner->buffer.place);
+            return noteBuffer(inner->buffer, parameter, writable);
+        }
+        BufferSpec& buffer = use(*entry, parameter);
         if (buffer.taken && buffer.isImage != isImage)
             fail(Cause::Usage, concat("'", entry->name, "' cannot be both an image and a buffer"),
                  entry->value.place);
@@ -288,6 +294,18 @@ const Setting* namedEntry(const Experiment& experiment, const Value& value)
         name = &entry->value;
     }
     return entry;
+}
+
+std::optional<InnerPointer> innerPointerOf(const Experiment& experiment, const Value& value)
+{
+    const Setting* entry = namedEntry(experiment, value);
+    const Value::Table* keys = entry ? entry->value.table() : nullptr;
+    const Value* buffer = keys ? findSetting(*keys, "buffer") : nullptr;
+    if (!buffer)
+        return std::nullopt;
+    refuseUnknownKeys(*keys, {"buffer", "offset"}, "a pointer into a buffer");
+    const Value* offset = findSetting(*keys, "offset");
+    return InnerPointer{*buffer, offset ? *offset : Value{"0"}};
 }
 
 bool isNull(const Experiment& experiment, const Value& value)

@@ -43,6 +43,13 @@ std::vector<BufferSpec> findBuffers(const RunSpec& run, Backend backend);
 Value boundValue(const LaunchSpec& launch, const Parameter& parameter);
 /// Follows names to the entry of [args] that they end at; null if the value names none.
 const Setting* namedEntry(const Experiment& experiment, const Value& value);
+/// A pointer into a buffer, stated as { buffer = "pool", offset = 256 }.
+struct InnerPointer {
+    Value buffer, offset; ///< The offset counts the buffer's elements.
+};
+
+/// Nothing unless the value names such an entry of [args].
+std::optional<InnerPointer> innerPointerOf(const Experiment& experiment, const Value& value);
 bool isNull(const Experiment& experiment, const Value& value);
 
 /// Reads `filter`, `address` and `normalized`; other keys are the caller's.

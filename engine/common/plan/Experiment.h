@@ -50,9 +50,10 @@ struct Experiment {
     std::vector<LaunchSpec> launches; ///< None stands for one with nothing set.
     std::vector<LaunchSpec> references;
     std::optional<LoopSpec> loop;
+    std::string python; ///< Absolute; the script that supplies inputs and expected values, if any.
 
     KS_FIELDS(path, folder, sources, options, includeDirs, compiler, requirement, where, defines, tunables,
-              sweep, args, checks, launches, references, loop)
+              sweep, args, checks, launches, references, loop, python)
 };
 
 /// An experiment, with the text of the files that are open in an editor and may differ from the disk.

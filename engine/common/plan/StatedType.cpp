@@ -58,6 +58,8 @@ private:
             return m_padded           ? type.size
                    : type.length == 3 ? sizeOf(type.scalar)
                                       : std::min<std::uint64_t>(type.size, 16);
+        if (type.form == Type::Form::Pointer)
+            return type.size;
         std::uint64_t alignment = type.fields.empty() ? std::max<std::uint64_t>(type.size, 1) : 1;
         for (const Field& field : type.fields)
             alignment = std::max(alignment, alignmentOf(field.type));
@@ -89,6 +91,8 @@ private:
         for (; isWord() && (!named || isWord(1)); ++m_at)
             words.push_back(peek());
         const std::string name = join(words, " ");
+        if (name == "void" && peek() == "*")
+            return {.name = name};
         if (const auto builtin = builtinType(name, m_padded))
             return *builtin;
         const auto found = std::ranges::find(m_known, name, &Type::name);
@@ -118,6 +122,9 @@ private:
 
     Type withExtents(Type type)
     {
+        if (accept("*"))
+            type = {
+                .form = Type::Form::Pointer, .name = type.name + '*', .size = 8, .fields = {{"", 0, type}}};
         if (!accept("["))
             return type;
         const auto length = parseInteger(peek());

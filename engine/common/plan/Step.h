@@ -52,8 +52,9 @@ struct ValueArgument {
     struct Pointer {
         std::uint64_t offset = 0;
         std::string buffer;
+        std::uint64_t start = 0; ///< As in BufferArgument.
 
-        KS_FIELDS(offset, buffer)
+        KS_FIELDS(offset, buffer, start)
     };
 
     Bytes bytes;
@@ -67,9 +68,10 @@ struct ValueArgument {
 struct BufferArgument {
     std::string buffer; ///< Empty for a null pointer.
     bool writes = false;
-    Sampler sampler; ///< Of a CUDA texture.
+    Sampler sampler;         ///< Of a CUDA texture.
+    std::uint64_t start = 0; ///< The byte of the buffer that it points to.
 
-    KS_FIELDS(buffer, writes, sampler)
+    KS_FIELDS(buffer, writes, sampler, start)
 };
 
 struct LocalArgument {

@@ -67,6 +67,8 @@ int spawn(const ProcessSpec& spec, const std::vector<int>& descriptors)
             posix_spawn_file_actions_adddup2(
                 &actions, high.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, 10)).number(), target++);
     }
+    if (!spec.folder.empty())
+        posix_spawn_file_actions_addchdir_np(&actions, spec.folder.c_str());
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     sigset_t signals;
@@ -104,6 +106,8 @@ Process::Process(const ProcessSpec& spec)
         writeEnds[stream] = Descriptor(ends[1]);
     }
     std::vector<int> descriptors = {-1, writeEnds[0].number(), writeEnds[1].number()};
+    if (!spec.streams.empty())
+        descriptors = spec.streams;
     if (spec.link == ProcessSpec::Link::Stdio)
         descriptors[0] = descriptors[1] = link.number();
     else if (spec.link == ProcessSpec::Link::Descriptor)

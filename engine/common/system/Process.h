@@ -29,6 +29,9 @@ struct ProcessSpec {
     bool ownGroup = true;
     std::size_t outputLimit = 1 << 20;
     bool ownSession = false; ///< With `ownGroup`: it has no terminal to ask on, or to be stopped by.
+    /// Our descriptors that become its standard input, output and error, in place of a record of them.
+    std::vector<int> streams;
+    std::string folder; ///< Its current folder; empty for ours.
 };
 
 class Process {

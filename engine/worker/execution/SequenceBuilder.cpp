@@ -198,9 +198,25 @@ Argument SequenceBuilder::argument(const Parameter& parameter, const LaunchSpec&
     default:
         if (isNull(m_spec.experiment, bound))
             return BufferArgument();
-        return BufferArgument{holder(*bound.text()).key, !parameter.readOnly,
-                              m_data.buffer(*bound.text()).spec.sampler};
+        BufferArgument pointer = pointerTo(bound);
+        pointer.writes = !parameter.readOnly;
+        return pointer;
     }
+}
+
+BufferArgument SequenceBuilder::pointerTo(const Value& name) const
+{
+    const std::optional<InnerPointer> inner = innerPointerOf(m_spec.experiment, name);
+    const Value& target = inner ? inner->buffer : name;
+    const std::string text = target.text() ? *target.text() : "";
+    const RunData::Buffer& buffer = holder(text, target.place);
+    const std::uint64_t offset = inner ? evaluateCount(inner->offset, m_data.names().scope(), 0) : 0;
+    if (offset > buffer.count)
+        fail(Cause::Usage,
+             concat("the offset ", offset, " lies past the end of '", text, "', which has ",
+                    counted(buffer.count, "element")),
+             inner->offset.place);
+    return {buffer.key, false, m_data.buffer(text).spec.sampler, offset * buffer.spec.type.size};
 }
 
 ValueArgument SequenceBuilder::valueArgument(const Value& value, const Type& type, const Scope& scope)
@@ -208,8 +224,10 @@ ValueArgument SequenceBuilder::valueArgument(const Value& value, const Type& typ
     PackedValue packed = packValue(value, type, scope);
     ValueArgument argument{std::move(packed.bytes)};
     for (const auto& [offset, name] : packed.pointers) {
-        if (!isNull(m_spec.experiment, name))
-            argument.pointers.push_back({offset, holder(name.text() ? *name.text() : "", name.place).key});
+        if (isNull(m_spec.experiment, name))
+            continue;
+        const BufferArgument pointer = pointerTo(name);
+        argument.pointers.push_back({offset, pointer.buffer, pointer.start});
     }
     return argument;
 }

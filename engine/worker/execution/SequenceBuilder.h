@@ -28,6 +28,7 @@ private:
     void append(const std::string& identity, const std::function<Step()>& make);
     Launch launchStep(std::size_t slot);
     Argument argument(const Parameter& parameter, const LaunchSpec& launch, const Scope& scope);
+    BufferArgument pointerTo(const Value& name) const;
     ValueArgument valueArgument(const Value& value, const Type& type, const Scope& scope);
     const Value& statedValue(const Value& bound) const;
     Step assignment(const Variable& variable);

@@ -141,6 +141,61 @@ std::vector<std::uint64_t> parameterSizes(ByteSpan info)
     return sizes;
 }
 
+/// Has no sections if the bytes are no cubin.
+class CubinFile {
+public:
+    explicit CubinFile(ByteSpan bytes) : m_bytes(bytes), m_header(readAt<Elf64_Ehdr>(bytes, 0))
+    {
+        const bool isCubin = asText(bytes).starts_with(ELFMAG) && m_header.e_machine == EM_CUDA;
+        for (std::uint64_t index = 0; isCubin && index < m_header.e_shnum; ++index)
+            m_sections[sectionName(index)] = section(index);
+    }
+
+    std::string sectionName(std::uint64_t index) const
+    {
+        return stringAt(contentOf(m_bytes, section(m_header.e_shstrndx)), section(index).sh_name);
+    }
+
+    ByteSpan content(const std::string& name) const
+    {
+        const auto found = m_sections.find(name);
+        return found == m_sections.end() ? ByteSpan() : contentOf(m_bytes, found->second);
+    }
+
+    std::vector<std::pair<std::string, Elf64_Sym>> symbols() const
+    {
+        std::vector<std::pair<std::string, Elf64_Sym>> all;
+        const ByteSpan table = content(".symtab"), names = content(".strtab");
+        for (std::uint64_t at = 0; at < table.size(); at += sizeof(Elf64_Sym)) {
+            const auto symbol = readAt<Elf64_Sym>(table, at);
+            all.emplace_back(stringAt(names, symbol.st_name), symbol);
+        }
+        return all;
+    }
+
+private:
+    Elf64_Shdr section(std::uint64_t index) const
+    {
+        return readAt<Elf64_Shdr>(m_bytes, m_header.e_shoff + index * sizeof(Elf64_Shdr));
+    }
+
+    ByteSpan m_bytes;
+    Elf64_Ehdr m_header;
+    std::map<std::string, Elf64_Shdr> m_sections;
+};
+
+bool isEntry(const Elf64_Sym& symbol)
+{
+    constexpr unsigned entryFlag = 0x10;
+    return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && (symbol.st_other & entryFlag) != 0;
+}
+
+bool isVariable(const std::string& name, const Elf64_Sym& symbol)
+{
+    return ELF64_ST_TYPE(symbol.st_info) != STT_FUNC && symbol.st_size > 0 &&
+           name.find_first_of("$.") == std::string::npos;
+}
+
 } // namespace
 
 CudaModule readPtx(std::string_view ptx)
@@ -168,31 +223,46 @@ CudaModule readPtx(std::string_view ptx)
 CudaModule readCubin(ByteSpan cubin)
 {
     CudaModule module;
-    const auto header = readAt<Elf64_Ehdr>(cubin, 0);
-    if (!asText(cubin).starts_with(ELFMAG) || header.e_machine != EM_CUDA)
-        return module;
-    const auto section = [&](std::uint64_t index) {
-        return readAt<Elf64_Shdr>(cubin, header.e_shoff + index * sizeof(Elf64_Shdr));
-    };
-    const ByteSpan sectionNames = contentOf(cubin, section(header.e_shstrndx));
-    std::map<std::string, Elf64_Shdr> sections;
-    for (std::uint64_t index = 0; index < header.e_shnum; ++index)
-        sections[stringAt(sectionNames, section(index).sh_name)] = section(index);
-
-    constexpr unsigned isEntry = 0x10; // in st_other
-    const ByteSpan symbols = contentOf(cubin, sections[".symtab"]),
-                   names = contentOf(cubin, sections[".strtab"]);
-    for (std::uint64_t at = 0; at < symbols.size(); at += sizeof(Elf64_Sym)) {
-        const auto symbol = readAt<Elf64_Sym>(symbols, at);
-        const std::string name = stringAt(names, symbol.st_name);
-        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && (symbol.st_other & isEntry) != 0)
-            module.kernels.push_back(
-                kernelOfSymbol(name, parameterSizes(contentOf(cubin, sections[".nv.info." + name]))));
-        else if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC && symbol.st_size > 0 &&
-                 name.find_first_of("$.") == std::string::npos)
+    const CubinFile file(cubin);
+    for (const auto& [name, symbol] : file.symbols()) {
+        if (isEntry(symbol))
+            module.kernels.push_back(kernelOfSymbol(name, parameterSizes(file.content(".nv.info." + name))));
+        else if (isVariable(name, symbol))
             module.variables.push_back(name);
     }
     return module;
+}
+
+std::vector<CubinVariable> variablesOf(ByteSpan cubin)
+{
+    std::vector<CubinVariable> variables;
+    const CubinFile file(cubin);
+    for (const auto& [name, symbol] : file.symbols()) {
+        const std::string section = isVariable(name, symbol) ? file.sectionName(symbol.st_shndx) : "";
+        if (!section.starts_with(".nv.global") && !section.starts_with(".nv.constant"))
+            continue;
+        CubinVariable& variable = variables.emplace_back(CubinVariable{name, symbol.st_size});
+        if (const ByteSpan content = section == ".nv.global" ? ByteSpan() : file.content(section);
+            symbol.st_value <= content.size() && symbol.st_size <= content.size() - symbol.st_value)
+            variable.initial = content.subspan(symbol.st_value, symbol.st_size);
+        for (const auto& [prefix, step] :
+             {std::pair(".rel", sizeof(Elf64_Rel)), {".rela", sizeof(Elf64_Rela)}}) {
+            const ByteSpan relocations = file.content(prefix + section);
+            for (std::uint64_t at = 0; at < relocations.size(); at += step)
+                variable.relocated |= readAt<Elf64_Addr>(relocations, at) - symbol.st_value < symbol.st_size;
+        }
+    }
+    return variables;
+}
+
+std::vector<std::string> entriesOf(ByteSpan cubin)
+{
+    std::vector<std::string> entries;
+    for (const auto& [name, symbol] : CubinFile(cubin).symbols()) {
+        if (isEntry(symbol))
+            entries.push_back(name);
+    }
+    return entries;
 }
 
 Kernel kernelOfSymbol(const std::string& symbol, const std::vector<std::uint64_t>& sizes)

@@ -111,7 +111,11 @@ void build(const BuildContext& context, Program program, BuiltProgram& built)
 {
     if (program.form == Program::Form::Precompiled) {
         takeBuild(built, program, *context.compiler.compile(program));
-
+        for (const CubinVariable& variable : variablesOf(program.content))
+            built.variables.push_back({built.key,
+                                       variable.symbol,
+                                       {variable.symbol, Parameter::Kind::Buffer, scalarType(Scalar::UInt8)},
+                                       variable.size});
         return;
     }
     program.architecture = architectureOf(context.order, context.options, context.compiler.site().limits);

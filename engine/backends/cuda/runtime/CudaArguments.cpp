@@ -17,7 +17,8 @@ Bytes withAddresses(const ValueArgument& value, const Runtime::Buffers& buffers)
 {
     Bytes bytes = value.bytes;
     for (const ValueArgument::Pointer& pointer : value.pointers) {
-        const cu::Address address = static_cast<CudaMemory&>(buffers(pointer.buffer)).address();
+        const cu::Address address =
+            static_cast<CudaMemory&>(buffers(pointer.buffer)).address() + pointer.start;
         std::memcpy(&bytes.at(pointer.offset + sizeof address - 1) + 1 - sizeof address, &address,
                     sizeof address);
     }
@@ -69,7 +70,8 @@ Bytes CudaArguments::bytesOf(const Argument& argument, const Runtime::Buffers& b
 {
     if (const auto* use = std::get_if<BufferArgument>(&argument))
         return bytesOfAddress(
-            use->buffer.empty() ? 0 : static_cast<CudaMemory&>(buffers(use->buffer)).argument(*use));
+            use->buffer.empty() ? 0
+                                : static_cast<CudaMemory&>(buffers(use->buffer)).argument(*use) + use->start);
     const auto& value = std::get<ValueArgument>(argument);
     Bytes bytes = withAddresses(value, buffers);
     if (value.tensorMap)

@@ -53,7 +53,7 @@ const BackendFacts& facts()
         .key = "opencl",
         .title = "OpenCL",
         .driverNames = {"opencl"},
-        .fileTypes = {{".cl", Source}, {".spv", Binary}},
+        .fileTypes = {{".cl", Source}, {".spv", Binary}, {".clbin", Binary}},
         .kernelQualifier = "__kernel",
         .sharedMemoryName = "local",
         .vocabulary =

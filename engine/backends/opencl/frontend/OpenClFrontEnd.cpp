@@ -54,6 +54,8 @@ Program compileWithStandard(Program program, const Compiler& compiler, BuiltProg
 void build(const BuildContext& context, Program program, BuiltProgram& built)
 {
     if (program.form != Program::Form::Source) {
+        if (built.source.files.at(0).ends_with(".clbin"))
+            program.form = Program::Form::DriverBinary;
         takeBuild(built, program, *context.compiler.compile(program));
     } else {
         if (context.order.lineTables)

@@ -90,6 +90,21 @@ void OpenClMemory::createGuarded()
         m_whole = ClMemory();
 }
 
+cl_mem OpenClMemory::from(std::uint64_t start)
+{
+    if (start == 0)
+        return handle();
+    ClMemory& tail = m_tails[start];
+    const cl_buffer_region region = {start + (m_whole ? guardBytes : 0), m_layout.bytes - start};
+    if (!tail)
+        tail = ClMemory(openCl().clCreateSubBuffer(m_whole ? m_whole.get() : handle(), CL_MEM_READ_WRITE,
+                                                   CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
+    if (!tail)
+        fail(Cause::Usage, concat("the device makes no sub-buffer of '", m_layout.name, "' from byte ", start,
+                                  "; an offset must be a multiple of its base address alignment"));
+    return tail.get();
+}
+
 void OpenClMemory::upload(ByteSpan bytes)
 {
     const OpenClApi& cl = openCl();

@@ -14,6 +14,8 @@ public:
     OpenClMemory(cl_context context, cl_command_queue queue, const BufferLayout& layout, bool guards);
 
     const cl_mem& handle() const { return m_memory.get(); }
+    /// The buffer from that byte on.
+    cl_mem from(std::uint64_t start);
 
     void upload(ByteSpan bytes) override;
     void download(std::span<std::byte> bytes) override;
@@ -30,7 +32,8 @@ private:
     cl_command_queue m_queue;
     BufferLayout m_layout;
     std::array<std::size_t, 3> m_region = {1, 1, 1};
-    ClMemory m_whole, m_memory, m_copy; ///< With guards, the memory is a sub-buffer of the whole.
+    ClMemory m_whole, m_memory, m_copy;        ///< With guards, the memory is a sub-buffer of the whole.
+    std::map<std::uint64_t, ClMemory> m_tails; ///< By their first byte.
 };
 
 } // namespace ks

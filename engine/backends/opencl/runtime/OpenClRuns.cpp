@@ -246,7 +246,7 @@ private:
         if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
             cl_mem memory = buffer->buffer.empty()
                                 ? nullptr
-                                : static_cast<OpenClMemory&>(buffers(buffer->buffer)).handle();
+                                : static_cast<OpenClMemory&>(buffers(buffer->buffer)).from(buffer->start);
             return m_cl.clSetKernelArg(kernel, index, sizeof(cl_mem), &memory);
         }
         constexpr std::array<cl_addressing_mode, 5> modes = {CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE,

@@ -21,7 +21,7 @@ bool listsValues(const Value& value)
 bool statesSize(const Value& buffer)
 {
     const auto givesSize = [](const Setting& key) {
-        return mentions("count shape file expect_file", key.name) ||
+        return mentions("count shape file expect_file buffer", key.name) ||
                (mentions("fill expect", key.name) && listsValues(key.value));
     };
     return buffer.list() || (buffer.table() && std::ranges::any_of(*buffer.table(), givesSize));

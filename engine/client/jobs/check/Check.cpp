@@ -75,7 +75,7 @@ RunResult checkExperiment(const Target& target, const Draft& draft, const RunOpt
         }
         const Compiler compiler(checking, stop);
         for (int attempt = 0;; ++attempt) {
-            prepared = prepareRun(draft, {options.config}, compiler);
+            prepared = prepareRun(draft, {.config = options.config, .timeout = options.timeout}, compiler);
             if (prepared.result.error || check(prepared, options, compiler))
                 break;
             if (attempt > 0)

@@ -168,6 +168,31 @@ Execute executeRequest(const RunOptions& options)
             .repeats = options.once ? 0 : 16};
 }
 
+Resolved resolve(const Preparation& prepared, Resolve request, const Compiler& compiler)
+{
+    Machine& machine = compiler.machine();
+    Execute& execution = request.execution;
+    execution.site = compiler.site();
+    execution.runs = {prepared.spec};
+    execution.once = true;
+    CallOptions options{compiler.stop()};
+    options.patience = execution.timeout;
+    Resolved resolved = machine.call(request, options);
+    for (const std::string& hash : resolved.missing) {
+        compiler.forget(hash);
+        if (const auto file = prepared.files.find(hash); file != prepared.files.end()) {
+            execution.files[hash] = *file->second;
+            sentFiles().put(concat(machine.generation(), hash), true);
+        }
+    }
+    if (!resolved.missing.empty())
+        resolved = machine.call(request, options);
+    if (!resolved.missing.empty())
+        fail(Cause::Driver, "the worker has lost a data file; run again");
+    validateReply(resolved);
+    return resolved;
+}
+
 std::vector<RunResult> dispatch(std::vector<Preparation> runs, Execute request, const Compiler& compiler,
                                 const std::function<Preparation(std::size_t)>& again,
                                 const RunObserver& observer)

@@ -3,6 +3,7 @@
 
 #include "engine/client/jobs/run/Preparation.h"
 #include "engine/client/jobs/run/Run.h"
+#include "engine/common/protocol/ResolveRequests.h"
 
 namespace ks {
 
@@ -14,5 +15,8 @@ Execute executeRequest(const RunOptions& options);
 std::vector<RunResult> dispatch(std::vector<Preparation> runs, Execute request, const Compiler& compiler,
                                 const std::function<Preparation(std::size_t)>& again,
                                 const RunObserver& observer = {});
+
+/// Has the worker evaluate the run, as far as the request asks. Its `execution` needs only a time limit.
+Resolved resolve(const Preparation& prepared, Resolve request, const Compiler& compiler);
 
 } // namespace ks

@@ -5,6 +5,7 @@
 #include "engine/client/catalog/Requirement.h"
 #include "engine/client/compile/ComputedIncludes.h"
 #include "engine/client/jobs/run/DataFiles.h"
+#include "engine/client/jobs/run/PythonReference.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/client/machines/ReplyValidation.h"
 #include "engine/client/syntax/SourceIndex.h"
@@ -15,6 +16,7 @@
 #include "engine/common/device/TheoreticalPeaks.h"
 #include "engine/common/plan/BufferSpec.h"
 #include "engine/common/plan/Configurations.h"
+#include "engine/common/source/Tokens.h"
 
 #include <algorithm>
 #include <thread>
@@ -49,6 +51,7 @@ public:
     {
         describeDevice();
         m_spec.experiment = m_draft.experiment;
+        m_spec.seed = m_options.seed;
         Experiment& experiment = m_spec.experiment;
         m_result.config = m_spec.config = completed(experiment, m_options.config);
         if (experiment.launches.empty())
@@ -87,10 +90,15 @@ public:
         const std::vector<Setting> unused = unusedEntries(m_spec); // before a guess mentions one by chance
         guess();
         chooseImageFormats(m_spec, sources);
-        for (const Setting& entry : unused)
-            objectTo(entry);
+        const std::string script = experiment.python.empty() ? "" : pythonScriptOf(m_draft);
+        for (const Setting& entry : unused) {
+            if (!mentions(script, entry.name))
+                objectTo(entry);
+        }
         if (m_options.readsFiles)
             readFiles();
+        if (m_options.readsFiles && !experiment.python.empty())
+            applyPythonReference(m_prepared, m_draft, m_options.timeout, m_compiler);
     }
 
 private:

@@ -19,7 +19,9 @@ struct PreparationOptions {
     Configuration config;
     std::string architecture;
     bool readsFiles = true;
-    ProblemSize size; ///< From the guesses of the run that this one is compared with.
+    ProblemSize size;       ///< From the guesses of the run that this one is compared with.
+    std::uint64_t seed = 0; ///< As in RunSpec.
+    double timeout = 10;    ///< Seconds for each function of a Python script.
 };
 
 /// Never throws.

@@ -38,13 +38,13 @@ std::vector<RunResult> runAll(const Target& target, std::span<const Draft> draft
                               const std::stop_token& stop, const RunObserver& observer)
 {
     const Compiler compiler(target, stop);
-    PreparationOptions preparing{.config = options.config, .size = options.size};
+    PreparationOptions preparing{
+        .config = options.config, .size = options.size, .seed = options.seed, .timeout = options.timeout};
     const auto prepare = [&](std::size_t k) {
         Preparation prepared = confirmGuesses(prepareRun(drafts[k], preparing, compiler), drafts[k],
                                               preparing, options.timeout, compiler);
         // Drafts that are compared get the sizes that were guessed for the first.
         preparing.size = preparing.size.scale > 0 ? preparing.size : prepared.guesses.size;
-        prepared.spec.seed = options.seed;
         prepared.spec.poison = options.poison;
         try {
             if (options.against && !prepared.result.error)

@@ -1,5 +1,7 @@
 #include "engine/client/jobs/tune/FirstOutputs.h"
 
+#include "engine/client/jobs/run/PythonReference.h"
+
 #include <algorithm>
 
 namespace ks {
@@ -26,7 +28,8 @@ bool expectsSomething(const Experiment& experiment)
 PeerOutputs firstOutputs(Tuning& tuning, const Space& space)
 {
     const Target& target = tuning.firstLive()->target;
-    if (space.points().size() < 2 || expectsSomething(tuning.draft.experiment))
+    if (space.points().size() < 2 || expectsSomething(tuning.draft.experiment) ||
+        hasPythonExpectation(tuning.dataFiles))
         return {};
     PeerOutputs outputs;
     RunOptions options = tuning.options.run;

@@ -74,9 +74,11 @@ private:
 
     Preparation prepare(std::size_t point, const Compiler& compiler)
     {
-        Preparation prepared =
-            prepareRun(m_tuning.draft, {.config = configuration(point), .size = m_tuning.size}, compiler);
-        prepared.spec.seed = m_tuning.options.run.seed;
+        const RunOptions& run = m_tuning.options.run;
+        Preparation prepared = prepareRun(
+            m_tuning.draft,
+            {.config = configuration(point), .size = m_tuning.size, .seed = run.seed, .timeout = run.timeout},
+            compiler);
         m_standard.expectIn(prepared);
         if (!prepared.result.error && !m_tuning.options.journalDir.empty() && !m_tuning.dataFiles.empty() &&
             prepared.spec.files != m_tuning.dataFiles)

@@ -43,7 +43,8 @@ std::vector<RunResult> tuneOnGroup(const std::vector<Target>& targets, std::list
     }
     openDevices(tuning, targets);
     tuning.report(Activity::Searching);
-    const Preparation first = prepareRun(draft, {}, Compiler(tuning.firstLive()->target, tuning.stop, 1));
+    const Preparation first = prepareRun(draft, {.seed = options.run.seed, .timeout = options.run.timeout},
+                                         Compiler(tuning.firstLive()->target, tuning.stop, 1));
     tuning.size = first.guesses.size;
     tuning.dataFiles = first.spec.files;
     std::list<Journal> journal;
