@@ -4,6 +4,7 @@ target_link_libraries(ks_common PUBLIC nlohmann_json::nlohmann_json Threads::Thr
 target_precompile_headers(ks_common PRIVATE ${KS_STANDARD_HEADERS})
 set_source_files_properties(common/base/Version.cpp PROPERTIES COMPILE_DEFINITIONS KS_VERSION="${PROJECT_VERSION}")
 ks_hot_sources(common/base/Hash.cpp common/values/Scalar.cpp common/buffers/Fill.cpp common/buffers/Verify.cpp common/buffers/Tolerance.cpp
+               common/buffers/BufferKernels.cpp
                common/buffers/BufferSummary.cpp common/buffers/BufferPicture.cpp common/expression/Node.cpp
                common/expression/Reduction.cpp common/expression/Operations.cpp common/timing/Statistics.cpp
                client/jobs/tune/Strategy.cpp)

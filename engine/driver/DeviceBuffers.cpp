@@ -49,13 +49,19 @@ Build DeviceBuffers::load(const LoadProgram& request)
     return build;
 }
 
+bool DeviceBuffers::useProgram(const std::string& key)
+{
+    if (m_programs.remove(key) == 0)
+        return false;
+    m_programs.push_front(key);
+    return true;
+}
+
 Staged DeviceBuffers::stage(const Stage& request)
 {
     Staged staged;
     for (const std::string& program : request.programs) {
-        if (m_programs.remove(program) > 0)
-            m_programs.push_front(program);
-        else
+        if (!useProgram(program))
             staged.missingPrograms.push_back(program);
     }
     std::erase_if(m_buffers, [&](const auto& entry) {
@@ -91,7 +97,9 @@ std::byte DeviceBuffers::unusedGuardPattern() const
 void DeviceBuffers::restore(const std::string& key, bool often)
 {
     Held& entry = held(key);
-    if (!entry.layout.path.empty() && !entry.buffer->restoreCopy()) {
+    if (!entry.layout.source.empty()) {
+        entry.buffer->copyFrom(buffer(entry.layout.source));
+    } else if (!entry.layout.path.empty() && !entry.buffer->restoreCopy()) {
         entry.buffer->upload(SharedMemory(entry.layout.path, entry.layout.bytes, false).bytes());
         if (often)
             entry.buffer->keepCopy();
@@ -124,7 +132,7 @@ void DeviceBuffers::noteChanges(const Sequence& sequence)
 
 void DeviceBuffers::download(const std::string& key, const std::string& path)
 {
-    buffer(key).download(SharedMemory(path, held(key).layout.bytes, true).bytes());
+    buffer(key).download(SharedMemory(path, held(key).layout.bytes, true).bytes(), 0);
 }
 
 std::vector<Damage> DeviceBuffers::findDamage()
@@ -148,6 +156,12 @@ std::vector<Damage> DeviceBuffers::findDamage()
         }
     }
     return damage;
+}
+
+DeviceBuffer& DeviceBuffers::buffer(const std::string& key)
+{
+    const auto array = m_arrays.find(key);
+    return *(array != m_arrays.end() ? array->second : held(key)).buffer;
 }
 
 DeviceBuffers::Held& DeviceBuffers::held(const std::string& key)

@@ -1,7 +1,8 @@
-// Tracks the programs and buffers that one device holds, and which buffers no longer have their first
+// Tracks the programs, buffers and arrays that one device holds, and which buffers no longer have their first
 // contents.
 #pragma once
 
+#include "engine/common/protocol/ArrayRequests.h"
 #include "engine/driver/Runtime.h"
 
 #include <list>
@@ -16,7 +17,11 @@ public:
     Build load(const LoadProgram& request);
     Staged stage(const Stage& request);
 
-    DeviceBuffer& buffer(const std::string& key) { return *held(key).buffer; }
+    Computed compute(const Compute& request);
+    bool read(const ReadArray& request);
+
+    /// A staged buffer, or an array.
+    DeviceBuffer& buffer(const std::string& key);
     /// With `often`, it keeps a copy on the device, which makes later restores quick.
     void restore(const std::string& key, bool often);
     /// Restores all that the sequence uses, and takes note of what it is about to change.
@@ -34,11 +39,14 @@ private:
         bool doubtful = false; ///< A kernel could write it, though it was not seen to.
     };
 
+    bool useProgram(const std::string& key);
+    void makeArray(const BufferLayout& layout, std::unique_ptr<DeviceBuffer> spare);
+    Tally launchOwn(Launch launch);
     std::byte unusedGuardPattern() const;
     Held& held(const std::string& key);
 
     std::unique_ptr<Runtime> m_runtime; // declared first: it must outlive its buffers
-    std::map<std::string, Held> m_buffers;
+    std::map<std::string, Held> m_buffers, m_arrays;
     std::list<std::string> m_programs; ///< The most recently used first.
 };
 

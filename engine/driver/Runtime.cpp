@@ -213,6 +213,10 @@ void serveRuntimes(Server& server, std::function<std::unique_ptr<Runtime>(const 
     server.on<Perform>([device](const Perform& request, Call& call) {
         return perform(device(request.address, call), request, call);
     });
+    server.on<Compute>([device](const Compute& request, Call& call) {
+        return device(request.address, call).compute(request);
+    });
+    server.on<ReadArray>([held](const ReadArray& request, Call&) { return *held && (*held)->read(request); });
     server.on<TakeSamples>([device](const TakeSamples& request, Call& call) {
         return takeSamples(device(request.address, call), request, call);
     });

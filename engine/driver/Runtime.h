@@ -18,7 +18,10 @@ class DeviceBuffer {
 public:
     virtual ~DeviceBuffer() = default;
     virtual void upload(ByteSpan bytes) = 0;
-    virtual void download(std::span<std::byte> bytes) = 0;
+    /// An image is read whole.
+    virtual void download(std::span<std::byte> bytes, std::uint64_t offset) = 0;
+    /// Both have one size, and neither is an image.
+    virtual void copyFrom(const DeviceBuffer& source) = 0;
     /// Keeps a copy of the present contents on the device, if there is room.
     virtual void keepCopy() = 0;
     /// False if no copy was kept.

@@ -23,6 +23,9 @@ public:
     virtual std::vector<GeneratedCode> generatedCode(const StoredProgram& stored,
                                                      const std::stop_token& stop) const = 0;
 
+    /// A program from OpenCL C of our own, as in `buffers/DeviceFunctions.h`, that rounds every operation.
+    virtual Program ownProgram(const std::string& code, const DeviceLimits& limits) const = 0;
+
     /// The driver that checked kernels run in, if it is not the device's own. Fails if there is no checker,
     /// saying how to install it.
     virtual std::optional<DriverId> findChecker() const = 0;

@@ -2,6 +2,7 @@
 
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
+#include "engine/common/protocol/ArrayRequests.h"
 #include "engine/common/system/Paths.h"
 #include "engine/common/system/ThisProcess.h"
 
@@ -61,8 +62,11 @@ Message DriverProcess::exchange(Message request, const CallOptions& options, con
     if (!m_client)
         start();
     try {
+        // A view may read an array between a kernel's call and the fetching of what it printed.
+        const bool prints = request.name != ReadArray::name;
         Message reply = m_client->exchange(std::move(request), options, onEvent);
-        collectOutput();
+        if (prints)
+            collectOutput();
         return reply;
     } catch (const Unanswered& unanswered) {
         const Error error = explain(unanswered);

@@ -5,6 +5,7 @@
 #include "engine/worker/Resolving.h"
 #include "engine/worker/Services.h"
 #include "engine/worker/execution/LargeFiles.h"
+#include "engine/worker/execution/Residence.h"
 #include "engine/worker/execution/Sampling.h"
 
 #include <future>
@@ -47,39 +48,13 @@ public:
         const std::shared_ptr<DriverProcess> process = m_programs.runner(request.site);
         if (request.fresh)
             process->replace();
-        DeviceLease device(process, request, m_programs, call);
-        std::deque<Execution> executions;
-        for (const RunSpec& spec : request.runs) {
-            Execution& execution = executions.emplace_back(spec, request, device, m_stores, files, call);
-            execution.attempt([&] { execution.prepare(); });
+        auto results = executeRuns(request, process, files,
+                                   fillChoice() == FillChoice::Host ? nullptr : &storeOf(request.site), call);
+        if (!results) {
+            process->replace();
+            results = executeRuns(request, process, files, nullptr, call);
         }
-        std::vector<Execution*> timed;
-        for (Execution& execution : executions) {
-            execution.attempt([&] { execution.execute(); });
-            RunResult& result = execution.result();
-            if (!result.error && !request.brief)
-                result.dataId = m_runs.add(execution.contents());
-            if (!result.error && !request.once && (result.status == RunStatus::Ok || !request.brief))
-                timed.push_back(&execution);
-        }
-        if (!timed.empty())
-            time(timed, request, device, call, [&] {
-                for (std::size_t k = 0; k < executions.size() && !request.brief; ++k)
-                    call.report(RunProgress{k, executions[k].result()});
-            });
-        for (Execution& execution : executions) {
-            RunResult& result = execution.result();
-            if (request.repeats > 0 && result.status == RunStatus::Ok) {
-                execution.attempt([&] {
-                    device.stage();
-                    execution.repeat(request.repeats, request.rule.budget / (executions.size() > 1 ? 4 : 20));
-                });
-            }
-            if (result.dataId != 0)
-                m_runs.replace(result.dataId, execution.contents());
-            reply.results.push_back(std::move(result));
-        }
-        return reply;
+        return {.results = std::move(results.value())};
     }
 
     template <class Request>
@@ -126,6 +101,56 @@ private:
     {
         const std::scoped_lock lock(m_mutex);
         return m_cards[site.card];
+    }
+
+    DeviceStore& storeOf(const Site& site)
+    {
+        const std::scoped_lock lock(m_mutex);
+        return m_deviceStores.try_emplace(m_programs.runner(site).get(), site.limits.globalMemory)
+            .first->second;
+    }
+
+    /// Nothing if the device had no room for the store's arrays, as when other programs use its memory.
+    std::optional<std::vector<RunResult>> executeRuns(const Execute& request,
+                                                      const std::shared_ptr<DriverProcess>& process,
+                                                      const DataFiles& files, DeviceStore* store, Call& call)
+    {
+        DeviceLease device(process, request, m_programs, call, store);
+        std::deque<Execution> executions;
+        for (const RunSpec& spec : request.runs) {
+            Execution& execution = executions.emplace_back(spec, request, device, m_stores, files, call);
+            execution.attempt([&] { execution.prepare(); });
+        }
+        std::vector<Execution*> timed;
+        for (Execution& execution : executions) {
+            execution.attempt([&] { execution.execute(); });
+            RunResult& result = execution.result();
+            if (!result.error && !request.brief)
+                result.dataId = m_runs.add(execution.contents());
+            if (!result.error && !request.once && (result.status == RunStatus::Ok || !request.brief))
+                timed.push_back(&execution);
+        }
+        if (std::ranges::any_of(executions, &Execution::lackedRoomToStay))
+            return std::nullopt;
+        if (!timed.empty())
+            time(timed, request, device, call, [&] {
+                for (std::size_t k = 0; k < executions.size() && !request.brief; ++k)
+                    call.report(RunProgress{k, executions[k].result()});
+            });
+        std::vector<RunResult> results;
+        for (Execution& execution : executions) {
+            RunResult& result = execution.result();
+            if (request.repeats > 0 && result.status == RunStatus::Ok) {
+                execution.attempt([&] {
+                    device.stage();
+                    execution.repeat(request.repeats, request.rule.budget / (executions.size() > 1 ? 4 : 20));
+                });
+            }
+            if (result.dataId != 0)
+                m_runs.replace(result.dataId, execution.contents());
+            results.push_back(std::move(result));
+        }
+        return results;
     }
 
     DataFiles gather(Execute& request, std::vector<std::string>& missing)
@@ -199,6 +224,7 @@ private:
     LargeFiles m_largeFiles;
     std::mutex m_mutex;
     std::map<std::string, std::timed_mutex> m_cards;
+    std::map<const DriverProcess*, DeviceStore> m_deviceStores;
 };
 
 } // namespace

@@ -15,6 +15,15 @@ constexpr std::uint64_t maxBytes = 1ULL << 30; // the newest run is kept whateve
 
 } // namespace
 
+BufferContents StoredBuffer::at(Moment moment, const std::stop_token& stop) const
+{
+    BufferContents whole = contents;
+    const ArrayPointer& array = moment == Moment::Before ? before : after;
+    (moment == Moment::Before ? whole.before : whole.after) = array->host(stop).bytes();
+    whole.owners.push_back(array);
+    return whole;
+}
+
 // Ids start at random, so that one from an earlier worker names nothing in this one.
 RunStore::RunStore() : m_lastId(std::uint64_t(std::random_device()()) << 20) {}
 
@@ -34,7 +43,7 @@ void RunStore::replace(std::uint64_t dataId, Buffers buffers)
         run->buffers = std::move(buffers);
 }
 
-std::shared_ptr<const BufferContents> RunStore::find(std::uint64_t dataId, const std::string& name)
+std::shared_ptr<const StoredBuffer> RunStore::find(std::uint64_t dataId, const std::string& name)
 {
     const std::scoped_lock lock(m_mutex);
     const auto run = std::ranges::find(m_runs, dataId, &Run::id);
@@ -49,12 +58,14 @@ std::shared_ptr<const BufferContents> RunStore::find(std::uint64_t dataId, const
 
 std::uint64_t RunStore::bytesHeld() const
 {
-    std::set<const std::byte*> seen; // runs share their inputs
+    std::set<const void*> seen; // runs share their inputs
     std::uint64_t bytes = 0;
     for (const Run& run : m_runs) {
         for (const auto& [name, buffer] : run.buffers) {
-            for (const ByteSpan span : {buffer->before, buffer->after, buffer->expected})
-                bytes += seen.insert(span.data()).second ? span.size() : 0;
+            for (const Array* array : {buffer->before.get(), buffer->after.get()})
+                bytes += seen.insert(array).second ? array->size() : 0;
+            const ByteSpan expected = buffer->contents.expected;
+            bytes += seen.insert(expected.data()).second ? expected.size() : 0;
         }
     }
     return bytes;

@@ -1,7 +1,8 @@
 // Keeps the buffers of recent runs, for views to fetch from.
 #pragma once
 
-#include "engine/common/buffers/BufferContents.h"
+#include "engine/common/buffers/BufferSummary.h"
+#include "engine/worker/arrays/Array.h"
 
 #include <list>
 #include <map>
@@ -9,9 +10,17 @@
 
 namespace ks {
 
+struct StoredBuffer {
+    BufferContents contents; ///< Without the bytes of the two arrays.
+    ArrayPointer before, after;
+
+    /// With the bytes of that moment, which may first have to be read from the device.
+    BufferContents at(Moment moment, const std::stop_token& stop) const;
+};
+
 class RunStore {
 public:
-    using Buffers = std::map<std::string, std::shared_ptr<const BufferContents>>;
+    using Buffers = std::map<std::string, std::shared_ptr<const StoredBuffer>>;
 
     RunStore();
 
@@ -20,7 +29,7 @@ public:
     /// Does nothing if the run is no longer kept.
     void replace(std::uint64_t dataId, Buffers buffers);
     /// Fails with Cause::Usage if the run is no longer kept, or has no such buffer.
-    std::shared_ptr<const BufferContents> find(std::uint64_t dataId, const std::string& name);
+    std::shared_ptr<const StoredBuffer> find(std::uint64_t dataId, const std::string& name);
 
 private:
     struct Run {

@@ -4,7 +4,6 @@
 #include "engine/common/base/Hash.h"
 #include "engine/common/base/Parallel.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/expression/Evaluator.h"
 
 #include <algorithm>
 #include <array>
@@ -17,149 +16,6 @@ namespace {
 
 /// In terms of sum() and its like, each a few nanoseconds. So many are computed however slow the host is.
 constexpr double maxWorkInFull = 3e8, workOfSample = 6e7;
-
-/// The same part of a run of elements.
-struct Region {
-    const Type& type;
-    std::uint64_t offset = 0; ///< Within an element.
-    std::uint64_t first = 0, count = 0;
-    std::string field; ///< Its name, which unlike its offset is the same on every device.
-};
-
-/// One expression, and where its values go.
-struct Stroke {
-    const Value* value;
-    Scalar scalar;
-    std::uint64_t offset, first, count;
-    std::uint64_t components = 1, component = 0; ///< `i` is element × components + component.
-    std::string field;
-};
-
-void flatten(const Value& value, std::vector<const Value*>& items)
-{
-    if (!value.list())
-        return items.push_back(&value);
-    for (const Value& item : *value.list())
-        flatten(item, items);
-}
-
-/// The fields of a struct, or the components of a vector.
-std::vector<Field> partsOf(const Type& type)
-{
-    std::vector<Field> parts = type.form == Type::Form::Struct ? type.fields : std::vector<Field>();
-    for (std::uint64_t component = 0; type.form == Type::Form::Vector && component < type.length; ++component)
-        parts.push_back({componentName(component, type.length), component * sizeOf(type.scalar),
-                         scalarType(type.scalar)});
-    return parts;
-}
-
-/// Splits a value into expressions, each with the place where its results go.
-class Tracer {
-public:
-    std::vector<Stroke> strokes;
-    std::map<std::uint64_t, Value> pointers;
-
-    void trace(const Value& value, const Region& region)
-    {
-        if (region.type.form == Type::Form::Pointer)
-            pointers[region.offset] = value;
-        else if (region.type.form == Type::Form::Opaque)
-            fail(Cause::Usage, concat("values of type '", region.type.name, "' cannot be set"), value.place);
-        else if (value.table())
-            traceTable(value, region);
-        else if (value.list())
-            traceList(value, region);
-        else
-            traceColumns(region, [&](std::uint64_t) { return &value; });
-    }
-
-private:
-    template <class ValueOf>
-    void traceColumns(const Region& region, ValueOf valueOf)
-    {
-        const std::vector<Column> columns = columnsOf(region.type);
-        const bool countsComponents = region.type.form != Type::Form::Struct;
-        for (std::uint64_t k = 0; k < columns.size(); ++k) {
-            strokes.push_back({valueOf(k), columns[k].scalar, region.offset + columns[k].offset, region.first,
-                               region.count, countsComponents ? columns.size() : 1, countsComponents ? k : 0,
-                               countsComponents ? region.field : concat(region.field, '.', columns[k].name)});
-        }
-    }
-
-    void traceTable(const Value& value, const Region& region)
-    {
-        const std::vector<Field> parts = partsOf(region.type);
-        for (const Setting& setting : *value.table()) {
-            const auto part = std::ranges::find(parts, setting.name, &Field::name);
-            if (part != parts.end()) {
-                trace(setting.value, {part->type, region.offset + part->offset, region.first, region.count,
-                                      concat(region.field, '.', part->name)});
-                continue;
-            }
-            std::vector<std::string> names;
-            for (const Field& field : parts)
-                names.push_back(field.name);
-            fail(Cause::Usage,
-                 concat("'", region.type.name, "' has no field '", setting.name, "'",
-                        didYouMean(setting.name, names)),
-                 setting.value.place);
-        }
-    }
-
-    void traceList(const Value& value, const Region& region)
-    {
-        std::vector<const Value*> items;
-        flatten(value, items);
-        if (!items.empty() && items[0]->table())
-            return traceTables(items, value.place, region);
-        const std::uint64_t width = columnsOf(region.type).size();
-        if (width > 1 && items.size() == width)
-            return traceColumns(region, [&](std::uint64_t k) { return items[k]; });
-        if (items.size() != width * region.count)
-            fail(Cause::Usage,
-                 concat("the array has ", counted(items.size(), "value"), ", but ",
-                        region.count == 1 ? "one" : concat(region.count, " of"), " '", region.type.name, "' ",
-                        region.count == 1 ? "takes " : "take ", width * region.count),
-                 value.place);
-        for (std::uint64_t element = 0; element < region.count; ++element)
-            traceColumns({region.type, region.offset, region.first + element, 1, region.field},
-                         [&](std::uint64_t k) { return items[element * width + k]; });
-    }
-
-    /// One table for each element, or for each entry of an array within it.
-    void traceTables(const std::vector<const Value*>& items, const Place& place, const Region& region)
-    {
-        const bool isArray = region.type.form == Type::Form::Array;
-        const std::uint64_t wanted = isArray ? region.type.length : region.count;
-        if (items.size() != wanted)
-            fail(Cause::Usage,
-                 concat("the array has ", counted(items.size(), "table"), ", but needs ", wanted), place);
-        for (std::uint64_t k = 0; k < wanted; ++k) {
-            if (isArray)
-                trace(*items[k], {region.type.element(), region.offset + k * region.type.element().size,
-                                  region.first, region.count, concat(region.field, '[', k, ']')});
-            else
-                trace(*items[k], {region.type, region.offset, region.first + k, 1, region.field});
-        }
-    }
-};
-
-Scope withEnumerators(Scope scope, const Type& type)
-{
-    scope.number = [outer = scope.number,
-                    enumerators = enumeratorsIn(type)](const std::string& name) -> std::optional<Number> {
-        const auto found = std::ranges::find(enumerators, name, &Enumerator::name);
-        return found != enumerators.end() ? found->value : outer ? outer(name) : std::nullopt;
-    };
-    return scope;
-}
-
-/// Fields differ in their random numbers; components differ already by `i`.
-Evaluator evaluatorOf(const Stroke& stroke, Scope scope)
-{
-    scope.seed += shortHash(stroke.field);
-    return {expressionOf(*stroke.value), scope, true};
-}
 
 std::int64_t indexOf(const Stroke& stroke, std::uint64_t element)
 {
@@ -178,23 +34,25 @@ double workOf(const Stroke& stroke, const Scope& scope)
     return static_cast<double>(evaluator.work()) / 3;
 }
 
+double workOfElement(const std::vector<Stroke>& strokes, std::uint64_t count, const Scope& scope)
+{
+    double work = 0;
+    for (const Stroke& stroke : strokes)
+        work += stroke.count == count ? workOf(stroke, scope) : 0;
+    return work;
+}
+
 /// The first and last element, and one from each stretch between them.
 std::vector<std::uint64_t> sampleOf(const std::vector<Stroke>& strokes, std::uint64_t count,
                                     const Scope& scope)
 {
-    const auto workOfElement = [&] {
-        double work = 0;
-        for (const Stroke& stroke : strokes)
-            work += stroke.count == count ? workOf(stroke, scope) : 0;
-        return work;
-    };
-    const double workEach = workOfElement(), all = workEach * static_cast<double>(count);
+    const double workEach = workOfElement(strokes, count, scope), all = workEach * static_cast<double>(count);
     if (all <= maxWorkInFull)
         return {};
     const Stopwatch watch;
     double done = 0;
     while (watch.seconds() < 0.02)
-        done += 3 * workOfElement();
+        done += 3 * workOfElement(strokes, count, scope);
     const double affordable =
         done / watch.seconds() * static_cast<double>(threadsFor(all)) * scope.secondsToVerify;
     if (all <= affordable)
@@ -307,23 +165,22 @@ bool fitsArgument(Scalar scalar, Number number, const std::string& text)
 Coverage fillBuffer(const Value& value, const Type& type, std::uint64_t count, std::byte* data,
                     const Scope& scope, bool isExpectation)
 {
-    Tracer tracer;
-    tracer.trace(value, {type, 0, 0, count});
-    if (!tracer.pointers.empty())
+    const Strokes traced = strokesOf(value, type, count);
+    if (!traced.pointers.empty())
         fail(
             Cause::Usage,
             "a pointer inside a buffer cannot be set; only a struct that is passed by value can name buffers",
-            tracer.pointers.begin()->second.place);
+            traced.pointers.begin()->second.place);
     const Scope inner = withEnumerators(scope, type);
     Coverage coverage;
     if (isExpectation)
-        coverage.elements = sampleOf(tracer.strokes, count, inner);
+        coverage.elements = sampleOf(traced.strokes, count, inner);
     std::set<std::uint64_t> offsets;
-    for (double done = 0; const Stroke& stroke : tracer.strokes) {
+    for (double done = 0; const Stroke& stroke : traced.strokes) {
         coverage.hasMisfits |=
             !paint(stroke, type.size, data, inner, isExpectation ? &coverage : nullptr, [&](double share) {
                 if (scope.progress)
-                    scope.progress((done + share) / static_cast<double>(tracer.strokes.size()));
+                    scope.progress((done + share) / static_cast<double>(traced.strokes.size()));
             });
         ++done;
         offsets.insert(stroke.offset);
@@ -331,6 +188,12 @@ Coverage fillBuffer(const Value& value, const Type& type, std::uint64_t count, s
     for (const Column& column : columnsOf(type))
         coverage.columns.push_back(offsets.contains(column.offset));
     return coverage;
+}
+
+double termsOf(const Value& value, const Type& type, std::uint64_t count, const Scope& scope)
+{
+    return workOfElement(strokesOf(value, type, count).strokes, count, withEnumerators(scope, type)) *
+           static_cast<double>(count);
 }
 
 ExactValues exactValuesOf(const Value& value, const Type& type, std::uint64_t count, const Scope& scope)
@@ -343,9 +206,7 @@ ExactValues exactValuesOf(const Value& value, const Type& type, std::uint64_t co
     return [&value, &type, count, inner = withEnumerators(scope, type), state = std::make_shared<State>()](
                std::uint64_t offset, std::span<const std::uint64_t> elements, const Rounding& rounding) {
         if (state->strokes.empty()) {
-            Tracer tracer;
-            tracer.trace(value, {type, 0, 0, count});
-            for (const Stroke& stroke : tracer.strokes)
+            for (const Stroke& stroke : strokesOf(value, type, count).strokes)
                 state->strokes.insert_or_assign({stroke.offset, stroke.first}, stroke);
         }
         std::vector<ExactValue> exact;
@@ -372,33 +233,15 @@ ExactValues exactValuesOf(const Value& value, const Type& type, std::uint64_t co
     };
 }
 
-std::uint64_t listedCount(const Value& value, const Type& type)
-{
-    if (value.list()) {
-        std::vector<const Value*> items;
-        flatten(value, items);
-        const std::uint64_t width =
-            !items.empty() && items[0]->table() ? 1 : std::max<std::size_t>(columnsOf(type).size(), 1);
-        return (items.size() + width - 1) / width;
-    }
-    std::uint64_t count = 0;
-    for (const Field& part : value.table() ? partsOf(type) : std::vector<Field>()) {
-        if (const Value* inner = findSetting(*value.table(), part.name))
-            count = std::max(count, listedCount(*inner, part.type));
-    }
-    return count;
-}
-
 PackedValue packValue(const Value& value, const Type& type, const Scope& scope)
 {
     if (type.form == Type::Form::Struct && value.text() && *value.text() != "0")
         fail(Cause::Usage, concat("'", type.name, "' is a struct: give a table with a value for each field"),
              value.place);
-    Tracer tracer;
-    tracer.trace(value, {type, 0, 0, 1});
+    Strokes traced = strokesOf(value, type, 1);
     const Scope inner = withEnumerators(scope, type);
-    PackedValue packed{Bytes(type.size), std::move(tracer.pointers)};
-    for (const Stroke& stroke : tracer.strokes) {
+    PackedValue packed{Bytes(type.size), std::move(traced.pointers)};
+    for (const Stroke& stroke : traced.strokes) {
         const Number number = stroke.components > 1 ? evaluatorOf(stroke, inner).at(indexOf(stroke, 0))
                                                     : evaluate(*stroke.value, inner);
         if (!fitsArgument(stroke.scalar, number, *stroke.value->text()))

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "engine/common/base/Bytes.h"
-#include "engine/common/expression/Node.h"
-#include "engine/common/values/Value.h"
+#include "engine/common/buffers/Strokes.h"
 
 #include <map>
 
@@ -21,6 +20,9 @@ struct Coverage {
 Coverage fillBuffer(const Value& value, const Type& type, std::uint64_t count, std::byte* data,
                     const Scope& scope, bool isExpectation = false);
 
+/// About how many terms of sum() and its like all elements take together.
+double termsOf(const Value& value, const Type& type, std::uint64_t count, const Scope& scope);
+
 /// An expected value as its expression gives it.
 struct ExactValue {
     Number number;
@@ -33,9 +35,6 @@ using ExactValues = std::function<std::vector<ExactValue>(
 
 /// The value and what the scope refers to must outlive the function.
 ExactValues exactValuesOf(const Value& value, const Type& type, std::uint64_t count, const Scope& scope);
-
-/// How many elements the value lists; 0 if it suits any number.
-std::uint64_t listedCount(const Value& value, const Type& type);
 
 struct PackedValue {
     Bytes bytes;

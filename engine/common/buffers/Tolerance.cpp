@@ -7,18 +7,12 @@
 namespace ks {
 namespace {
 
-constexpr int exponentCount = 2047, populationGap = 11;
+constexpr int populationGap = 11;
 
 int biasedExponent(double value)
 {
     return static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52 & 0x7ff);
 }
-
-/// The values between two powers of two.
-struct Octave {
-    std::uint64_t count = 0;
-    double least = HUGE_VAL, most = 0;
-};
 
 double sizeAtRank(std::span<const Octave> octaves, std::uint64_t rank)
 {
@@ -46,6 +40,13 @@ double defaultTolerance(Scalar scalar)
     }
 }
 
+Bounds boundsOf(const Tolerance& tolerance, Scalar scalar)
+{
+    if (tolerance.isDefault())
+        return {defaultTolerance(scalar), 0, double(isFloatingPoint(scalar))};
+    return {tolerance.relative.value_or(0), tolerance.absolute.value_or(0), tolerance.ulp.value_or(0)};
+}
+
 Rounding roundingOf(Scalar scalar)
 {
     // Nothing computes in 8 bits. Four steps is what OpenCL allows most of its functions; types of 16 bits
@@ -54,9 +55,9 @@ Rounding roundingOf(Scalar scalar)
     return {(sizeOf(scalar) > 2 ? 4 : 1) * stepAt(scalar, 1), defaultTolerance(scalar)};
 }
 
-Populations::Populations(BufferView expected, const Column& column, const Coverage& coverage)
+std::vector<Octave> octavesOf(BufferView expected, const Column& column, const Coverage& coverage)
 {
-    std::vector<Octave> octaves(exponentCount);
+    std::vector<Octave> octaves(octaveCount);
     const std::vector<std::uint64_t>& sample = coverage.elements;
     for (std::uint64_t k = 0; k < (sample.empty() ? expected.count : sample.size()); ++k) {
         const double size = std::abs(
@@ -67,6 +68,11 @@ Populations::Populations(BufferView expected, const Column& column, const Covera
             octave = {octave.count + 1, std::min(octave.least, size), std::max(octave.most, size)};
         }
     }
+    return octaves;
+}
+
+Populations::Populations(const std::vector<Octave>& octaves)
+{
     for (std::size_t first = 0; first < octaves.size(); ++first) {
         if (octaves[first].count == 0)
             continue;
@@ -87,10 +93,12 @@ Populations::Populations(BufferView expected, const Column& column, const Covera
     }
 }
 
-double Populations::typicalSizeAround(double value) const
+double Populations::allowedAround(double value, Scalar scalar) const
 {
     const auto above = m_typical.upper_bound(biasedExponent(value));
-    return m_typical.empty() ? 0 : (above == m_typical.begin() ? above : std::prev(above))->second;
+    const double typical =
+        m_typical.empty() ? 0 : (above == m_typical.begin() ? above : std::prev(above))->second;
+    return roundingOf(scalar).relative / 10 * typical;
 }
 
 } // namespace ks

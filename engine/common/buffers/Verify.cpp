@@ -1,7 +1,6 @@
 #include "engine/common/buffers/Verify.h"
 
 #include "engine/common/base/Text.h"
-#include "engine/common/buffers/Tolerance.h"
 
 #include <algorithm>
 #include <array>
@@ -34,11 +33,10 @@ public:
                    const Column& column)
         : m_actual(actual),
           m_expected(expected),
-          m_tolerance(tolerance),
           m_column(column),
           m_scalar(column.scalar),
-          m_isDefault(!tolerance.relative && !tolerance.absolute && !tolerance.ulp),
-          m_relative(m_isDefault ? defaultTolerance(m_scalar) : tolerance.relative.value_or(0))
+          m_isDefault(tolerance.isDefault()),
+          m_bounds(boundsOf(tolerance, m_scalar))
     {
         storeNumber(m_scalar, poisonOf(m_scalar), m_poison.data());
     }
@@ -62,8 +60,8 @@ public:
     {
         return m_populations
                    ? *m_populations
-                   : m_populations.emplace(BufferView{m_actual.type, m_expected.values, m_actual.count},
-                                           m_column, m_expected.coverage);
+                   : m_populations.emplace(octavesOf({m_actual.type, m_expected.values, m_actual.count},
+                                                     m_column, m_expected.coverage));
     }
 
 private:
@@ -81,10 +79,11 @@ private:
         verdict.worstAbsolute = std::max(verdict.worstAbsolute, finite ? error : HUGE_VAL);
         verdict.worstRelative = std::max(verdict.worstRelative, finite ? error / std::abs(wanted) : HUGE_VAL);
         verdict.worstUlp = std::max(verdict.worstUlp, steps);
-        const double excess = finite ? error - m_relative * std::abs(wanted) : HUGE_VAL;
+        const double excess = finite ? error - m_bounds.relative * std::abs(wanted) : HUGE_VAL;
         neededAbsolute = std::max(neededAbsolute, excess);
-        return excess <= m_tolerance.absolute.value_or(0) ||
-               steps <= m_tolerance.ulp.value_or(m_isDefault && isFloatingPoint(m_scalar));
+        return excess <= m_bounds.absolute || steps <= m_bounds.ulp ||
+               (m_isDefault && finite && isFloatingPoint(m_scalar) &&
+                error <= populations().allowedAround(wanted, m_scalar));
     }
 
     void compareRun(std::uint64_t first, std::size_t count)
@@ -158,10 +157,8 @@ private:
         }
         if (isWithin(error, static_cast<double>(wanted)))
             return;
-        if (m_isDefault && isFloatingPoint(m_scalar) && std::isfinite(error) &&
-            ((exact && error <= (m_expected.isExact ? 1 : 2) * exact->error && std::isfinite(exact->error)) ||
-             error <= roundingOf(m_scalar).relative / 10 *
-                          populations().typicalSizeAround(static_cast<double>(wanted))))
+        if (m_isDefault && isFloatingPoint(m_scalar) && std::isfinite(error) && exact &&
+            error <= (m_expected.isExact ? 1 : 2) * exact->error && std::isfinite(exact->error))
             return;
         ++m_wrong;
         m_result->verdict.poisoned += std::memcmp(actual, m_poison.data(), sizeOf(m_scalar)) == 0;
@@ -170,11 +167,10 @@ private:
 
     BufferView m_actual;
     const Expected& m_expected;
-    const Tolerance& m_tolerance;
     const Column& m_column;
     Scalar m_scalar;
     bool m_isDefault;
-    double m_relative;
+    Bounds m_bounds;
     std::array<std::byte, 8> m_poison{};
     std::optional<Populations> m_populations;
     std::vector<std::uint64_t> m_doubtful;
@@ -196,8 +192,7 @@ std::string passingTolerance(const Verdict& verdict, const Tolerance& tolerance,
         return "rtol = " + roundedUp(verdict.worstRelative);
     if (!shortfall.isNarrow || !std::isfinite(shortfall.neededAbsolute))
         return {};
-    const bool keepsRelative = tolerance.relative || tolerance.absolute || tolerance.ulp;
-    return concat(keepsRelative ? "" : concat("rtol = ", shortfall.relative, ", "),
+    return concat(!tolerance.isDefault() ? "" : concat("rtol = ", shortfall.relative, ", "),
                   "atol = ", roundedUp(shortfall.neededAbsolute));
 }
 

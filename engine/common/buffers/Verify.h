@@ -1,16 +1,10 @@
 // Compares a buffer with what was expected of it.
 #pragma once
 
-#include "engine/common/buffers/Fill.h"
+#include "engine/common/buffers/Tolerance.h"
 #include "engine/common/buffers/Verdict.h"
 
 namespace ks {
-
-/// A value passes if it is within `absolute + relative × |expected|`, or within `ulp` steps of its type. With
-/// none given, integers must be equal and for other values see Tolerance.h.
-struct Tolerance {
-    std::optional<double> relative, absolute, ulp;
-};
 
 struct Expected {
     const std::byte* values = nullptr; ///< In the buffer's layout.

@@ -170,12 +170,12 @@ private:
     }
 
     /// Follows one name of a path into a struct or a vector.
-    const Type* member(const Type& type, const std::string& name, const std::byte*& data) const
+    const Type* member(const Type& type, const std::string& name, std::uint64_t& offset) const
     {
         std::vector<std::string> names;
         for (const Field& field : type.fields) {
             if (field.name == name) {
-                data += field.offset;
+                offset += field.offset;
                 return &field.type;
             }
             names.push_back(field.name);
@@ -183,7 +183,7 @@ private:
         for (std::uint64_t component = 0; type.form == Type::Form::Vector && component < type.length;
              ++component) {
             if (name == componentName(component, type.length) || name == componentName(component, 16)) {
-                data += component * sizeOf(type.scalar);
+                offset += component * sizeOf(type.scalar);
                 return nullptr;
             }
         }
@@ -197,7 +197,7 @@ private:
             refuse(
                 concat("'", syntax.text, "' is not a buffer that can be read here", suggestion(syntax.text)));
         auto index = syntax.operands.begin();
-        const std::byte* data = buffer->data;
+        std::uint64_t offset = 0;
         const Type* type = buffer->type; // null once a component is reached
         Scalar scalar = type->scalar;
         std::vector<Subscript> subscripts;
@@ -214,13 +214,13 @@ private:
             if (step == "[]")
                 subscripts.push_back(
                     {integer(*index++), type->length, isArray ? type->element().size : sizeOf(scalar)});
-            type = step != "[]" ? member(*type, step, data) : isArray ? &type->element() : nullptr;
+            type = step != "[]" ? member(*type, step, offset) : isArray ? &type->element() : nullptr;
             scalar = type ? type->scalar : scalar;
         }
         if (type && type->form != Type::Form::Scalar)
             refuse(concat("that part of '", syntax.text, "' is a ", type->name,
                           ", not a number; name a field, as in ", syntax.text, "[i].x"));
-        return elementNode(syntax.text, data, scalar, std::move(subscripts));
+        return elementNode({syntax.text, syntax.after}, buffer->data, offset, scalar, std::move(subscripts));
     }
 
     const Scope& m_scope;

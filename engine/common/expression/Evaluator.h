@@ -15,6 +15,7 @@ public:
     Evaluator(const Expression& expression, const Scope& scope, bool indexed);
 
     bool isFloatingPoint() const { return m_root->isFloatingPoint(); }
+    const Node& root() const { return *m_root; }
     /// Computes one value for each of up to blockSize indices; they last until the next call.
     const Node& compute(std::span<const std::int64_t> indices);
     Number at(std::int64_t index);

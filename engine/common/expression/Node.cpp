@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace ks {
@@ -11,6 +12,7 @@ namespace {
 
 using Int = std::int64_t;
 using Bits = std::uint64_t;
+using Term = CodeWriter::Term;
 
 /// Fails at the first active position where `isBad`. With `uniform`, position 0 stands for all `count`.
 template <class IsBad, class Describe>
@@ -43,6 +45,11 @@ public:
         if (evaluation.rounding && isFloatingPoint() && doubles[0] != std::floor(doubles[0]))
             errors[0] = evaluation.rounding->step * std::abs(doubles[0]);
     }
+    Term write(CodeWriter& code) const override
+    {
+        return code.constant(isFloatingPoint() ? std::bit_cast<Bits>(doubles[0]) : Bits(integers[0]),
+                             isFloatingPoint());
+    }
 };
 
 class VariableValue : public Node {
@@ -54,6 +61,7 @@ public:
         uniform = variable.uniform;
         std::copy_n(variable.values, uniform ? 1 : count, integers.begin());
     }
+    Term write(CodeWriter& code) const override { return code.variables().at(m_variable); }
 
 private:
     std::size_t m_variable;
@@ -79,6 +87,10 @@ public:
             loadDoubles(m_scalar, stored.data(), 8, count, doubles.data());
         else
             loadIntegers(m_scalar, stored.data(), 8, count, integers.data());
+    }
+    Term write(CodeWriter& code) const override
+    {
+        return code.cast(m_operand->write(code), m_operand->isUnsigned, m_scalar);
     }
 
 private:
@@ -108,6 +120,14 @@ protected:
         return count;
     }
 
+    std::vector<Term> writeOperands(CodeWriter& code) const
+    {
+        std::vector<Term> terms;
+        for (const NodePointer& operand : m_operands)
+            terms.push_back(operand->write(code));
+        return terms;
+    }
+
     std::vector<NodePointer> m_operands;
 };
 
@@ -117,10 +137,10 @@ public:
         : Eager(real, std::move(operands)), m_operation(operation)
     {
         const bool shifts = operation.name == "<<" || operation.name == ">>";
-        const bool takesUnsigned =
+        m_takesUnsigned =
             shifts ? m_operands[0]->isUnsigned : std::ranges::any_of(m_operands, &Node::isUnsigned);
-        m_integerLoop = takesUnsigned ? unsignedLoopOf(operation) : operation.integers;
-        isUnsigned = takesUnsigned && !operation.givesInteger && operation.name != "popcount";
+        m_integerLoop = m_takesUnsigned ? unsignedLoopOf(operation) : operation.integers;
+        isUnsigned = m_takesUnsigned && !operation.givesInteger && operation.name != "popcount";
         for (std::size_t k = 0; k < 3; ++k) {
             const Node& operand = *m_operands[std::min(k, m_operands.size() - 1)];
             m_integers[k] = operand.integers.data();
@@ -144,6 +164,10 @@ public:
                 [](std::size_t) { return std::string("division by zero"); });
         }
         m_integerLoop(m_integers.data(), integers.data(), values);
+    }
+    Term write(CodeWriter& code) const override
+    {
+        return code.apply(m_operation, m_takesUnsigned, writeOperands(code));
     }
 
 private:
@@ -178,6 +202,7 @@ private:
     }
 
     const Operation& m_operation;
+    bool m_takesUnsigned;
     Operation::Loop<Int> m_integerLoop;
     std::array<const Int*, 3> m_integers{};
     std::array<const double*, 3> m_doubles{};
@@ -213,6 +238,11 @@ public:
             for (std::size_t k = 0; !isFloatingPoint() && k < count; ++k)
                 integers[k] = taken[k] ? branch.integers[k] : integers[k];
         }
+    }
+    Term write(CodeWriter& code) const override
+    {
+        return code.choose(m_condition->write(code), isFloatingPoint(),
+                           [&](bool wanted) { return m_branches[wanted]->write(code); });
     }
 
 private:
@@ -258,6 +288,19 @@ public:
                 Int(Bits(low.integers[k]) + Bits((static_cast<__uint128_t>(bits[k]) * range) >> 64));
         }
     }
+    Term write(CodeWriter& code) const override
+    {
+        std::vector<Term> terms = writeOperands(code);
+        if (!isFloatingPoint())
+            code.failIf("$1 <= $0", terms);
+        terms.push_back(code.constant(m_seed));
+        for (const Term& variable : code.variables())
+            terms[2] = code.define(false, "mixed($0, $1)", {terms[2], variable});
+        return code.define(isFloatingPoint(),
+                           isFloatingPoint() ? "$0 + ($1 - $0) * shareOf($2)"
+                                             : "(ulong)$0 + mul_hi((ulong)$2, (ulong)$1 - (ulong)$0)",
+                           terms);
+    }
 
 private:
     /// SplitMix64's finaliser.
@@ -273,10 +316,12 @@ private:
 
 class Element : public Node {
 public:
-    Element(std::string name, const std::byte* data, Scalar scalar, std::vector<Subscript> subscripts)
+    Element(CodeWriter::Input input, const std::byte* data, Bits offset, Scalar scalar,
+            std::vector<Subscript> subscripts)
         : Node(ks::isFloatingPoint(scalar)),
-          m_name(std::move(name)),
+          m_input(std::move(input)),
           m_data(data),
+          m_offset(offset),
           m_scalar(scalar),
           m_subscripts(std::move(subscripts))
     {
@@ -291,7 +336,7 @@ public:
         }
         const std::size_t values = uniform ? 1 : count;
         std::array<Int, blockSize> offsets;
-        std::fill_n(offsets.begin(), values, 0);
+        std::fill_n(offsets.begin(), values, Int(m_offset));
         for (const Subscript& subscript : m_subscripts) {
             subscript.index->spread(values);
             const Int* indices = subscript.index->integers.data();
@@ -301,7 +346,7 @@ public:
                 evaluation, count, mask, uniform,
                 [&](std::size_t k) { return Bits(indices[k]) >= subscript.limit; },
                 [&](std::size_t k) {
-                    return concat("index ", indices[k], " is outside '", m_name, "', which has ",
+                    return concat("index ", indices[k], " is outside '", m_input.buffer, "', which has ",
                                   counted(subscript.limit, "value"), ",");
                 });
         }
@@ -309,6 +354,22 @@ public:
             gatherDoubles(m_scalar, m_data, 1, offsets.data(), values, doubles.data());
         else
             gatherIntegers(m_scalar, m_data, 1, offsets.data(), values, integers.data());
+    }
+    Term write(CodeWriter& code) const override
+    {
+        Term offset{concat(m_offset)};
+        for (const Subscript& subscript : m_subscripts) {
+            if (m_offset % sizeOf(m_scalar) != 0 || subscript.stride % sizeOf(m_scalar) != 0)
+                throw NeedsInterpreter(); // a packed struct
+            const std::vector<Term> bounded = {subscript.index->write(code), code.constant(subscript.limit)};
+            code.failIf("(ulong)$0 >= (ulong)$1", bounded);
+            offset =
+                code.define(false,
+                            concat("$0 + (ulong)$1 / ", subscript.components, " * ", subscript.stride,
+                                   " + (ulong)$1 % ", subscript.components, " * ", subscript.componentStride),
+                            {offset, code.define(false, "(ulong)$0 < (ulong)$1 ? $0 : 0", bounded)});
+        }
+        return code.read(m_input, m_scalar, offset);
     }
 
 private:
@@ -330,8 +391,9 @@ private:
         return inside;
     }
 
-    std::string m_name;
+    CodeWriter::Input m_input;
     const std::byte* m_data;
+    Bits m_offset;
     Scalar m_scalar;
     std::vector<Subscript> m_subscripts;
 };
@@ -410,10 +472,10 @@ NodePointer randomNode(std::uint64_t seed, NodePointer low, NodePointer high)
     return std::make_unique<Random>(seed, real, std::move(bounds));
 }
 
-NodePointer elementNode(std::string name, const std::byte* data, Scalar scalar,
+NodePointer elementNode(CodeWriter::Input input, const std::byte* data, std::uint64_t offset, Scalar scalar,
                         std::vector<Subscript> subscripts)
 {
-    return std::make_unique<Element>(std::move(name), data, scalar, std::move(subscripts));
+    return std::make_unique<Element>(std::move(input), data, offset, scalar, std::move(subscripts));
 }
 
 } // namespace ks

@@ -2,7 +2,7 @@
 // interpreting over many.
 #pragma once
 
-#include "engine/common/expression/Operations.h"
+#include "engine/common/expression/CodeWriter.h"
 #include "engine/common/expression/Scope.h"
 
 #include <memory>
@@ -43,6 +43,8 @@ public:
     virtual ~Node() = default;
 
     virtual void compute(Evaluation& evaluation, std::size_t count, Mask mask) = 0;
+    /// The same computation for a device. Throws NeedsInterpreter.
+    virtual CodeWriter::Term write(CodeWriter& code) const = 0;
     /// Afterwards all `count` values are valid, even if they are uniform.
     void spread(std::size_t count);
 
@@ -80,7 +82,8 @@ NodePointer operationNode(const Operation& operation, std::vector<NodePointer> o
 NodePointer choiceNode(NodePointer condition, NodePointer yes, NodePointer no);
 /// Uniform in [low, high): floating-point if the bounds are.
 NodePointer randomNode(std::uint64_t seed, NodePointer low, NodePointer high);
-NodePointer elementNode(std::string name, const std::byte* data, Scalar scalar,
+/// `offset` is that of the field within an element.
+NodePointer elementNode(CodeWriter::Input input, const std::byte* data, std::uint64_t offset, Scalar scalar,
                         std::vector<Subscript> subscripts);
 /// sum(k, from, to, (key == bin) * weight), where only `bin` depends on anything but k: it takes one pass.
 NodePointer histogramNode(NodePointer from, NodePointer to, NodePointer key, NodePointer weight,

@@ -1,7 +1,10 @@
 #include "engine/common/expression/Node.h"
 
+#include "engine/common/base/Text.h"
+
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cfloat>
 #include <cmath>
 #include <limits>
@@ -62,6 +65,7 @@ public:
             integers[k] = found == m_totals->end() ? 0 : Int(found->second);
         }
     }
+    CodeWriter::Term write(CodeWriter&) const override { throw NeedsInterpreter(); }
 
 private:
     void countAll(Evaluation evaluation)
@@ -127,6 +131,17 @@ public:
             return reduceAcross(evaluation, count, lengths.data(), longest);
         for (std::size_t k = 0; k < count; ++k)
             reduceOne(evaluation, k, lengths[k]);
+    }
+
+    CodeWriter::Term write(CodeWriter& code) const override
+    {
+        const std::string type = !isFloatingPoint() && (isUnsigned || m_sign == 0) ? "(ulong)" : "";
+        const std::string sum = concat(type, "$0 + ", type, "$1");
+        const std::string extreme = concat(isFloatingPoint() ? "isnan($1) ? $0 + $1 : " : "",
+                                           m_sign > 0 ? "GREATER(" : "LESSER(", type, "$0, ", type, "$1)");
+        const CodeWriter::Term from = m_from->write(code), to = m_to->write(code);
+        return code.reduce(from, to, code.constant(std::bit_cast<Bits>(identity()), isFloatingPoint()),
+                           m_sign == 0 ? sum : extreme, [&] { return m_term->write(code); });
     }
 
 private:

@@ -7,18 +7,18 @@ namespace ks {
 
 DeviceLimits limitsOf(const Device& device)
 {
-
     const Release capability = computeCapability(device);
-    DeviceLimits limits{.backend = device.address.backend(),
-                        .computeUnits = computeUnits(device),
-                        .maxGroupSize = maxGroupSize(device),
-                        .maxGroupExtent = maxGroupExtent(device),
-                        .localMemory = localMemory(device),
-                        .globalMemory = globalMemory(device),
-                        .computeCapability =
-                            static_cast<std::uint64_t>(10 * capability.major + capability.minor),
-                        .isCpu = device.type == DeviceType::Cpu || device.type == DeviceType::Simulator,
-                        .sharesHostMemory = device.type != DeviceType::Gpu || isIntegrated(device)};
+    DeviceLimits limits{
+        .backend = device.address.backend(),
+        .computeUnits = computeUnits(device),
+        .maxGroupSize = maxGroupSize(device),
+        .maxGroupExtent = maxGroupExtent(device),
+        .localMemory = localMemory(device),
+        .globalMemory = globalMemory(device),
+        .computeCapability = static_cast<std::uint64_t>(10 * capability.major + capability.minor),
+        .isCpu = device.type == DeviceType::Cpu || device.type == DeviceType::Simulator,
+        .sharesHostMemory = device.type != DeviceType::Gpu || isIntegrated(device),
+        .doubles = device.type != DeviceType::Simulator && factsOf(device).hasFeature(device, "fp64")};
     factsOf(device).addLimits(device, limits);
     return limits;
 }

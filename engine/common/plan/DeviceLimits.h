@@ -17,10 +17,11 @@ struct DeviceLimits {
     bool isCpu = false;
     bool images = true;
     bool sharesHostMemory = false;
+    bool doubles = false; ///< It has fp64, and is no simulator: it may fill and verify for us.
 
     KS_FIELDS(backend, computeUnits, warpSize, maxGroupSize, maxGroupExtent, maxGrid, localMemory,
               globalMemory, largestBuffer, cacheSize, computeCapability, nativeWidth, isCpu, images,
-              sharesHostMemory)
+              sharesHostMemory, doubles)
 };
 
 DeviceLimits limitsOf(const Device& device);

@@ -34,9 +34,10 @@ struct BufferLayout {
     std::uint64_t bytes = 0;
     std::string path; ///< Of the shared memory that holds the first contents.
     std::optional<ImageLayout> image;
+    std::string source;       ///< In place of a path: the key of what holds them on the device.
     std::byte guardPattern{}; ///< Chosen by the driver's process.
 
-    KS_FIELDS(key, name, bytes, path, image)
+    KS_FIELDS(key, name, bytes, path, image, source)
 };
 
 /// A descriptor for the tensor memory accelerator. Sizes are in elements, with the fastest axis first.

@@ -4,6 +4,7 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 
@@ -17,13 +18,13 @@ SharedMemory::SharedMemory(std::uint64_t size) : m_file(memfd_create("kernelscop
 {
     if (m_file && ftruncate(m_file.number(), static_cast<off_t>(size)) != 0)
         m_file = Descriptor();
-    map(size, true);
+    map(size, true, 0);
 }
 
-SharedMemory::SharedMemory(const std::string& path, std::uint64_t size, bool writable)
+SharedMemory::SharedMemory(const std::string& path, std::uint64_t size, bool writable, std::uint64_t offset)
     : m_file(open(path.c_str(), (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC))
 {
-    map(size, writable);
+    map(size, writable, offset);
 }
 
 SharedMemory::~SharedMemory()
@@ -36,12 +37,12 @@ std::string SharedMemory::path() const
     return concat("/proc/", getpid(), "/fd/", m_file.number());
 }
 
-void SharedMemory::map(std::uint64_t size, bool writable)
+void SharedMemory::map(std::uint64_t size, bool writable, std::uint64_t offset)
 {
     // Faulting all pages in at once is several times quicker, but cannot be stopped midway.
     const int populate = size <= 256 << 20 ? MAP_POPULATE : 0;
     void* address = m_file ? mmap(nullptr, size, PROT_READ | (writable ? PROT_WRITE : 0),
-                                  MAP_SHARED | populate, m_file.number(), 0)
+                                  MAP_SHARED | populate, m_file.number(), static_cast<off_t>(offset))
                            : MAP_FAILED;
     if (address == MAP_FAILED)
         fail(Cause::Usage, concat("out of host memory: ", sizeText(size), " could not be mapped (",
@@ -60,9 +61,17 @@ std::uint64_t availableHostMemory()
     // A container or a batch job is killed at the limit of its control group, or of one above.
     std::ifstream groups("/proc/self/cgroup");
     for (std::string line; std::getline(groups, line);) {
-        for (; line.starts_with("0::"); line.erase(line.size() > 3 ? line.rfind('/') : 0)) {
-            if (std::ifstream(concat("/sys/fs/cgroup", line.substr(3), "/memory.max")) >> number)
+        const std::size_t old = line.find(":memory:"); // version 1
+        if (old == std::string::npos && !line.starts_with("0::"))
+            continue;
+        const bool isOld = old != std::string::npos;
+        for (std::filesystem::path group = line.substr(isOld ? old + 8 : 3);; group = group.parent_path()) {
+            if (std::ifstream(concat("/sys/fs/cgroup", isOld ? "/memory" : "", group.string(),
+                                     isOld ? "/memory.limit_in_bytes" : "/memory.max")) >>
+                number)
                 available = std::min(available, number);
+            if (!group.has_relative_path())
+                break;
         }
     }
     return available;

@@ -13,8 +13,8 @@ class SharedMemory {
 public:
     /// New and zeroed.
     explicit SharedMemory(std::uint64_t size);
-    /// Another process's.
-    SharedMemory(const std::string& path, std::uint64_t size, bool writable);
+    /// Another process's, from an offset that is a multiple of the page size.
+    SharedMemory(const std::string& path, std::uint64_t size, bool writable, std::uint64_t offset = 0);
     SharedMemory(const SharedMemory&) = delete;
     ~SharedMemory();
 
@@ -22,7 +22,7 @@ public:
     std::string path() const;
 
 private:
-    void map(std::uint64_t size, bool writable);
+    void map(std::uint64_t size, bool writable, std::uint64_t offset);
 
     Descriptor m_file;
     std::span<std::byte> m_bytes;

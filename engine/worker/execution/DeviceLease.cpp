@@ -1,5 +1,7 @@
 #include "engine/worker/execution/DeviceLease.h"
 
+#include "engine/common/base/Clock.h"
+
 #include <algorithm>
 
 namespace ks {
@@ -12,13 +14,15 @@ constexpr double transferLimit = 120;
 } // namespace
 
 DeviceLease::DeviceLease(std::shared_ptr<DriverProcess> process, const Execute& request, Programs& programs,
-                         Call& call)
+                         Call& call, DeviceStore* store)
     : m_process(std::move(process)),
       m_request(request),
       m_programs(programs),
       m_call(call),
       m_stage{request.site.address}
 {
+    if (store)
+        m_arrays.emplace(*store, m_process, request.site, programs, call);
 }
 
 Kernel DeviceLease::describe(const BuiltKernel& built)
@@ -35,18 +39,25 @@ Kernel DeviceLease::describe(const BuiltKernel& built)
     return kernel;
 }
 
-void DeviceLease::add(const BufferLayout& buffer)
+void DeviceLease::add(const BufferLayout& buffer, const ArrayPointer& source)
 {
-    if (std::ranges::count(m_stage.buffers, buffer.key, &BufferLayout::key) == 0)
-        m_stage.buffers.push_back(buffer);
+    if (std::ranges::count(m_stage.buffers, buffer.key, &BufferLayout::key) > 0)
+        return;
+    m_stage.buffers.push_back(buffer);
+    if (!buffer.source.empty())
+        m_sources.emplace(buffer.name, source);
 }
 
 double DeviceLease::stage()
 {
+    const Stopwatch placing;
+    for (const auto& [name, source] : m_sources)
+        m_arrays->place(source, name);
+    const double placed = m_sources.empty() ? 0 : placing.nanoseconds();
     const Staged staged = m_process->call(m_stage, {m_call.stop(), {"uploading", transferLimit}, 1});
     for (const std::string& program : staged.missingPrograms)
         m_programs.load(program, site(), *m_process, m_call);
-    return staged.uploadTime;
+    return placed + staged.uploadTime;
 }
 
 Performed DeviceLease::perform(Perform request)

@@ -7,6 +7,7 @@
 #include "engine/common/expression/Evaluator.h"
 #include "engine/common/source/BuildLog.h"
 #include "engine/common/timing/Statistics.h"
+#include "engine/worker/execution/Residence.h"
 
 #include <algorithm>
 #include <numeric>
@@ -17,18 +18,6 @@ namespace {
 using Buffer = RunData::Buffer;
 
 constexpr std::size_t maxOutput = 1 << 20;
-
-BufferLayout layoutOf(const Buffer& buffer)
-{
-    BufferLayout layout{buffer.key, buffer.spec.name, buffer.bytes(),
-                        buffer.spec.scratch ? "" : buffer.before->path()};
-    if (buffer.spec.isImage)
-        layout.image = {{buffer.shape.rbegin(), buffer.shape.rend()},
-                        buffer.spec.type.scalar,
-                        buffer.spec.type.length,
-                        buffer.spec.unitRange};
-    return layout;
-}
 
 std::string describeDamage(const Damage& damage, const Buffer& buffer)
 {
@@ -91,6 +80,33 @@ void Execution::attempt(const std::function<void()>& action)
     }
 }
 
+bool Execution::lackedRoomToStay()
+{
+    return m_data && m_data->residence() && m_result.error &&
+           contains(m_result.error->message, "out of device memory");
+}
+
+bool Execution::staysOnDevice(const Buffer& buffer)
+{
+    return m_data->residence() && buffer.spec.taken && !buffer.spec.scratch &&
+           paysForKernels(buffer.values());
+}
+
+BufferLayout Execution::layoutOf(const Buffer& buffer)
+{
+    BufferLayout layout{buffer.key, buffer.spec.name, buffer.bytes()};
+    if (staysOnDevice(buffer))
+        layout.source = buffer.before->key();
+    else if (!buffer.spec.scratch)
+        layout.path = buffer.before->host(m_call.stop()).path();
+    if (buffer.spec.isImage)
+        layout.image = {{buffer.shape.rbegin(), buffer.shape.rend()},
+                        buffer.spec.type.scalar,
+                        buffer.spec.type.length,
+                        buffer.spec.unitRange};
+    return layout;
+}
+
 void Execution::prepare()
 {
     for (std::vector<BuiltKernel>* kernels : {&m_spec.launches, &m_spec.references}) {
@@ -100,14 +116,14 @@ void Execution::prepare()
     m_limit.begin(Activity::Filling);
     const Stopwatch filling;
     const DeviceLimits& limits = m_device.site().limits;
-    m_data.emplace(m_spec, limits, m_stores, m_files, m_limit);
+    m_data.emplace(m_spec, limits, m_stores, m_files, m_limit, m_device.arrays());
     m_data->fill(m_request);
     m_result.overheads.fill = filling.nanoseconds();
     m_builder.emplace(m_spec, false, *m_data, limits, m_request.cold).addPass();
     m_result.launches = m_builder->launches();
     for (const Buffer& buffer : m_data->buffers()) {
         if (buffer.spec.taken)
-            m_device.add(layoutOf(buffer));
+            m_device.add(layoutOf(buffer), buffer.before);
     }
 }
 
@@ -122,7 +138,7 @@ void Execution::execute()
     m_result.overheads.download = 0;
 
     const std::vector<double> times = runLoop(*m_builder);
-    m_outputs = download(false);
+    m_outputs = collectOutputs(false);
     m_sequence = m_builder->sequence();
     m_sequence.changes.emplace();
     for (Buffer& buffer : m_data->buffers()) {
@@ -205,9 +221,10 @@ Performed Execution::perform(Sequence steps, bool restore, const std::vector<Buf
     Perform request{.sequence = std::move(steps), .restore = restore};
     for (const Buffer* buffer : wanted) {
         outputs[buffer->spec.name] =
-            buffer->spec.taken ? std::make_shared<SharedMemory>(buffer->bytes()) : buffer->before;
+            buffer->spec.taken ? std::make_shared<Array>(std::make_shared<SharedMemory>(buffer->bytes()))
+                               : buffer->before;
         if (buffer->spec.taken)
-            request.downloads[buffer->key] = outputs[buffer->spec.name]->path();
+            request.downloads[buffer->key] = outputs[buffer->spec.name]->host().path();
     }
     const bool launches = !request.sequence.order.empty();
     const auto takeOutput = [&] {
@@ -244,15 +261,27 @@ void Execution::refuseDamage(const Performed& performed)
 }
 
 /// A buffer that did not change is given as its first contents.
-Execution::Outputs Execution::download(bool forReference)
+Execution::Outputs Execution::collectOutputs(bool forReference)
 {
-    std::vector<Buffer*> wanted;
+    std::vector<Buffer*> read, staying;
     for (Buffer& buffer : m_data->buffers()) {
         if (forReference ? buffer.spec.writableByReference : buffer.readBack)
-            wanted.push_back(&buffer);
+            (staysOnDevice(buffer) ? staying : read).push_back(&buffer);
     }
     Outputs outputs;
-    perform({}, false, wanted, outputs);
+    perform({}, false, read, outputs);
+    const Stopwatch copying;
+    if (m_data->residence() && !m_device.arrays()->areIntact()) {
+        m_device.process().replace();
+        fail(Cause::Fault, "the kernel wrote far out of bounds, into memory that is not one of its buffers");
+    }
+    for (const Buffer* buffer : staying) {
+        std::vector<ArrayPointer> known = {buffer->before};
+        if (m_outputs.contains(buffer->spec.name))
+            known.push_back(m_outputs.at(buffer->spec.name));
+        outputs[buffer->spec.name] = m_device.arrays()->copyOf(layoutOf(*buffer), known);
+    }
+    m_result.overheads.download += staying.empty() ? 0 : copying.nanoseconds();
     for (const Buffer& buffer : m_data->buffers()) {
         auto& output = outputs[buffer.spec.name];
         if (!output || sameBytes(*output, *buffer.before))
@@ -275,7 +304,7 @@ void Execution::runReference()
         if (!buffer.spec.writableByReference || !buffer.spec.writable)
             continue;
         auto& array = m_referenceOutputs[name] =
-            identity.empty() ? nullptr : m_stores.arrays.find(identity + name);
+            identity.empty() ? nullptr : m_data->findValues(identity + name);
         if (!array && !outputs) {
             try {
                 runLoop(builder);
@@ -283,10 +312,10 @@ void Execution::runReference()
                 fail(failure.error().cause, "in the reference, " + failure.error().message,
                      failure.error().place);
             }
-            outputs = download(true);
+            outputs = collectOutputs(true);
         }
         if (!array)
-            array = m_stores.keep(identity + name, {outputs->at(builder.holder(name).spec.name)});
+            array = m_data->keepValues(identity + name, {outputs->at(builder.holder(name).spec.name)});
     }
     if (m_referenceOutputs.empty())
         fail(Cause::Usage,
@@ -322,7 +351,7 @@ void Execution::take(Judgement judgement)
 void Execution::judgeAgain()
 {
     const Overheads first = m_result.overheads;
-    const Outputs again = download(false);
+    const Outputs again = collectOutputs(false);
     m_result.overheads = first;
     if (std::ranges::all_of(
             again, [&](const auto& entry) { return sameBytes(*entry.second, *m_outputs.at(entry.first)); }))
@@ -342,14 +371,15 @@ void Execution::noteDifferences(const Outputs& again)
 {
     for (BufferResult& result : m_result.buffers) {
         const Buffer& buffer = m_builder->holder(result.name);
-        const SharedMemory &now = *again.at(buffer.spec.name), &then = *m_outputs.at(buffer.spec.name);
+        const Array &now = *again.at(buffer.spec.name), &then = *m_outputs.at(buffer.spec.name);
         if (result.varies || sameBytes(now, then))
             continue;
-        const Verdict verdict = compareBuffers(buffer.view(now), {then.bytes().data()}, {0.0}).verdict;
+        const BufferView later = buffer.view(now, m_call.stop()), earlier = buffer.view(then, m_call.stop());
+        const Verdict verdict = compareBuffers(later, {earlier.data}, {0.0}).verdict;
         if (verdict.mismatches == 0)
             continue;
-        result.varies = compareBuffers(buffer.view(now), {then.bytes().data()}, m_data->tolerance(buffer))
-                            .verdict.mismatches > 0;
+        result.varies =
+            compareBuffers(later, {earlier.data}, m_data->tolerance(buffer)).verdict.mismatches > 0;
         if (m_unsteady.insert(result.name).second)
             m_result.warnings.push_back(concat("two executions on the same input differ in ",
                                                counted(verdict.mismatches, "value"), " of '", result.name,

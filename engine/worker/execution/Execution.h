@@ -23,6 +23,9 @@ public:
     /// Executes and judges up to `times` more times, until that fails or the seconds are spent.
     void repeat(int times, double seconds);
 
+    /// Whether the device ran out of memory while it held more than the buffers.
+    bool lackedRoomToStay();
+
     RunResult& result() { return m_result; }
     /// Empty until it is prepared.
     std::span<const RunData::Buffer> buffers()
@@ -34,14 +37,16 @@ public:
 
 private:
     /// By the name of the buffer that holds them, whatever was swapped.
-    using Outputs = std::map<std::string, std::shared_ptr<const SharedMemory>>;
+    using Outputs = std::map<std::string, ArrayPointer>;
 
     /// The builder has its first pass. Gives the time of each launch.
     std::vector<double> runLoop(SequenceBuilder& builder);
     Performed perform(Sequence steps, bool restore, const std::vector<RunData::Buffer*>& wanted,
                       Outputs& outputs);
     bool goesOn(const Value& condition, SequenceBuilder& builder);
-    Outputs download(bool forReference);
+    Outputs collectOutputs(bool forReference);
+    bool staysOnDevice(const RunData::Buffer& buffer);
+    BufferLayout layoutOf(const RunData::Buffer& buffer);
     void refuseDamage(const Performed& performed);
     void runReference();
     Judgement judge(const Outputs& outputs);

@@ -3,9 +3,9 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/expression/Evaluator.h"
+#include "engine/worker/arrays/DeviceVerify.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace ks {
 namespace {
@@ -23,6 +23,35 @@ std::string narrowingWarning(const BufferSpec& spec, const Comparison& compariso
                   "; if that is no overflow, write ", type, "(…) around the expression");
 }
 
+/// Null if the host has the array.
+DeviceArrays* holderOf(RunData& data, const Array& array)
+{
+    return array.isOnHost() ? nullptr : data.residence();
+}
+
+std::uint64_t nansAfter(RunData& data, const RunData::Buffer& buffer)
+{
+    DeviceArrays* device = holderOf(data, *buffer.after);
+    return device ? countNansOnDevice(*device, buffer.spec.name, buffer.spec.type, buffer.after)
+                  : countNans(buffer.view(*buffer.after));
+}
+
+Comparison compareOutput(RunData& data, const RunData::Buffer& buffer,
+                         const RunData::Expectation& expectation)
+{
+    const Tolerance tolerance = data.tolerance(buffer);
+    if (DeviceArrays* device = holderOf(data, *buffer.after)) {
+        if (auto verdict = verifyOnDevice(*device, buffer.spec.name, buffer.spec.type, buffer.after,
+                                          *expectation.values, tolerance))
+            return {std::move(*verdict)};
+    }
+    return compareBuffers(buffer.view(*buffer.after, data.stop()),
+                          {buffer.view(*expectation.values->array, data.stop()).data,
+                           expectation.values->coverage, data.exactValues(buffer),
+                           expectation.oracle == Oracle::Experiment},
+                          tolerance);
+}
+
 /// Of several verdicts, the first that fails stands, or else the one that covers most.
 void judgeBuffer(RunData& data, RunData::Buffer& buffer, const ReferenceOutputs& references,
                  Judgement& judgement)
@@ -31,24 +60,14 @@ void judgeBuffer(RunData& data, RunData::Buffer& buffer, const ReferenceOutputs&
     BufferResult result{spec.name,    spec.type,     buffer.count,
                         buffer.shape, spec.writable, !sameBytes(*buffer.before, *buffer.after)};
     result.intermediate = spec.intermediate;
-    result.nans = result.changed ? countNans(buffer.view(*buffer.after)) : 0;
-    BufferContents contents{spec.type,
-                            buffer.count,
-                            buffer.shape,
-                            buffer.before->bytes(),
-                            buffer.after->bytes(),
-                            {},
-                            {},
-                            {buffer.before, buffer.after}};
+    result.nans = result.changed ? nansAfter(data, buffer) : 0;
+    StoredBuffer stored{{spec.type, buffer.count, buffer.shape}, buffer.before, buffer.after};
     std::vector<RunData::Expectation> expectations = data.expectations(buffer);
     if (const auto reference = references.find(spec.name); reference != references.end())
         expectations.push_back({Oracle::Reference, reference->second});
-    for (const auto& [oracle, array] : expectations) {
-        Comparison comparison = compareBuffers(buffer.view(*buffer.after),
-                                               {array->memory->bytes().data(), array->coverage,
-                                                data.exactValues(buffer), oracle == Oracle::Experiment},
-                                               data.tolerance(buffer));
-        comparison.verdict.oracle = oracle;
+    for (const RunData::Expectation& expectation : expectations) {
+        Comparison comparison = compareOutput(data, buffer, expectation);
+        comparison.verdict.oracle = expectation.oracle;
         comparison.verdict.poisoned *= buffer.poisoned;
         if (comparison.narrowed > 0)
             judgement.warnings.push_back(narrowingWarning(spec, comparison));
@@ -56,26 +75,32 @@ void judgeBuffer(RunData& data, RunData::Buffer& buffer, const ReferenceOutputs&
             result.verdict = comparison.verdict;
         if (comparison.verdict.mismatches > 0) {
             const auto bits = std::make_shared<const Bytes>(std::move(comparison.mismatched));
-            contents.mismatched = *bits;
-            contents.expected = array->memory->bytes();
-            contents.owners.insert(contents.owners.end(), {bits, array});
+            stored.contents.mismatched = *bits;
+            stored.contents.expected = expectation.values->array->host().bytes();
+            stored.contents.owners = {bits, expectation.values};
             judgement.holds = false;
             break;
         }
     }
     judgement.buffers.push_back(std::move(result));
-    judgement.contents[spec.name] = std::make_shared<const BufferContents>(std::move(contents));
+    judgement.contents[spec.name] = std::make_shared<const StoredBuffer>(std::move(stored));
 }
 
 constexpr std::uint64_t uniformitySamples = 1024;
 
 /// Whether 99% of a sample of the elements have one value. The step is prime, so that it hits every column.
-bool isNearlyUniform(const RunData::Buffer& buffer, const SharedMemory& memory)
+bool isNearlyUniform(RunData& data, const RunData::Buffer& buffer, const ArrayPointer& array)
 {
+    constexpr std::uint64_t step = 2'654'435'761;
     const std::size_t size = buffer.spec.type.size;
+    DeviceArrays* device = holderOf(data, *array);
+    const ArrayPointer source =
+        device ? sampleOnDevice(*device, buffer.spec.name, buffer.spec.type, array, uniformitySamples, step)
+               : array;
+    const ByteSpan bytes = source->host().bytes();
     std::map<std::string_view, std::uint64_t> counts;
     for (std::uint64_t k = 0; k < uniformitySamples; ++k) {
-        if (++counts[asText(memory.bytes().subspan(k * 2'654'435'761 % buffer.count * size, size))] >
+        if (++counts[asText(bytes.subspan((device ? k : k * step % buffer.count) * size, size))] >
             uniformitySamples * 99 / 100)
             return true;
     }
@@ -88,7 +113,7 @@ void warnOfUniformOutputs(RunData& data, Judgement& judgement)
     const auto isChecked = [](const BufferResult& result) { return result.verdict.has_value(); };
     const auto varies = [&](const BufferResult& result) {
         const RunData::Buffer& buffer = data.buffer(result.name);
-        return buffer.count >= uniformitySamples && !isNearlyUniform(buffer, *buffer.before);
+        return buffer.count >= uniformitySamples && !isNearlyUniform(data, buffer, buffer.before);
     };
     if (!judgement.checks.empty() || std::ranges::any_of(judgement.buffers, isChecked) ||
         std::ranges::none_of(judgement.buffers, varies))
@@ -96,7 +121,7 @@ void warnOfUniformOutputs(RunData& data, Judgement& judgement)
     for (const BufferResult& result : judgement.buffers) {
         const RunData::Buffer& buffer = data.buffer(result.name);
         if (result.changed && result.nans == 0 && buffer.count >= uniformitySamples &&
-            isNearlyUniform(buffer, *buffer.after))
+            isNearlyUniform(data, buffer, buffer.after))
             judgement.warnings.push_back(concat("'", result.name,
                                                 "' has one value in nearly all elements, though the inputs "
                                                 "vary; the arguments may not be what the kernel expects"));
@@ -124,11 +149,6 @@ void warnOfData(RunData& data, const Experiment& experiment, Judgement& judgemen
 }
 
 } // namespace
-
-bool sameBytes(const SharedMemory& a, const SharedMemory& b)
-{
-    return &a == &b || std::memcmp(a.bytes().data(), b.bytes().data(), a.bytes().size()) == 0;
-}
 
 Judgement judgeOutputs(RunData& data, const Experiment& experiment, const ReferenceOutputs& references)
 {

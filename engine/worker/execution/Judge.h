@@ -15,11 +15,9 @@ struct Judgement {
 };
 
 /// By the name of their buffer.
-using ReferenceOutputs = std::map<std::string, std::shared_ptr<const HostArray>>;
+using ReferenceOutputs = std::map<std::string, std::shared_ptr<const BufferValues>>;
 
 /// Each buffer's `after` is the execution's output.
 Judgement judgeOutputs(RunData& data, const Experiment& experiment, const ReferenceOutputs& references);
-
-bool sameBytes(const SharedMemory& a, const SharedMemory& b);
 
 } // namespace ks

@@ -45,19 +45,20 @@ private:
 
 } // namespace
 
-std::shared_ptr<const HostArray> DataStores::keep(const std::string& key, HostArray array)
+std::shared_ptr<const BufferValues> DataStores::keep(const std::string& key, BufferValues values)
 {
-    const std::uint64_t weight = std::max<std::uint64_t>(array.memory->bytes().size(), 16 << 20);
-    return arrays.put(key, std::move(array), weight);
+    const std::uint64_t weight = std::max<std::uint64_t>(values.array->size(), 16 << 20);
+    return arrays.put(key, std::move(values), weight);
 }
 
 RunData::RunData(const RunSpec& spec, const DeviceLimits& limits, DataStores& stores, const DataFiles& files,
-                 WorkLimit& limit)
+                 WorkLimit& limit, DeviceArrays* device)
     : m_spec(spec),
       m_limits(limits),
       m_stores(stores),
       m_files(files),
       m_limit(limit),
+      m_device(device),
       m_names(spec.experiment, spec.config, limits)
 {
     for (BufferSpec& buffer : findBuffers(spec, limits.backend))
@@ -81,11 +82,18 @@ RunData::RunData(const RunSpec& spec, const DeviceLimits& limits, DataStores& st
         return measure(name, what);
     };
     m_names.buffer = [this](const std::string& name, bool after) -> std::optional<BufferView> {
-        Buffer* found = find(name);
-        if (!found || found->spec.scratch || (after && !found->after))
-            return std::nullopt;
-        return found->view(after ? *found->after : *filled(*found).before);
+        const ArrayPointer* array = readable(name, after);
+        return array ? std::optional(find(name)->view(**array, stop())) : std::nullopt;
     };
+}
+
+/// Null if expressions cannot read it.
+const ArrayPointer* RunData::readable(const std::string& name, bool after)
+{
+    Buffer* found = find(name);
+    if (!found || found->spec.scratch || (after && !found->after))
+        return nullptr;
+    return after ? &found->after : &filled(*found).before;
 }
 
 /// A const pointer is no proof that a kernel leaves a buffer alone.
@@ -166,7 +174,8 @@ void RunData::fill(const Execute& request)
                         ", but the device has ", sizeText(m_limits.globalMemory)),
                  spec.place);
     }
-    if (onHost > 256 << 20 && onHost > availableHostMemory())
+    chooseResidence(request, onDevice);
+    if (!m_stays && onHost > 256 << 20 && onHost > availableHostMemory())
         fail(Cause::Usage, concat("out of host memory: the buffers and their copies need ", sizeText(onHost),
                                   ", but ", sizeText(availableHostMemory()), " are free"));
     m_limit.begin(Activity::Filling, onDevice);
@@ -252,14 +261,14 @@ RunData::Buffer& RunData::filled(Buffer& buffer)
                                  : "";
     buffer.before =
         spec.scratch
-            ? std::make_shared<SharedMemory>(1)
-            : (file ? fromFile(buffer, *file) : fromValue(buffer, spec.initial.value, &content))->memory;
+            ? arrayOf(Bytes(1))
+            : (file ? fromFile(buffer, *file) : fromValue(buffer, spec.initial.value, &content))->array;
     buffer.key = contentHash(
         concat(spec.name, '\n', shapeText(buffer.shape), int(spec.isImage), int(spec.unitRange), content));
     return buffer;
 }
 
-std::shared_ptr<const HostArray> RunData::fromFile(const Buffer& buffer, const Value& name)
+std::shared_ptr<const BufferValues> RunData::fromFile(const Buffer& buffer, const Value& name)
 {
     auto array = decoded(buffer, m_spec.files.at(dataFileKey(buffer.spec.name, name)), name);
     if (!buffer.shape.empty() && product(array->shape) != buffer.count)
@@ -270,8 +279,8 @@ std::shared_ptr<const HostArray> RunData::fromFile(const Buffer& buffer, const V
     return array;
 }
 
-std::shared_ptr<const HostArray> RunData::decoded(const Buffer& buffer, const std::string& hash,
-                                                  const Value& name)
+std::shared_ptr<const BufferValues> RunData::decoded(const Buffer& buffer, const std::string& hash,
+                                                     const Value& name)
 {
     const BufferSpec& spec = buffer.spec;
     const std::string contentKey =
@@ -281,17 +290,15 @@ std::shared_ptr<const HostArray> RunData::decoded(const Buffer& buffer, const st
         const DataArray decoded = decodeData(*m_files.at(hash), *name.text(), spec.type, spec.table);
         if (decoded.count == 0)
             fail(Cause::Usage, concat(*name.text(), " holds no values"), name.place);
-        const auto memory = std::make_shared<SharedMemory>(decoded.bytes.size());
-        std::ranges::copy(decoded.bytes, memory->bytes().begin());
-        array = m_stores.keep(contentKey, {memory, decoded.shape, {}, decoded.doubt});
+        array = m_stores.keep(contentKey, {arrayOf(decoded.bytes), decoded.shape, {}, decoded.doubt});
     }
     if (!array->doubt.empty())
         m_doubts.insert(array->doubt);
     return array;
 }
 
-std::shared_ptr<const HostArray> RunData::fromValue(const Buffer& buffer, const std::optional<Value>& value,
-                                                    std::string* contentKey)
+std::shared_ptr<const BufferValues>
+RunData::fromValue(const Buffer& buffer, const std::optional<Value>& value, std::string* contentKey)
 {
     const BufferSpec& spec = buffer.spec;
     const bool isExpectation = !contentKey;
@@ -302,18 +309,33 @@ std::shared_ptr<const HostArray> RunData::fromValue(const Buffer& buffer, const 
     const std::string hash = contentHash(description);
     if (contentKey)
         *contentKey = hash;
-    if (auto known = reusable ? m_stores.arrays.find(hash) : nullptr)
+    if (auto known = reusable ? findValues(hash) : nullptr)
         return known;
 
-    const auto memory = std::make_shared<SharedMemory>(buffer.bytes());
-    HostArray array{memory, buffer.shape};
-    if (buffer.poisoned && !isExpectation)
-        poisonBuffer(spec.type, buffer.count, memory->bytes().data());
-    if (value)
-        array.coverage = fillBuffer(*value, spec.type, buffer.count, memory->bytes().data(), scopeOf(buffer),
-                                    isExpectation);
-    return reusable ? m_stores.keep(hash, std::move(array))
-                    : std::make_shared<const HostArray>(std::move(array));
+    std::optional<BufferValues> made = fromDevice(buffer, value, isExpectation);
+    if (!made) {
+        const auto memory = std::make_shared<SharedMemory>(buffer.bytes());
+        made = {std::make_shared<Array>(memory)};
+        if (buffer.poisoned && !isExpectation)
+            poisonBuffer(spec.type, buffer.count, memory->bytes().data());
+        if (value)
+            made->coverage = fillBuffer(*value, spec.type, buffer.count, memory->bytes().data(),
+                                        scopeOf(buffer), isExpectation);
+    }
+    return reusable ? keepValues(hash, std::move(*made))
+                    : std::make_shared<const BufferValues>(std::move(*made));
+}
+
+std::shared_ptr<const BufferValues> RunData::findValues(const std::string& key)
+{
+    auto values = m_stays ? m_device->find(key) : nullptr;
+    return values ? values : m_stores.arrays.find(key);
+}
+
+std::shared_ptr<const BufferValues> RunData::keepValues(const std::string& key, BufferValues values)
+{
+    return values.array->isOnHost() ? m_stores.keep(key, std::move(values))
+                                    : m_device->keep(key, std::move(values));
 }
 
 bool RunData::describeInputs(const Value& value, std::string& description)

@@ -7,26 +7,19 @@
 #include "engine/common/plan/BufferSpec.h"
 #include "engine/common/plan/Names.h"
 #include "engine/common/protocol/RunRequests.h"
-#include "engine/common/system/SharedMemory.h"
+#include "engine/worker/arrays/DeviceArrays.h"
 #include "engine/worker/execution/WorkLimit.h"
 
 #include <set>
 
 namespace ks {
 
-struct HostArray {
-    std::shared_ptr<const SharedMemory> memory;
-    std::vector<std::uint64_t> shape;
-    Coverage coverage; ///< Of expected values.
-    std::string doubt; ///< As in DataArray.
-};
-
 /// What outlasts a run. Weights are bytes, with a minimum that also bounds the number of descriptors.
 struct DataStores {
     Memo<Bytes> files{2ULL << 30};
-    Memo<HostArray> arrays{1ULL << 30};
+    Memo<BufferValues> arrays{1ULL << 30};
 
-    std::shared_ptr<const HostArray> keep(const std::string& key, HostArray array);
+    std::shared_ptr<const BufferValues> keep(const std::string& key, BufferValues values);
 };
 
 /// By the hash of their content.
@@ -39,21 +32,23 @@ public:
         std::vector<std::uint64_t> shape; ///< Empty until it is sized.
         std::uint64_t count = 0;
         std::string key; ///< Of its first contents; empty until it is filled.
-        std::shared_ptr<const SharedMemory> before, after;
+        ArrayPointer before, after;
         bool pending = false;
         bool readBack = false; ///< Its contents after the launches matter.
         bool poisoned = false;
 
         std::uint64_t bytes() const { return count * spec.type.size; }
-        BufferView view(const SharedMemory& memory) const
+        std::uint64_t values() const { return count * columnsOf(spec.type).size(); }
+        /// Reads the array from the device, if it is only there.
+        BufferView view(const Array& array, const std::stop_token& stop = {}) const
         {
-            return {&spec.type, memory.bytes().data(), count};
+            return {&spec.type, array.host(stop).bytes().data(), count};
         }
     };
 
-    /// The spec, the stores and the files must outlive it.
+    /// The spec, the stores, the files and the device must outlive it. With no device, the host does all.
     RunData(const RunSpec& spec, const DeviceLimits& limits, DataStores& stores, const DataFiles& files,
-            WorkLimit& limit);
+            WorkLimit& limit, DeviceArrays* device);
 
     Names& names() { return m_names; }
     std::vector<Buffer>& buffers() { return m_buffers; }
@@ -64,9 +59,16 @@ public:
     /// fills every buffer.
     void fill(const Execute& request);
 
+    /// Null unless the buffers stay on the device, which then fills and verifies them.
+    DeviceArrays* residence() { return m_stays ? m_device : nullptr; }
+    std::stop_token stop() const { return m_limit.stop(); }
+    /// Null if nothing is kept under that key.
+    std::shared_ptr<const BufferValues> findValues(const std::string& key);
+    std::shared_ptr<const BufferValues> keepValues(const std::string& key, BufferValues values);
+
     struct Expectation {
         Oracle oracle = Oracle::Experiment;
-        std::shared_ptr<const HostArray> array;
+        std::shared_ptr<const BufferValues> values;
     };
     /// From `expect` or `expect_file`, and from other runs.
     std::vector<Expectation> expectations(Buffer& buffer);
@@ -79,17 +81,21 @@ public:
 private:
     void markReadBack();
     std::uint64_t hostBytes(const Buffer& buffer, const Execute& request) const;
+    void chooseResidence(const Execute& request, std::uint64_t staged);
+    std::optional<BufferValues> fromDevice(const Buffer& buffer, const std::optional<Value>& value,
+                                           bool isExpectation);
+    const ArrayPointer* readable(const std::string& name, bool after);
     Scope scopeOf(const Buffer& buffer);
-    std::shared_ptr<const HostArray> decoded(const Buffer& buffer, const std::string& hash,
-                                             const Value& name);
+    std::shared_ptr<const BufferValues> decoded(const Buffer& buffer, const std::string& hash,
+                                                const Value& name);
     Buffer* find(const std::string& name);
     Buffer& sized(Buffer& buffer);
     Buffer& filled(Buffer& buffer);
     std::vector<std::uint64_t> statedShape(Buffer& buffer);
-    std::shared_ptr<const HostArray> fromFile(const Buffer& buffer, const Value& name);
+    std::shared_ptr<const BufferValues> fromFile(const Buffer& buffer, const Value& name);
     /// `contentKey` is wanted of first contents, and null for expected values.
-    std::shared_ptr<const HostArray> fromValue(const Buffer& buffer, const std::optional<Value>& value,
-                                               std::string* contentKey);
+    std::shared_ptr<const BufferValues> fromValue(const Buffer& buffer, const std::optional<Value>& value,
+                                                  std::string* contentKey);
     std::optional<Number> measure(const std::string& name, const std::string& what);
     /// False if the value depends on the run's outcome.
     bool describeInputs(const Value& value, std::string& description);
@@ -99,6 +105,8 @@ private:
     DataStores& m_stores;
     const DataFiles& m_files;
     WorkLimit& m_limit;
+    DeviceArrays* m_device;
+    bool m_stays = false;
     Names m_names;
     std::vector<Buffer> m_buffers;
     std::set<std::string> m_doubts;

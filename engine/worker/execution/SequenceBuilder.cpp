@@ -239,7 +239,7 @@ Step SequenceBuilder::assignment(const Variable& variable)
         return Assignment{
             variable.program, variable.symbol,
             valueArgument(*m_data.names().stated(name), variable.parameter.type, m_data.names().scope())};
-    const ByteSpan bytes = m_data.buffer(name).before->bytes();
+    const ByteSpan bytes = m_data.buffer(name).before->host().bytes();
     return Assignment{variable.program, variable.symbol, {{bytes.begin(), bytes.end()}}};
 }
 

@@ -16,6 +16,7 @@ public:
     /// For an expression that is computed between executions.
     void restart() { m_watch = {}; }
     double timeout() const { return m_timeout; }
+    std::stop_token stop() const { return m_call.stop(); }
     /// Fails on a stop, or when the time is up.
     void check();
     /// Of the buffer that is being worked on; the next check() may pass it on.

@@ -105,11 +105,18 @@ void CudaMemory::upload(ByteSpan bytes)
     check(cuda().upload(address(), bytes.data(), bytes.size()), "uploading");
 }
 
-void CudaMemory::download(std::span<std::byte> bytes)
+void CudaMemory::download(std::span<std::byte> bytes, std::uint64_t offset)
 {
     if (m_array)
         return copyImage(bytes.data(), false);
-    check(cuda().download(bytes.data(), address(), bytes.size()), "downloading");
+    check(cuda().download(bytes.data(), address() + offset, bytes.size()), "downloading");
+}
+
+void CudaMemory::copyFrom(const DeviceBuffer& source)
+{
+    check(cuda().copy(address(), static_cast<const CudaMemory&>(source).address(), m_layout.bytes, nullptr),
+          "copying");
+    check(cuda().synchronize(), "copying");
 }
 
 void CudaMemory::keepCopy()

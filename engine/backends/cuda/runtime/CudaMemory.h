@@ -15,7 +15,8 @@ public:
     cu::Address address() const { return m_memory.get() + m_guard; }
 
     void upload(ByteSpan bytes) override;
-    void download(std::span<std::byte> bytes) override;
+    void download(std::span<std::byte> bytes, std::uint64_t offset) override;
+    void copyFrom(const DeviceBuffer& source) override;
     void keepCopy() override;
     bool restoreCopy() override;
     Bytes readGuards() override;

@@ -18,7 +18,37 @@ std::string findSanitizer()
     return sanitizer;
 }
 
+/// As much of OpenCL C as our own kernels use.
+constexpr std::string_view openClWords = R"(
+typedef unsigned char uchar;
+#define ushort unsigned short
+#define uint unsigned
+#define ulong unsigned long long
+#define __kernel extern "C" __global__
+#define __global
+#define __local __shared__
+#define get_group_id(axis) blockIdx.x
+#define get_local_id(axis) threadIdx.x
+#define barrier(fence) __syncthreads()
+#define as_double __longlong_as_double
+#define as_ulong (ulong)__double_as_longlong
+#define as_float __uint_as_float
+#define as_uint __float_as_uint
+#define mul_hi __umul64hi
+#define popcount __popcll
+#define atomic_add atomicAdd
+#define FLOATS_ARE_WHOLE 1
+)";
+
 class Tools final : public BackendTools {
+    Program ownProgram(const std::string& code, const DeviceLimits& limits) const override
+    {
+        return {.backend = Backend::Cuda,
+                .content = toBytes(concat(openClWords, code)),
+                .options = {"--fmad=false"},
+                .architecture = concat("sm_", limits.computeCapability)};
+    }
+
     std::vector<DriverId> drivers(Json&) const override { return {{Backend::Cuda}}; }
 
     void completePlatform(Platform& platform, const Json& host) const override

@@ -115,14 +115,22 @@ void OpenClMemory::upload(ByteSpan bytes)
           "uploading");
 }
 
-void OpenClMemory::download(std::span<std::byte> bytes)
+void OpenClMemory::download(std::span<std::byte> bytes, std::uint64_t offset)
 {
     const OpenClApi& cl = openCl();
     check(m_layout.image ? cl.clEnqueueReadImage(m_queue, handle(), CL_TRUE, origin.data(), m_region.data(),
                                                  0, 0, bytes.data(), 0, nullptr, nullptr)
-                         : cl.clEnqueueReadBuffer(m_queue, handle(), CL_TRUE, 0, bytes.size(), bytes.data(),
-                                                  0, nullptr, nullptr),
+                         : cl.clEnqueueReadBuffer(m_queue, handle(), CL_TRUE, offset, bytes.size(),
+                                                  bytes.data(), 0, nullptr, nullptr),
           "downloading");
+}
+
+void OpenClMemory::copyFrom(const DeviceBuffer& source)
+{
+    check(openCl().clEnqueueCopyBuffer(m_queue, static_cast<const OpenClMemory&>(source).handle(), handle(),
+                                       0, 0, m_layout.bytes, 0, nullptr, nullptr),
+          "copying");
+    check(openCl().clFinish(m_queue), "copying");
 }
 
 void OpenClMemory::keepCopy()

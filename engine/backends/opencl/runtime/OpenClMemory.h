@@ -18,7 +18,8 @@ public:
     cl_mem from(std::uint64_t start);
 
     void upload(ByteSpan bytes) override;
-    void download(std::span<std::byte> bytes) override;
+    void download(std::span<std::byte> bytes, std::uint64_t offset) override;
+    void copyFrom(const DeviceBuffer& source) override;
     void keepCopy() override;
     bool restoreCopy() override;
     Bytes readGuards() override;

@@ -71,6 +71,15 @@ void runInOclgrind(CheckSession& session, bool quick, bool tracks)
 }
 
 class Tools final : public BackendTools {
+    Program ownProgram(const std::string& code, const DeviceLimits&) const override
+    {
+        return {.backend = Backend::OpenCl,
+                .content = toBytes("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                                   "#pragma OPENCL FP_CONTRACT OFF\n"
+                                   "#define FLOATS_ARE_WHOLE 0\n" +
+                                   code)};
+    }
+
     std::vector<DriverId> drivers(Json& host) const override
     {
         std::vector<DriverId> found;

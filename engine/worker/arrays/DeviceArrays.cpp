@@ -1,0 +1,261 @@
+#include "engine/worker/arrays/DeviceArrays.h"
+
+#include "engine/common/base/Hash.h"
+#include "engine/common/base/Text.h"
+#include "engine/common/buffers/BufferKernels.h"
+#include "engine/common/buffers/DeviceFunctions.h"
+#include "engine/common/device/BackendFacts.h"
+#include "engine/worker/BackendTools.h"
+
+#include <algorithm>
+
+namespace ks {
+namespace {
+
+/// A desktop's watchdog ends a launch that takes seconds.
+constexpr std::uint64_t longestRange = 1 << 28;
+constexpr std::uint64_t groupsOfUnit = 8, maxKept = 32;
+
+Argument numberArgument(std::uint64_t number)
+{
+    const auto bytes = std::as_bytes(std::span(&number, 1));
+    return ValueArgument{{bytes.begin(), bytes.end()}};
+}
+
+} // namespace
+
+ArrayPointer arrayOf(ByteSpan bytes)
+{
+    const auto memory = std::make_shared<SharedMemory>(bytes.size());
+    std::ranges::copy(bytes, memory->bytes().begin());
+    return std::make_shared<Array>(memory);
+}
+
+DeviceArrays::DeviceArrays(DeviceStore& store, std::shared_ptr<DriverProcess> process, const Site& site,
+                           Programs& programs, Call& call)
+    : m_store(store), m_process(std::move(process)), m_site(site), m_programs(programs), m_call(call)
+{
+    ++m_store.request;
+}
+
+bool DeviceArrays::works()
+{
+    if (!m_store.works) {
+        bool agrees = m_site.limits.doubles && m_site.limits.maxGroupSize >= groupSize() &&
+                      !program(commonKernels()).empty();
+        if (agrees) {
+            const ArrayPointer trial = arrayOf(std::as_bytes(std::span(commonKernels())));
+            allocate(trial, {.path = trial->host().path()});
+            agrees = digest(trial->key(), trial->size()) == trial->digest();
+        }
+        m_store.works = agrees;
+    }
+    return *m_store.works;
+}
+
+void DeviceArrays::makeRoom(std::uint64_t bytes)
+{
+    sweep();
+    std::multimap<std::uint64_t, std::string> byAge;
+    for (const auto& [key, placed] : m_store.placed) {
+        bytes += placed.size;
+        if (placed.request != m_store.request)
+            byAge.emplace(placed.request, key);
+    }
+    for (auto old = byAge.begin(); old != byAge.end() && bytes > m_site.limits.globalMemory / 4 * 3; ++old) {
+        bytes -= m_store.placed.at(old->second).size;
+        release(old->second);
+    }
+    if (bytes > m_site.limits.globalMemory / 2 && !m_store.releases.empty())
+        compute({});
+}
+
+ArrayPointer DeviceArrays::make(std::uint64_t size, const std::string& name, const Array::Recipe& first,
+                                Array::Recipe again)
+{
+    const auto array = std::make_shared<const Array>(size, m_process, std::move(again));
+    allocate(array, {.name = name});
+    if (!first(*this, *array))
+        return nullptr;
+    array->acceptDigest(digest(array->key(), size));
+    return array;
+}
+
+ArrayPointer DeviceArrays::copyOf(const BufferLayout& buffer, const std::vector<ArrayPointer>& known)
+{
+    const std::uint64_t now = digest(buffer.key, buffer.bytes);
+    if (const auto same = std::ranges::find(known, now, &Array::digest); same != known.end())
+        return *same;
+    const auto array = std::make_shared<const Array>(buffer.bytes, m_process);
+    allocate(array, {.name = buffer.name, .source = buffer.key});
+    array->acceptDigest(now);
+    return array;
+}
+
+std::string DeviceArrays::place(const ArrayPointer& array, const std::string& name)
+{
+    if (holds(array))
+        return array->key();
+    const bool isMadeAgain = !array->isOnHost() && array->recipe();
+    allocate(array, {.name = name, .path = isMadeAgain ? "" : array->host(m_call.stop()).path()});
+    if ((isMadeAgain && !array->recipe()(*this, *array)) ||
+        !array->acceptDigest(digest(array->key(), array->size()))) {
+        release(array->key());
+        fail(Cause::Driver, concat("the device did not keep the values of '", name, "' as they were given"));
+    }
+    return array->key();
+}
+
+bool DeviceArrays::areIntact()
+{
+    sweep();
+    std::vector<ArrayPointer> used;
+    for (const auto& [key, placed] : m_store.placed) {
+        if (ArrayPointer array = placed.array.lock(); array && placed.request == m_store.request)
+            used.push_back(std::move(array));
+    }
+    return std::ranges::all_of(used, [&](const ArrayPointer& array) {
+        return digest(array->key(), array->size()) == array->digest();
+    });
+}
+
+std::shared_ptr<const BufferValues> DeviceArrays::find(const std::string& key)
+{
+    auto values = m_store.made.find(key);
+    return values && (values->array->isOnHost() || holds(values->array)) ? values : nullptr;
+}
+
+std::shared_ptr<const BufferValues> DeviceArrays::keep(const std::string& key, BufferValues values)
+{
+    const std::uint64_t weight = std::max(values.array->size(), m_store.capacity / maxKept);
+    return m_store.made.put(key, std::move(values), weight);
+}
+
+std::string DeviceArrays::program(std::string_view kernels)
+{
+    const std::string key = contentHash(concat(m_site.card, factsOf(m_site.limits.backend).key, kernels));
+    if (!m_programs.find(key) && !m_store.refusedPrograms.contains(key)) {
+        Program program =
+            toolsOf(m_site.limits.backend)
+                .ownProgram(concat("#define GROUP ", groupSize(), deviceFunctions(), kernels), m_site.limits);
+        program.key = key;
+        try {
+            m_programs.compile({.site = m_site, .program = std::move(program)}, m_call);
+        } catch (const Failure& failure) {
+            if (failure.error().cause == Cause::Cancelled)
+                throw;
+        }
+        if (!m_programs.find(key))
+            m_store.refusedPrograms.insert(key);
+    }
+    return m_store.refusedPrograms.contains(key) ? "" : key;
+}
+
+Tally DeviceArrays::run(const std::string& program, const std::string& kernel, std::uint64_t first,
+                        std::uint64_t end, const Arguments& arguments)
+{
+    Tally tally;
+    for (const std::uint64_t group = groupSize(); first < end; first += longestRange) {
+        const std::uint64_t count = std::min(end - first, longestRange);
+        const std::uint64_t items =
+            group *
+            std::clamp<std::uint64_t>(groupsOfUnit * m_site.limits.computeUnits, 1, (count - 1) / group + 1);
+        const std::uint64_t each = (count - 1) / items + 1;
+        Launch launch{.program = program, .symbol = kernel, .name = kernel, .shape = {{items}, {group}}};
+        // A GPU wants neighbours to read neighbouring elements, and a CPU wants each to read a run of them.
+        const bool isCpu = m_site.limits.isCpu;
+        for (const std::uint64_t number : {first, first + count, isCpu ? each : 1, isCpu ? 1 : items, each})
+            launch.arguments.push_back(numberArgument(number));
+        for (const std::uint64_t number : arguments.numbers)
+            launch.arguments.push_back(numberArgument(number));
+        for (const std::string& key : arguments.keys)
+            launch.arguments.emplace_back(BufferArgument{key});
+        tally.add(compute({.launch = std::move(launch)}));
+    }
+    return tally;
+}
+
+Tally DeviceArrays::run(const std::string& kernel, std::uint64_t count, const Arguments& arguments)
+{
+    if (m_commonProgram.empty())
+        m_commonProgram = program(commonKernels());
+    return run(m_commonProgram, kernel, 0, count, arguments);
+}
+
+Tally DeviceArrays::compute(Compute request)
+{
+    sweep();
+    request.address = m_site.address;
+    // The driver's process uses a released array's room again, if it comes with the new array.
+    if (!request.launch)
+        request.releases = m_store.releases;
+    const CallOptions options{m_call.stop(), {"filling or verifying on the device", 120}, 5};
+    Computed computed = m_process->call(request, options);
+    if (computed.lacksProgram) {
+        m_programs.load(request.launch->program, m_site, *m_process, m_call);
+        computed = m_process->call(request, options);
+    }
+    if (!request.launch)
+        m_store.releases.clear();
+    return computed.tally;
+}
+
+void DeviceArrays::allocate(const ArrayPointer& array, BufferLayout layout)
+{
+    layout.key = array->key();
+    layout.bytes = array->size();
+    try {
+        compute({.array = std::move(layout)});
+    } catch (const Failure&) {
+        m_store.releases.push_back(array->key());
+        throw;
+    }
+    m_store.placed[array->key()] = {array, array->size(), m_store.request};
+}
+
+std::uint64_t DeviceArrays::digest(const std::string& key, std::uint64_t size)
+{
+    return run("digest", (size + 3) / 4, {{size}, {key}}).sum;
+}
+
+bool DeviceArrays::holds(const ArrayPointer& array)
+{
+    sweep();
+    if (!m_store.placed.contains(array->key()))
+        return false;
+    if (m_store.placed.at(array->key()).request != m_store.request) {
+        if (digest(array->key(), array->size()) != array->digest()) {
+            release(array->key());
+            return false;
+        }
+        m_store.placed.at(array->key()).request = m_store.request;
+    }
+    return true;
+}
+
+void DeviceArrays::release(const std::string& key)
+{
+    m_store.releases.push_back(key);
+    m_store.placed.erase(key);
+}
+
+void DeviceArrays::sweep()
+{
+    if (std::exchange(m_store.generation, m_process->generation()) != m_process->generation()) {
+        m_store.placed.clear();
+        m_store.releases.clear();
+    }
+    std::erase_if(m_store.placed, [&](const auto& entry) {
+        const bool isUnused = entry.second.array.expired();
+        if (isUnused)
+            m_store.releases.push_back(entry.first);
+        return isUnused;
+    });
+}
+
+std::uint64_t DeviceArrays::groupSize() const
+{
+    return m_site.limits.isCpu ? 16 : 256;
+}
+
+} // namespace ks
