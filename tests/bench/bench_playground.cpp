@@ -1,5 +1,5 @@
 // From an edit to the painted result, frames a second of a drag, and the longest that the window is held.
-// bench_playground [DEVICE]
+// bench_playground [DEVICE [edits]]
 #include "engine/client/files/Installation.h"
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
@@ -64,7 +64,7 @@ void editToPaint(TimedApplication& application, WindowDriver& user, bool ofSourc
 {
     const QObject* table = user.find<QTableView>("Buffer values")->viewport();
     std::vector<double> totals, compiles, rests, paints;
-    for (int round = 0; round < 11; ++round) {
+    for (int round = 0; round < 7; ++round) {
         spinFor(0.7);
         const std::uint64_t before = user.workspace.history.shownResult()->dataId;
         double painted = 0;
@@ -89,9 +89,11 @@ void editToPaint(TimedApplication& application, WindowDriver& user, bool ofSourc
         compiles.push_back(user.workspace.history.shownResult()->overheads.compile / 1e6);
         rests.push_back(totals.back() - compiles.back());
     }
-    std::printf("saxpy, edit of %s to painted result: %.0f ms, of which compiling %.0f ms and the rest %.0f "
-                "ms (goal 30 ms)\n",
-                ofSource ? "the source" : "an argument", median(totals), median(compiles), median(rests));
+    std::printf(
+        "saxpy of %llu, edit of %s to painted result: %.0f ms, of which compiling %.0f ms and the rest %.0f "
+        "ms\n",
+        static_cast<unsigned long long>(user.workspace.history.shownResult()->buffers.at(0).count),
+        ofSource ? "the source" : "an argument", median(totals), median(compiles), median(rests));
     const Overheads& cost = user.workspace.history.shownResult()->overheads;
     std::printf(
         "  of the rest: fill %.1f, upload %.1f, download %.1f, verify %.1f, showing the result %.1f ms\n",
@@ -188,6 +190,13 @@ int main(int argc, char** argv)
     user.settle();
     editToPaint(application, user, true);
     editToPaint(application, user, false);
+    if (cuda) {
+        user.fill("args.n", "1 << 28");
+        user.settle();
+        editToPaint(application, user, false);
+    }
+    if (argc > 2)
+        return 0;
     user.workspace.open(writeMandelbrot(sandbox, cuda));
     user.click("Live");
     drag(user, 256);

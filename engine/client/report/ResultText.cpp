@@ -70,10 +70,12 @@ void addTiming(Rows& rows, const RunResult& result)
                                        time.samples.size(), " samples until ", describe(time.ending))});
     }
     rows.push_back({"method", concat(methodText(result), "; ", result.compiler)});
-    rows.push_back({"besides", concat("compile ", durationText(costs.compile), ", fill ",
-                                      durationText(costs.fill), ", upload ", durationText(costs.upload),
-                                      ", download ", durationText(costs.download),
-                                      costs.launch > 0 ? ", launch " + durationText(costs.launch) : "")});
+    rows.push_back(
+        {"besides",
+         concat("compile ", durationText(costs.compile), ", fill ", durationText(costs.fill),
+                std::ranges::any_of(result.buffers, &BufferResult::filledOnDevice) ? " on the device" : "",
+                ", upload ", durationText(costs.upload), ", download ", durationText(costs.download),
+                costs.launch > 0 ? ", launch " + durationText(costs.launch) : "")});
     if (costs.backToBack)
         rows.push_back({"queued", concat(durationText(*costs.backToBack), " each, back to back: ",
                                          rateText(1e9 / *costs.backToBack, " executions/s"))});

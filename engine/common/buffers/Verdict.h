@@ -31,10 +31,11 @@ struct Verdict {
     std::uint64_t poisoned = 0;  ///< Mismatches that still hold the poison that the buffer started with.
     Oracle oracle = Oracle::Experiment;
     std::string
-        passingTolerance; ///< Where it failed narrowly, keys with which it would pass: "rtol = 0.0003".
+        passingTolerance;  ///< Where it failed narrowly, keys with which it would pass: "rtol = 0.0003".
+    bool onDevice = false; ///< The values were compared there.
 
     KS_FIELDS(checked, sampled, mismatches, worstAbsolute, worstRelative, worstUlp, first, unchecked,
-              poisoned, oracle, passingTolerance)
+              poisoned, oracle, passingTolerance, onDevice)
 };
 
 } // namespace ks

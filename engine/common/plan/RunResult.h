@@ -23,8 +23,10 @@ struct BufferResult {
     std::optional<Verdict> verdict; ///< Empty if nothing was expected of it.
     bool intermediate = false;      ///< One launch writes it for a later one to read.
     bool varies = false;            ///< Executions on the same input differ in it by more than rounding.
+    bool filledOnDevice = false;
 
-    KS_FIELDS(name, type, count, shape, writable, changed, nans, verdict, intermediate, varies)
+    KS_FIELDS(name, type, count, shape, writable, changed, nans, verdict, intermediate, varies,
+              filledOnDevice)
 };
 
 struct LaunchResult {

@@ -63,7 +63,7 @@ bool paintArray(DeviceArrays& device, const FillOrder& order, const Array& array
             part *= slow == 0 ? 4 : 1;
             if (slow >= 3 && fastest * (count - static_cast<double>(done)) * strokes > seconds)
                 return false;
-            if (scope.progress)
+            if (scope.progress && stroke.hasLoops)
                 scope.progress((static_cast<double>(k) + static_cast<double>(done) / count) / strokes);
             if (scope.checkpoint)
                 scope.checkpoint();

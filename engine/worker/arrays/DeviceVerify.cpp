@@ -79,7 +79,8 @@ std::optional<Verdict> verifyOnDevice(DeviceArrays& device, const std::string& n
     return Verdict{.checked = all.sum,
                    .worstAbsolute = all.worstAbsolute,
                    .worstRelative = all.worstRelative,
-                   .worstUlp = all.worstUlp};
+                   .worstUlp = all.worstUlp,
+                   .onDevice = true};
 }
 
 std::uint64_t countNansOnDevice(DeviceArrays& device, const std::string& name, const Type& type,

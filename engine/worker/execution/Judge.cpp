@@ -60,6 +60,7 @@ void judgeBuffer(RunData& data, RunData::Buffer& buffer, const ReferenceOutputs&
     BufferResult result{spec.name,    spec.type,     buffer.count,
                         buffer.shape, spec.writable, !sameBytes(*buffer.before, *buffer.after)};
     result.intermediate = spec.intermediate;
+    result.filledOnDevice = bool(buffer.before->recipe());
     result.nans = result.changed ? nansAfter(data, buffer) : 0;
     StoredBuffer stored{{spec.type, buffer.count, buffer.shape}, buffer.before, buffer.after};
     std::vector<RunData::Expectation> expectations = data.expectations(buffer);

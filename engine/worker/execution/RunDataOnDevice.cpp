@@ -8,6 +8,9 @@
 namespace ks {
 namespace {
 
+/// Each is added up by one work-item, in the host's order, and one work-item is slow.
+constexpr std::uint64_t fewestSums = 64;
+
 /// A device's exp() and its like may differ from the host's in the last digit of a double.
 bool hidesLastDigit(const Tolerance& tolerance)
 {
@@ -64,7 +67,8 @@ std::optional<BufferValues> RunData::fromDevice(const Buffer& buffer, const std:
         return std::nullopt;
     bool pays = !m_stays || paysForKernels(buffer.values());
     for (const StrokeCode& stroke : order.strokes) {
-        if (!stroke.exact && !(isExpectation && hidesLastDigit(tolerance(buffer))))
+        if ((!stroke.exact && !(isExpectation && hidesLastDigit(tolerance(buffer)))) ||
+            (stroke.hasLoops && buffer.count < fewestSums))
             return std::nullopt;
         std::vector<ArrayPointer>& inputs = order.inputs.emplace_back();
         for (const CodeWriter::Input& input : stroke.inputs) {
