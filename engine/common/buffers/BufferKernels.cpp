@@ -110,7 +110,7 @@ __kernel void digest(RANGE, ulong bytes, __global const uchar* from)
         if (4 * e + 4 <= bytes)
             word = ((__global const uint*)from)[e];
         else
-            for (ulong k = bytes; k > 4 * e; --k)
+            ROLLED for (ulong k = bytes; k > 4 * e; --k)
                 word = word << 8 | from[k - 1];
         sum += mixed(word << 32 | word, e);
     }
@@ -128,7 +128,7 @@ __kernel void repeat(RANGE, ulong unit, ulong length, __global uchar* to, __glob
 __kernel void pick(RANGE, ulong size, ulong count, ulong distance, __global uchar* to, __global const uchar* from)
 {
     EACH(e) {
-        for (ulong k = 0; k < size; ++k)
+        ROLLED for (ulong k = 0; k < size; ++k)
             to[e * size + k] = from[e * distance % count * size + k];
     }
     TALLY(0, 0, 0.0, 0.0, 0.0)
@@ -149,7 +149,7 @@ __kernel void countNans(RANGE, COLUMN, __global const uchar* from)
 __kernel void countOctaves(RANGE, COLUMN, __global uint* counts, __global const uchar* from)
 {
     __local uint own[2048];
-    for (uint k = get_local_id(0); k < 2048; k += GROUP)
+    ROLLED for (uint k = get_local_id(0); k < 2048; k += GROUP)
         own[k] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH(e) {
@@ -158,7 +158,7 @@ __kernel void countOctaves(RANGE, COLUMN, __global uint* counts, __global const 
             atomic_add(&own[exponentOf(value) + 1023], 1u);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint k = get_local_id(0); k < 2048; k += GROUP) {
+    ROLLED for (uint k = get_local_id(0); k < 2048; k += GROUP) {
         if (own[k] != 0)
             atomic_add(&counts[k], own[k]);
     }

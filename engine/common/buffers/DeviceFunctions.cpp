@@ -4,7 +4,8 @@ namespace ks {
 
 std::string_view deviceFunctions()
 {
-    return R"(
+    return R"code(
+#define ROLLED _Pragma("unroll 1") // unrolling would double the time of compiling
 #define LESSER(a, b) ((b) < (a) ? (b) : (a))
 #define GREATER(a, b) ((a) < (b) ? (b) : (a))
 #define SIZE(form) ((int)(form) & 255)
@@ -15,7 +16,7 @@ std::string_view deviceFunctions()
 // Each kernel starts with these parameters, visits its share of a range, and ends by giving a Tally.
 #define RANGE __global ulong* tallies, ulong first, ulong end, ulong lead, ulong pace, ulong each
 #define EACH(e) \
-    for (ulong e = first + (get_group_id(0) * (ulong)GROUP + get_local_id(0)) * lead, left = each; \
+    ROLLED for (ulong e = first + (get_group_id(0) * (ulong)GROUP + get_local_id(0)) * lead, left = each; \
          left > 0 && e < end; --left, e += pace)
 #define TALLY(sum, count, absolute, relative, ulp) \
     __local ulong parts[5][GROUP]; \
@@ -25,7 +26,7 @@ std::string_view deviceFunctions()
     barrier(CLK_LOCAL_MEM_FENCE); \
     if (item < 5) { \
         ulong all = 0; \
-        for (uint k = 0; k < GROUP; ++k) \
+        _Pragma("unroll 4") for (uint k = 0; k < GROUP; ++k) \
             all = item < 2 ? all + parts[item][k] : GREATER(all, parts[item][k]); \
         tallies[get_group_id(0) * 5 + item] = all; \
     }
@@ -160,7 +161,7 @@ static inline ulong mixed(ulong seed, ulong index)
 }
 
 static inline double shareOf(ulong bits) { return LESSER((double)(long)(bits >> 11) * twoTo(-53), 1 - twoTo(-24)); }
-)";
+)code";
 }
 
 } // namespace ks

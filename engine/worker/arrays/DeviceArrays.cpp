@@ -5,7 +5,7 @@
 #include "engine/common/buffers/BufferKernels.h"
 #include "engine/common/buffers/DeviceFunctions.h"
 #include "engine/common/device/BackendFacts.h"
-#include "engine/worker/BackendTools.h"
+#include "engine/worker/arrays/OwnPrograms.h"
 
 #include <algorithm>
 
@@ -135,16 +135,8 @@ std::string DeviceArrays::program(std::string_view kernels)
 {
     const std::string key = contentHash(concat(m_site.card, factsOf(m_site.limits.backend).key, kernels));
     if (!m_programs.find(key) && !m_store.refusedPrograms.contains(key)) {
-        Program program =
-            toolsOf(m_site.limits.backend)
-                .ownProgram(concat("#define GROUP ", groupSize(), deviceFunctions(), kernels), m_site.limits);
-        program.key = key;
-        try {
-            m_programs.compile({.site = m_site, .program = std::move(program)}, m_call);
-        } catch (const Failure& failure) {
-            if (failure.error().cause == Cause::Cancelled)
-                throw;
-        }
+        buildOwnProgram(key, concat("#define GROUP ", groupSize(), deviceFunctions(), kernels), m_site,
+                        m_programs, m_call);
         if (!m_programs.find(key))
             m_store.refusedPrograms.insert(key);
     }
