@@ -20,7 +20,7 @@ void addExpectation(ResolvedValue& value, RunData& data, RunData::Buffer& buffer
     for (const auto& [oracle, array] : data.expectations(buffer)) {
         const Coverage& coverage = array->coverage;
         if (coverage.elements.empty() && std::ranges::count(coverage.columns, false) == 0)
-            value.expected.assign(array->memory->bytes().begin(), array->memory->bytes().end());
+            value.expected.assign(array->array->host().bytes().begin(), array->array->host().bytes().end());
     }
 }
 
@@ -59,7 +59,7 @@ Resolved resolveRun(const Resolve& request, DataStores& stores, const DataFiles&
     const RunSpec& spec = execution.runs.at(0);
     WorkLimit limit(call, execution.timeout);
     limit.begin(Activity::Filling);
-    RunData data(spec, execution.site.limits, stores, files, limit);
+    RunData data(spec, execution.site.limits, stores, files, limit, nullptr);
     Resolved resolved;
     if (request.steps) {
         data.fill(execution);
