@@ -11,7 +11,7 @@ ks_hot_sources(common/base/Hash.cpp common/values/Scalar.cpp common/buffers/Fill
 
 # Two workers match only if they were built from the same sources.
 file(GLOB_RECURSE worker_sources CONFIGURE_DEPENDS *.cpp *.h)
-list(FILTER worker_sources EXCLUDE REGEX "/engine/(client|backends/[a-z]+/frontend)/")
+list(FILTER worker_sources EXCLUDE REGEX "/engine/(client|recorder|backends/[a-z]+/(frontend|recorder|audit))/")
 set(script ${PROJECT_SOURCE_DIR}/cmake/ProtocolBuild.cmake)
 add_custom_command(OUTPUT ProtocolBuild.cpp DEPENDS ${worker_sources} ${script} VERBATIM
                    COMMAND ${CMAKE_COMMAND} "-DSOURCES=${worker_sources}" -DVERSION=${PROJECT_VERSION}
@@ -33,6 +33,21 @@ if(KERNELSCOPE_WORKER_ONLY)
   return()
 endif()
 
+# What `capture` loads into other people's programs, which may bring an older C++ library than ours.
+add_library(kernelscope-recorder MODULE)
+ks_sources(kernelscope-recorder recorder backends/*/recorder)
+target_include_directories(kernelscope-recorder SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+target_link_libraries(kernelscope-recorder PRIVATE ks_common)
+target_link_options(kernelscope-recorder PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs,--gc-sections
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/recorder/exports.map)
+add_library(kernelscope-audit MODULE backends/cuda/audit/NvrtcAudit.cpp)
+target_compile_options(kernelscope-audit PRIVATE -fno-exceptions -fno-sanitize=all)
+target_link_options(kernelscope-audit PRIVATE -fno-sanitize=all)
+set_target_properties(kernelscope-audit PROPERTIES LINKER_LANGUAGE C)
+target_link_options(kernelscope-audit PRIVATE LINKER:--as-needed)
+set_target_properties(kernelscope-recorder kernelscope-audit PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kernelscope)
+
 find_package(tomlplusplus 3.3 REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(DW_LIBRARY dw REQUIRED)
@@ -46,4 +61,4 @@ target_include_directories(ks_client SYSTEM PRIVATE ${CLANG_INCLUDE_DIR})
 target_link_libraries(ks_client PUBLIC ks_common
                       PRIVATE Qt6::Gui tomlplusplus::tomlplusplus ${ZIP_LIBRARY} ${DW_LIBRARY} ${ELF_LIBRARY})
 target_precompile_headers(ks_client PRIVATE ${KS_STANDARD_HEADERS})
-add_dependencies(ks_client kernelscope-worker)
+add_dependencies(ks_client kernelscope-worker kernelscope-recorder kernelscope-audit)

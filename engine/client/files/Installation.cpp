@@ -22,6 +22,10 @@ std::string portableWorkerPath(const std::string& processor)
 {
     return prefix() / ("lib/kernelscope/worker-" + processor);
 }
+std::string libraryDir()
+{
+    return prefix() / "lib/kernelscope";
+}
 std::string resourceDir()
 {
     return std::filesystem::weakly_canonical(prefix() / "share/kernelscope");

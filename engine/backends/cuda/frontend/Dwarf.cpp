@@ -306,19 +306,43 @@ private:
     std::map<std::string, Dwarf_Die> m_complete;
 };
 
+/// `dwarf` is null if the cubin has none.
+struct OpenDwarf {
+    explicit OpenDwarf(Bytes& cubin)
+        : elf(elf_version(EV_CURRENT) == EV_NONE ? nullptr : elf_memory(reinterpret_cast<char*>(cubin.data()), cubin.size()), elf_end),
+          dwarf(elf ? dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr) : nullptr, dwarf_end)
+    {
+    }
+
+    std::unique_ptr<Elf, decltype(&elf_end)> elf;
+    std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf;
+};
+
 } // namespace
+
+std::set<std::string> filesInLineTables(Bytes cubin)
+{
+    const OpenDwarf file(cubin);
+    std::set<std::string> paths;
+    Dwarf_CU* unit = nullptr;
+    Dwarf_Files* files = nullptr;
+    std::size_t count = 0;
+    for (Dwarf_Off at = 0; file.dwarf && dwarf_next_lines(file.dwarf.get(), at, &at, &unit, &files, &count, nullptr, nullptr) == 0;) {
+        for (std::size_t k = 0; k < count; ++k) {
+            if (const char* path = dwarf_filesrc(files, k, nullptr, nullptr))
+                paths.insert(path);
+        }
+    }
+    return paths;
+}
 
 Signatures readDwarf(Bytes cubin)
 {
     Reader reader;
     for (const Kernel& kernel : readCubin(cubin).kernels)
         reader.noteKernel(kernel.symbol);
-    static const unsigned version = elf_version(EV_CURRENT);
-    const std::unique_ptr<Elf, decltype(&elf_end)> elf(
-        version == EV_NONE ? nullptr : elf_memory(reinterpret_cast<char*>(cubin.data()), cubin.size()),
-        elf_end);
-    const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(
-        elf ? dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr) : nullptr, dwarf_end);
+    const OpenDwarf file(cubin);
+    const auto& dwarf = file.dwarf;
     Dwarf_Off next = 0;
     std::size_t headerSize = 0;
     for (Dwarf_Off offset = 0;

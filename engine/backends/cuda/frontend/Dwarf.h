@@ -17,4 +17,7 @@ struct Signatures {
 
 Signatures readDwarf(Bytes cubin);
 
+/// The source files that a cubin with line information names.
+std::set<std::string> filesInLineTables(Bytes cubin);
+
 } // namespace ks
