@@ -62,7 +62,8 @@ int runCommand(const CommandLine& line, bool json)
 int main(int argc, char** argv)
 {
     // What follows "--" belongs to a program that is captured.
-    const bool json = std::count(argv, std::find(argv, argv + argc, std::string_view("--")), std::string_view("--json")) > 0;
+    const bool json = std::count(argv, std::find(argv, argv + argc, std::string_view("--")),
+                                 std::string_view("--json")) > 0;
     try {
         // The system's plug-ins may belong to another version of Qt.
         if (std::filesystem::is_directory(bundledPluginDir()))

@@ -16,7 +16,8 @@ constexpr std::size_t timelineColumns = 32, maxNameWidth = 44;
 
 std::string padded(const std::string& text, std::size_t width, bool toRight = false)
 {
-    const auto shown = static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
+    const auto shown =
+        static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
     const std::string gap(width - std::min(width, shown), ' ');
     return toRight ? gap + text : text + gap;
 }
@@ -32,8 +33,11 @@ std::vector<std::string> timelineBars(const ProgramListing& listing)
     std::vector<std::array<double, timelineColumns>> busy(listing.kernels.size());
     for (const TimelineSpan& span : listing.timeline) {
         const double begin = (span.start - first) / slice, end = begin + std::max(span.duration, 1.0) / slice;
-        for (auto column = std::min(static_cast<std::size_t>(begin), timelineColumns - 1); column < timelineColumns && static_cast<double>(column) < end; ++column)
-            busy[span.kernel][column] += std::max(std::min(end, static_cast<double>(column + 1)) - std::max(begin, static_cast<double>(column)), 1e-9);
+        for (auto column = std::min(static_cast<std::size_t>(begin), timelineColumns - 1);
+             column < timelineColumns && static_cast<double>(column) < end; ++column)
+            busy[span.kernel][column] += std::max(std::min(end, static_cast<double>(column + 1)) -
+                                                      std::max(begin, static_cast<double>(column)),
+                                                  1e-9);
     }
     constexpr std::array levels = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     std::vector<std::string> bars(busy.size());
@@ -48,13 +52,16 @@ class CaptureCommand : public Command {
 public:
     std::vector<Option> options() override
     {
-        return {{"PROGRAM", &m_options.command, "The program and its arguments, after --", "", true},
-                {"-o,--output", &m_options.folder, "The folder for the experiments; capture-PROGRAM by default", "DIR"},
-                {"--kernel", &m_options.settings.patterns, "Save only kernels with this in their name; * and ? are wildcards; repeatable", "PATTERN"},
-                {"--launch", &m_launch, "Which launch of each kernel to save, from 1; the first by default", "N"},
-                {"--source", &m_source, "The source of kernels that the program has only as a binary", "FILE"},
-                {"--list", &m_options.settings.listOnly, "Only list the kernels, and save nothing"},
-                {"--max-size", &m_maxSize, "The most data to save; 8192 by default", "MiB"}};
+        return {
+            {"PROGRAM", &m_options.command, "The program and its arguments, after --", "", true},
+            {"-o,--output", &m_options.folder, "The folder for the experiments; capture-PROGRAM by default",
+             "DIR"},
+            {"--kernel", &m_options.settings.patterns,
+             "Save only kernels with this in their name; * and ? are wildcards; repeatable", "PATTERN"},
+            {"--launch", &m_launch, "Which launch of each kernel to save, from 1; the first by default", "N"},
+            {"--source", &m_source, "The source of kernels that the program has only as a binary", "FILE"},
+            {"--list", &m_options.settings.listOnly, "Only list the kernels, and save nothing"},
+            {"--max-size", &m_maxSize, "The most data to save; 8192 by default", "MiB"}};
     }
 
     int run(const Invocation& invocation) override
@@ -66,7 +73,8 @@ public:
             printNote("the program " + listing.ending);
         for (const std::string& note : listing.notes)
             printNote("note: " + note);
-        if (!listing.kernels.empty() && std::ranges::none_of(listing.kernels, [&](const ListedKernel& kernel) {
+        if (!listing.kernels.empty() &&
+            std::ranges::none_of(listing.kernels, [&](const ListedKernel& kernel) {
                 return capture::matchesAny(kernel.name, m_options.settings.patterns);
             }))
             printNote(concat("note: no kernel matches '", join(m_options.settings.patterns, "' or '"), "'"));
@@ -94,7 +102,8 @@ private:
             fail(Cause::Usage, concat("--launch counts from 1, so it cannot be '", m_launch, "'"));
         m_options.settings.launch = static_cast<std::uint64_t>(launch);
         m_options.settings.maxBytes = static_cast<std::uint64_t>(std::min(m_maxSize, 1e12) * (1 << 20));
-        m_options.streams = invocation.json ? RecordingOptions::Streams::OutputToErrors : RecordingOptions::Streams::Ours;
+        m_options.streams =
+            invocation.json ? RecordingOptions::Streams::OutputToErrors : RecordingOptions::Streams::Ours;
         if (m_options.folder.empty())
             m_options.folder = usualCaptureFolder(m_options.command);
         if (!m_source.empty())
@@ -106,23 +115,30 @@ private:
         return (std::filesystem::path(m_options.folder) / std::filesystem::path(file).filename()).string();
     }
 
-    static std::string row(const ProgramListing& listing, const std::string& name, const std::string& launches,
-                           const std::string& total, const std::string& mean, const std::string& timeline)
+    static std::string row(const ProgramListing& listing, const std::string& name,
+                           const std::string& launches, const std::string& total, const std::string& mean,
+                           const std::string& timeline)
     {
         std::size_t width = 6;
         for (const ListedKernel& kernel : listing.kernels)
             width = std::max(width, std::min(kernel.name.size(), maxNameWidth));
-        return concat(padded(name.size() > width ? name.substr(0, width - 1) + "…" : name, width), padded(launches, 11, true),
-                      padded(total, 10, true), padded(mean, 10, true), "  ", timeline);
+        return concat(padded(name.size() > width ? name.substr(0, width - 1) + "…" : name, width),
+                      padded(launches, 11, true), padded(total, 10, true), padded(mean, 10, true), "  ",
+                      timeline);
     }
 
-    void printKernel(const ProgramListing& listing, const ListedKernel& kernel, const KernelCapture& capture, const std::string& bar) const
+    void printKernel(const ProgramListing& listing, const ListedKernel& kernel, const KernelCapture& capture,
+                     const std::string& bar) const
     {
         const bool timed = kernel.timedLaunches > 0;
-        std::string text = row(listing, kernel.name, groupedText(kernel.launches), timed ? durationText(kernel.total) : "unknown",
-                               timed ? durationText(kernel.total / static_cast<double>(kernel.timedLaunches)) : "", bar) + '\n';
+        std::string text =
+            row(listing, kernel.name, groupedText(kernel.launches),
+                timed ? durationText(kernel.total) : "unknown",
+                timed ? durationText(kernel.total / static_cast<double>(kernel.timedLaunches)) : "", bar) +
+            '\n';
         if (!capture.file.empty())
-            text += concat(capture.verified ? "  ✓ " : "  ! ", shownPath(capture.file), capture.verified ? ", verified" : ", not fully verified",
+            text += concat(capture.verified ? "  ✓ " : "  ! ", shownPath(capture.file),
+                           capture.verified ? ", verified" : ", not fully verified",
                            capture.hasSource ? "" : ", as a binary", '\n');
         else if (!capture.reason.empty())
             text += concat("  ✗ not saved: ", capture.reason, '\n');
@@ -142,20 +158,24 @@ private:
             const ListedKernel& kernel = listing.kernels[k];
             const KernelCapture& capture = captures[k];
             const bool saved = !capture.file.empty();
-            document["captures"].push_back({{"kernel", kernel.name},
-                                            {"backend", factsOf(kernel.backend).key},
-                                            {"launches", kernel.launches},
-                                            {"total_ns", kernel.total},
-                                            {"file", saved ? Json(shownPath(capture.file)) : Json()},
-                                            {"launch", saved ? Json(capture.launch) : Json()},
-                                            {"verified", capture.verified},
-                                            {"has_source", capture.hasSource},
-                                            {"reason", capture.reason.empty() ? Json() : Json(capture.reason)},
-                                            {"warnings", capture.warnings}});
+            document["captures"].push_back(
+                {{"kernel", kernel.name},
+                 {"backend", factsOf(kernel.backend).key},
+                 {"launches", kernel.launches},
+                 {"total_ns", kernel.total},
+                 {"file", saved ? Json(shownPath(capture.file)) : Json()},
+                 {"launch", saved ? Json(capture.launch) : Json()},
+                 {"verified", capture.verified},
+                 {"has_source", capture.hasSource},
+                 {"reason", capture.reason.empty() ? Json() : Json(capture.reason)},
+                 {"warnings", capture.warnings}});
         }
         Json& timeline = document["timeline"] = Json::array();
         for (const TimelineSpan& span : listing.timeline)
-            timeline.push_back({{"capture", span.kernel}, {"queue", span.queue}, {"start_ns", span.start}, {"duration_ns", span.duration}});
+            timeline.push_back({{"capture", span.kernel},
+                                {"queue", span.queue},
+                                {"start_ns", span.start},
+                                {"duration_ns", span.duration}});
         return document;
     }
 
@@ -164,7 +184,9 @@ private:
     double m_maxSize = 8192;
 };
 
-const Registration<CaptureCommand> captureRegistration(90, "capture", "Run a program, list its kernels, and save their launches as experiments");
+const Registration<CaptureCommand>
+    captureRegistration(90, "capture",
+                        "Run a program, list its kernels, and save their launches as experiments");
 
 } // namespace
 } // namespace ks

@@ -31,9 +31,10 @@ std::string recordText(const T& record)
 
 [[noreturn]] void failToWrite(int error)
 {
-    fail(Cause::Usage, error == ENOSPC || error == EDQUOT
-                           ? "the disk is full"
-                           : "its data could not be written: " + lowered(std::generic_category().message(error)));
+    fail(Cause::Usage,
+         error == ENOSPC || error == EDQUOT
+             ? "the disk is full"
+             : "its data could not be written: " + lowered(std::generic_category().message(error)));
 }
 
 } // namespace
@@ -70,7 +71,8 @@ void Recorder::markAttached(Backend backend)
 
 void Recorder::note(const std::string& text) const
 {
-    const Descriptor file(open((m_folder + notesFile).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+    const Descriptor file(
+        open((m_folder + notesFile).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
     if (lseek(file.number(), 0, SEEK_END) < 1 << 16)
         stream::writeAll(file.number(), asBytes(replaced(text, "\n", " ") + '\n'));
 }
@@ -82,7 +84,8 @@ RecordedKernel Recorder::kernel(Backend backend, const std::string& name, const 
         Counters::Kernel& slot = m_counters->kernels[(key / 2 + step) % Counters::maxKernels];
         std::uint64_t found = 0;
         if (Atomic(slot.key).compare_exchange_strong(found, key))
-            quietly([&] { write(concat(kernelPrefix, key), asBytes(recordText(KernelName{backend, name}))); });
+            quietly(
+                [&] { write(concat(kernelPrefix, key), asBytes(recordText(KernelName{backend, name}))); });
         if (found == 0 || found == key)
             return {&slot, !m_settings.listOnly && matchesAny(name, m_settings.patterns)};
     }
@@ -93,7 +96,8 @@ RecordedKernel Recorder::kernel(Backend backend, const std::string& name, const 
 std::uint64_t Recorder::countLaunch(const RecordedKernel& kernel) const
 {
     const std::uint64_t number = kernel.counters ? ++Atomic(kernel.counters->issued) : 0;
-    return kernel.matches && number >= m_settings.launch && Atomic(kernel.counters->claimed) == 0 ? number : 0;
+    return kernel.matches && number >= m_settings.launch && Atomic(kernel.counters->claimed) == 0 ? number
+                                                                                                  : 0;
 }
 
 void Recorder::addSpan(const RecordedKernel& kernel, std::uint64_t start, std::uint64_t duration,
@@ -175,7 +179,8 @@ void Recorder::write(const std::string& name, ByteSpan content) const
         failToWrite(EFBIG);
     const std::string part = concat(m_folder, "/part-", gettid());
     const Descriptor file(open(part.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!file || !stream::writeAll(file.number(), content) || rename(part.c_str(), (m_folder + name).c_str()) != 0) {
+    if (!file || !stream::writeAll(file.number(), content) ||
+        rename(part.c_str(), (m_folder + name).c_str()) != 0) {
         const int error = errno;
         unlink(part.c_str());
         failToWrite(error);

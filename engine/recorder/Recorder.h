@@ -28,7 +28,8 @@ public:
     RecordedKernel kernel(Backend backend, const std::string& name, const std::string& variant);
     /// Gives the launch's number if it should be saved, or else 0.
     std::uint64_t countLaunch(const RecordedKernel& kernel) const;
-    void addSpan(const RecordedKernel& kernel, std::uint64_t start, std::uint64_t duration, std::uint64_t queue);
+    void addSpan(const RecordedKernel& kernel, std::uint64_t start, std::uint64_t duration,
+                 std::uint64_t queue);
 
     /// True for the one caller that is to save the kernel.
     static bool claim(const RecordedKernel& kernel);

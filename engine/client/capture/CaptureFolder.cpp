@@ -51,7 +51,8 @@ std::string CaptureFolder::freeName(const std::string& kernel, const std::string
 std::string CaptureFolder::addData(const std::string& name, ByteSpan bytes, const Type& element,
                                    const std::vector<std::uint64_t>& shape)
 {
-    const std::string hash = contentHash(concat(contentHash(asText(bytes)), element.name, element.size, ' ', join(shape, " ")));
+    const std::string hash =
+        contentHash(concat(contentHash(asText(bytes)), element.name, element.size, ' ', join(shape, " ")));
     if (m_names.contains(hash))
         return m_names[hash];
     const std::optional<Bytes> npy = asNpy(bytes, element, shape);
@@ -64,7 +65,8 @@ std::string CaptureFolder::addData(const std::string& name, ByteSpan bytes, cons
     return m_names[hash] = file;
 }
 
-std::string CaptureFolder::addFile(const std::string& kernel, const std::string& extension, std::string_view content)
+std::string CaptureFolder::addFile(const std::string& kernel, const std::string& extension,
+                                   std::string_view content)
 {
     const std::string hash = contentHash(content) + extension;
     if (m_names.contains(hash))
@@ -108,7 +110,8 @@ void CaptureFolder::discard()
 void CaptureFolder::write(const std::string& name, std::string_view content)
 {
     if (m_bytes + content.size() > m_maxBytes)
-        fail(Cause::Usage, concat("the size limit of ", sizeText(m_maxBytes), " was reached; raise --max-size, or choose kernels with --kernel"));
+        fail(Cause::Usage, concat("the size limit of ", sizeText(m_maxBytes),
+                                  " was reached; raise --max-size, or choose kernels with --kernel"));
     const std::filesystem::path path = concat(m_path, '/', name);
     std::error_code reportedByWriting;
     std::filesystem::create_directories(path.parent_path(), reportedByWriting);

@@ -1,4 +1,5 @@
-// Writes the files of captured experiments into one folder, each content once, and over nothing that is there.
+// Writes the files of captured experiments into one folder, each content once, and over nothing that is
+// there.
 #pragma once
 
 #include "engine/common/base/Bytes.h"
@@ -21,7 +22,8 @@ public:
     std::string freeName(const std::string& kernel, const std::string& ending) const;
 
     /// As .npy if that keeps every byte, and otherwise raw.
-    std::string addData(const std::string& name, ByteSpan bytes, const Type& element, const std::vector<std::uint64_t>& shape);
+    std::string addData(const std::string& name, ByteSpan bytes, const Type& element,
+                        const std::vector<std::uint64_t>& shape);
     std::string addFile(const std::string& kernel, const std::string& extension, std::string_view content);
     /// A folder of sources, whose texts go by their paths within it.
     std::string addTree(const std::string& kernel, const std::map<std::string, std::string>& texts);

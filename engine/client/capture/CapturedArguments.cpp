@@ -36,7 +36,8 @@ Value numberAt(Scalar scalar, const std::byte* from)
 Value untypedNumber(ByteSpan bytes)
 {
     const Scalar real = bytes.size() == 4 ? Scalar::Float : Scalar::Double;
-    if (const double size = bytes.size() >= 4 ? std::abs(loadDouble(real, bytes.data())) : 0; size > 1e-12 && size < 1e12)
+    if (const double size = bytes.size() >= 4 ? std::abs(loadDouble(real, bytes.data())) : 0;
+        size > 1e-12 && size < 1e12)
         return numberAt(real, bytes.data());
     return numberAt(*scalarNamed(concat('i', 8 * bytes.size())), bytes.data());
 }
@@ -46,12 +47,14 @@ Type elementType(const Type& type)
 {
     if (type.form == Form::Opaque && type.name.ends_with("::Half"))
         return scalarType(Scalar::Half);
-    return type.form == Form::Opaque && type.name.ends_with("::BFloat16") ? scalarType(Scalar::BFloat16) : type;
+    return type.form == Form::Opaque && type.name.ends_with("::BFloat16") ? scalarType(Scalar::BFloat16)
+                                                                          : type;
 }
 
 class ArgumentWriter {
 public:
-    ArgumentWriter(const Recording& recording, const capture::Launch& launch, bool splitsPools, CaptureFolder& folder)
+    ArgumentWriter(const Recording& recording, const capture::Launch& launch, bool splitsPools,
+                   CaptureFolder& folder)
         : m_recording(recording), m_launch(launch), m_splitsPools(splitsPools), m_folder(folder)
     {
     }
@@ -72,21 +75,27 @@ public:
             fail(Cause::Usage, concat("the variable '", parameter.name, "' has another size in the program"));
         if (variable.count == 0)
             return addParameter({parameter.name, Parameter::Kind::Scalar, parameter.type}, datum);
-        m_result.args.push_back({parameter.name, {Value::Table{{"file", {m_folder.addData(parameter.name, bytes, parameter.type, {variable.count})}}}}});
+        m_result.args.push_back(
+            {parameter.name,
+             {Value::Table{
+                 {"file", {m_folder.addData(parameter.name, bytes, parameter.type, {variable.count})}}}}});
     }
 
     CapturedArguments finish()
     {
-        std::ranges::stable_sort(m_uses, {}, [](const Use& use) { return std::pair(use.pointer.memory, use.pointer.offset); });
+        std::ranges::stable_sort(
+            m_uses, {}, [](const Use& use) { return std::pair(use.pointer.memory, use.pointer.offset); });
         for (auto first = m_uses.begin(); first != m_uses.end();) {
             const capture::Memory& memory = memoryOf(first->pointer);
             const bool splits = m_splitsPools && memory.isPool;
             const auto last = std::find_if(first, m_uses.end(), [&](const Use& use) {
                 return use.pointer.memory != first->pointer.memory ||
-                       (splits && use.pointer.offset != first->pointer.offset && use.pointer.offset < memory.size);
+                       (splits && use.pointer.offset != first->pointer.offset &&
+                        use.pointer.offset < memory.size);
             });
             const bool endsEarly = last != m_uses.end() && last->pointer.memory == first->pointer.memory;
-            addBuffer({first, last}, splits && first->pointer.offset < memory.size ? first->pointer.offset : 0,
+            addBuffer({first, last},
+                      splits && first->pointer.offset < memory.size ? first->pointer.offset : 0,
                       endsEarly ? last->pointer.offset : memory.size);
             first = last;
         }
@@ -102,7 +111,10 @@ private:
         bool readOnly = false;
     };
 
-    const capture::Memory& memoryOf(const Pointer& pointer) const { return m_launch.memories.at(pointer.memory); }
+    const capture::Memory& memoryOf(const Pointer& pointer) const
+    {
+        return m_launch.memories.at(pointer.memory);
+    }
 
     std::string freeName(std::string name) const
     {
@@ -131,29 +143,35 @@ private:
             const std::uint64_t size = std::max<std::uint64_t>(type.size, 1);
             return {Value::Table{{"count", {concat((datum.localBytes + size - 1) / size)}}}};
         }
-        if (parameter.indexBytes > 0 || (type.name == tensorMapTypeName && !parameter.name.starts_with("arg")))
+        if (parameter.indexBytes > 0 ||
+            (type.name == tensorMapTypeName && !parameter.name.starts_with("arg")))
             fail(Cause::Usage, concat("the parameter '", parameter.name, "' is a descriptor"));
         if (isPointerTable(parameter) && !datum.table.empty()) {
             Value::List names;
             for (const Pointer& pointer : datum.table)
-                names.push_back(addPointer(concat(parameter.name, '_', names.size()), pointer, type.element()));
+                names.push_back(
+                    addPointer(concat(parameter.name, '_', names.size()), pointer, type.element()));
             return {names};
         }
         const Pointer* whole = bytes.size() == 8 && !datum.pointers.empty() ? &datum.pointers[0] : nullptr;
         const bool isUntyped = parameter.kind == Kind::Scalar && type.form == Form::Opaque;
         const bool mayBeTexture = parameter.name.starts_with("arg") && type.name == "ulong";
-        if (whole && (parameter.kind != Kind::Scalar || (memoryOf(*whole).image ? mayBeTexture : isUntyped))) {
-            m_uses.push_back({parameter.name, *whole, isUntyped ? Type() : elementType(type), parameter.readOnly});
+        if (whole &&
+            (parameter.kind != Kind::Scalar || (memoryOf(*whole).image ? mayBeTexture : isUntyped))) {
+            m_uses.push_back(
+                {parameter.name, *whole, isUntyped ? Type() : elementType(type), parameter.readOnly});
             return {};
         }
         // Programs pass stale pointers that the kernel never follows; the replay shows whether it does.
         if (parameter.kind == Kind::Buffer)
             return {"null"};
         if (parameter.kind != Kind::Scalar || bytes.empty() || (type.size != 0 && type.size != bytes.size()))
-            fail(Cause::Usage, concat("the program passes something else for '", parameter.name, "' than the kernel takes"));
+            fail(Cause::Usage, concat("the program passes something else for '", parameter.name,
+                                      "' than the kernel takes"));
         if (!isUntyped)
             return typedValue(type, datum, 0, parameter.name);
-        return bytes.size() <= 8 && std::has_single_bit(bytes.size()) ? untypedNumber(bytes) : untypedStruct(datum, parameter.name);
+        return bytes.size() <= 8 && std::has_single_bit(bytes.size()) ? untypedNumber(bytes)
+                                                                      : untypedStruct(datum, parameter.name);
     }
 
     Value typedValue(const Type& type, const Datum& datum, std::uint64_t at, const std::string& name)
@@ -163,17 +181,20 @@ private:
             return numberAt(type.scalar, from);
         if (type.form == Form::Pointer) {
             const auto pointer = std::ranges::find(datum.pointers, at, &Pointer::at);
-            return pointer == datum.pointers.end() ? Value{"null"} : addPointer(name, *pointer, type.element());
+            return pointer == datum.pointers.end() ? Value{"null"}
+                                                   : addPointer(name, *pointer, type.element());
         }
         Value::List items;
         Value::Table fields;
         for (std::uint64_t k = 0; type.form == Form::Vector && k < type.length; ++k)
             items.push_back(numberAt(type.scalar, from + k * sizeOf(type.scalar)));
         for (std::uint64_t k = 0; type.form == Form::Array && k < type.length; ++k)
-            items.push_back(typedValue(type.element(), datum, at + k * type.element().size, concat(name, '_', k)));
+            items.push_back(
+                typedValue(type.element(), datum, at + k * type.element().size, concat(name, '_', k)));
         for (const Field& field : type.form == Form::Struct ? type.fields : std::vector<Field>()) {
             if (field.type.form != Form::Opaque && field.type.size > 0)
-                fields.push_back({field.name, typedValue(field.type, datum, at + field.offset, concat(name, '_', field.name))});
+                fields.push_back({field.name, typedValue(field.type, datum, at + field.offset,
+                                                         concat(name, '_', field.name))});
         }
         return items.empty() ? Value{fields} : Value{items};
     }
@@ -196,8 +217,10 @@ private:
             }
             // Long runs of zeros need no values.
             const auto nonZero = [](std::byte byte) { return byte != std::byte(); };
-            const auto leading = static_cast<std::uint64_t>(std::find_if(&bytes[at], bytes.data() + end, nonZero) - &bytes[at]);
-            const std::uint64_t size = leading >= 32 ? leading / 4 * 4 : std::min<std::uint64_t>(end - at, 64);
+            const auto leading = static_cast<std::uint64_t>(
+                std::find_if(&bytes[at], bytes.data() + end, nonZero) - &bytes[at]);
+            const std::uint64_t size =
+                leading >= 32 ? leading / 4 * 4 : std::min<std::uint64_t>(end - at, 64);
             const Type run = arrayType(scalarType(word), size / sizeOf(word));
             types.push_back({field, {concat(nameOf(word), '[', run.length, ']')}});
             if (leading < size)
@@ -210,27 +233,34 @@ private:
     /// The type that all its pointers have, if that fits the bounds and the offsets.
     static std::optional<Type> commonType(std::span<const Use> uses, std::uint64_t begin, std::uint64_t end)
     {
-        const auto typed = std::ranges::find_if(uses, [](const Use& use) { return use.element.form != Form::Opaque; });
+        const auto typed =
+            std::ranges::find_if(uses, [](const Use& use) { return use.element.form != Form::Opaque; });
         if (typed == uses.end() || typed->element.form == Form::Pointer || typed->element.size == 0 ||
             columnsOf(typed->element).empty())
             return std::nullopt;
         const Type& type = typed->element;
         const auto suits = [&](const Use& use) {
-            return (use.pointer.offset - begin) % type.size == 0 && (use.element.form == Form::Opaque || use.element.name == type.name);
+            return (use.pointer.offset - begin) % type.size == 0 &&
+                   (use.element.form == Form::Opaque || use.element.name == type.name);
         };
         if (!std::ranges::all_of(uses, suits))
             return std::nullopt;
         if ((end - begin) % type.size == 0)
             return type;
-        return type.form == Form::Vector && (end - begin) % sizeOf(type.scalar) == 0 ? std::optional(scalarType(type.scalar)) : std::nullopt;
+        return type.form == Form::Vector && (end - begin) % sizeOf(type.scalar) == 0
+                   ? std::optional(scalarType(type.scalar))
+                   : std::nullopt;
     }
 
     /// Gives the shape.
-    static std::vector<std::uint64_t> describeImage(const ImageLayout& image, const Use& use, Value::Table& keys)
+    static std::vector<std::uint64_t> describeImage(const ImageLayout& image, const Use& use,
+                                                    Value::Table& keys)
     {
-        keys = {{"type", {image.unitRange ? concat(isSigned(image.scalar) ? "snorm" : "unorm", 8 * sizeOf(image.scalar))
-                                          : std::string(nameOf(image.scalar))}},
-                {"channels", {concat(image.channels)}}};
+        keys = {
+            {"type",
+             {image.unitRange ? concat(isSigned(image.scalar) ? "snorm" : "unorm", 8 * sizeOf(image.scalar))
+                              : std::string(nameOf(image.scalar))}},
+            {"channels", {concat(image.channels)}}};
         Value::List sizes;
         for (const std::uint64_t side : image.extent)
             sizes.insert(sizes.begin(), {concat(side)});
@@ -246,9 +276,14 @@ private:
         const capture::Memory& memory = memoryOf(first.pointer);
         std::optional<Type> type = commonType(uses, begin, end);
         if (const std::optional<ImageLayout>& image = memory.image)
-            type = image->channels == 1 ? scalarType(image->scalar) : vectorType(image->scalar, image->channels, false);
+            type = image->channels == 1 ? scalarType(image->scalar)
+                                        : vectorType(image->scalar, image->channels, false);
         CapturedBuffer buffer{first.pointer.offset == begin ? first.name : freeName(first.name + "_pool"),
-                              first.pointer.memory, begin, end, type.value_or(scalarType(Scalar::UInt8)), type.has_value(),
+                              first.pointer.memory,
+                              begin,
+                              end,
+                              type.value_or(scalarType(Scalar::UInt8)),
+                              type.has_value(),
                               !std::ranges::all_of(uses, &Use::readOnly)};
         std::vector<std::uint64_t> shape = {(end - begin) / buffer.type.size};
         Value::Table keys = {{"count", {concat(shape[0])}}};
@@ -258,10 +293,12 @@ private:
             keys.insert(keys.begin(), {"type", {std::string(nameOf(buffer.type.scalar))}});
 
         const Bytes before = m_recording.blob(memory.before, begin, end - begin);
-        const Bytes after = memory.after == memory.before ? Bytes() : m_recording.blob(memory.after, begin, end - begin);
+        const Bytes after =
+            memory.after == memory.before ? Bytes() : m_recording.blob(memory.after, begin, end - begin);
         buffer.changed = !after.empty() && asText(after) != asText(before);
         const auto state = [&](ByteSpan bytes, const char* valueKey, const char* fileKey) {
-            if (buffer.type.form != Form::Struct && asText(bytes).find_first_not_of('\0') == std::string_view::npos)
+            if (buffer.type.form != Form::Struct &&
+                asText(bytes).find_first_not_of('\0') == std::string_view::npos)
                 keys.push_back({valueKey, {"0"}});
             else
                 keys.push_back({fileKey, {m_folder.addData(buffer.name, bytes, buffer.type, shape)}});
@@ -274,7 +311,9 @@ private:
             const std::uint64_t offset = (use.pointer.offset - begin) / buffer.type.size;
             if (use.name != buffer.name)
                 putSetting(m_result.args, use.name,
-                           offset == 0 ? Value{buffer.name} : Value{Value::Table{{"buffer", {buffer.name}}, {"offset", {concat(offset)}}}});
+                           offset == 0 ? Value{buffer.name}
+                                       : Value{Value::Table{{"buffer", {buffer.name}},
+                                                            {"offset", {concat(offset)}}}});
         }
         m_result.buffers.push_back(std::move(buffer));
     }
@@ -289,11 +328,13 @@ private:
 
 } // namespace
 
-CapturedArguments stateArguments(const Recording& recording, const capture::Launch& launch, const Kernel& kernel,
-                                 const std::vector<Variable>& variables, bool splitsPools, CaptureFolder& folder)
+CapturedArguments stateArguments(const Recording& recording, const capture::Launch& launch,
+                                 const Kernel& kernel, const std::vector<Variable>& variables,
+                                 bool splitsPools, CaptureFolder& folder)
 {
     if (kernel.parameters.size() != launch.arguments.size())
-        fail(Cause::Usage, concat("the kernel takes ", counted(kernel.parameters.size(), "argument"), ", and the program passes ", launch.arguments.size()));
+        fail(Cause::Usage, concat("the kernel takes ", counted(kernel.parameters.size(), "argument"),
+                                  ", and the program passes ", launch.arguments.size()));
     ArgumentWriter writer(recording, launch, splitsPools, folder);
     for (std::size_t k = 0; k < kernel.parameters.size(); ++k)
         writer.addParameter(kernel.parameters[k], launch.arguments[k]);
@@ -301,7 +342,8 @@ CapturedArguments stateArguments(const Recording& recording, const capture::Laun
         // The symbol of a static variable holds a hash of its file, which differs between builds.
         const auto recorded = std::ranges::find_if(launch.variables, [&](const auto& entry) {
             const std::string& name = variable.parameter.name;
-            return entry.first == variable.symbol || entry.first == name || entry.first.ends_with(concat(name.size(), name, 'E'));
+            return entry.first == variable.symbol || entry.first == name ||
+                   entry.first.ends_with(concat(name.size(), name, 'E'));
         });
         if (recorded != launch.variables.end())
             writer.addVariable(variable, recorded->second);
@@ -311,7 +353,9 @@ CapturedArguments stateArguments(const Recording& recording, const capture::Laun
 
 bool pointsIntoPools(const capture::Launch& launch)
 {
-    const auto isInner = [&](const Pointer& pointer) { return pointer.offset > 0 && launch.memories.at(pointer.memory).isPool; };
+    const auto isInner = [&](const Pointer& pointer) {
+        return pointer.offset > 0 && launch.memories.at(pointer.memory).isPool;
+    };
     const auto hasInner = [&](const Datum& datum) { return std::ranges::any_of(datum.pointers, isInner); };
     return std::ranges::any_of(launch.arguments, hasInner) ||
            std::ranges::any_of(launch.variables, [&](const auto& entry) { return hasInner(entry.second); });

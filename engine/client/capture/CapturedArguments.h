@@ -25,8 +25,9 @@ struct CapturedArguments {
 /// With `splitsPools`, each pointer into a pool gets a buffer that ends where the next one begins. That is
 /// smaller and has a type, but is right only if the kernel keeps to those bounds. Fails if the arguments do
 /// not fit the kernel.
-CapturedArguments stateArguments(const Recording& recording, const capture::Launch& launch, const Kernel& kernel,
-                                 const std::vector<Variable>& variables, bool splitsPools, CaptureFolder& folder);
+CapturedArguments stateArguments(const Recording& recording, const capture::Launch& launch,
+                                 const Kernel& kernel, const std::vector<Variable>& variables,
+                                 bool splitsPools, CaptureFolder& folder);
 
 /// Whether splitting pools makes a difference.
 bool pointsIntoPools(const capture::Launch& launch);

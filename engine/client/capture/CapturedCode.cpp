@@ -39,15 +39,19 @@ public:
     std::string placeOf(const Path& path) const
     {
         const auto folder = liesIn(path, m_root) ? std::nullopt : includeDirOf(path);
-        return (folder ? Path(concat("include-", *folder + 1)) / path.lexically_relative(m_includeDirs[*folder])
-                       : path.lexically_relative(m_root)).lexically_normal();
+        return (folder
+                    ? Path(concat("include-", *folder + 1)) / path.lexically_relative(m_includeDirs[*folder])
+                    : path.lexically_relative(m_root))
+            .lexically_normal();
     }
 
 private:
     std::optional<std::size_t> includeDirOf(const Path& path) const
     {
-        const auto found = std::ranges::find_if(m_includeDirs, [&](const std::string& folder) { return liesIn(path, folder); });
-        return found == m_includeDirs.end() ? std::nullopt : std::optional<std::size_t>(found - m_includeDirs.begin());
+        const auto found = std::ranges::find_if(
+            m_includeDirs, [&](const std::string& folder) { return liesIn(path, folder); });
+        return found == m_includeDirs.end() ? std::nullopt
+                                            : std::optional<std::size_t>(found - m_includeDirs.begin());
     }
 
     const std::vector<std::string>& m_includeDirs;
@@ -59,7 +63,8 @@ private:
 Draft draftOfSource(const SourceCandidate& candidate, std::vector<std::string>& warnings)
 {
     const capture::Source& source = candidate.source;
-    Draft draft{{.folder = source.folder, .sources = source.others, .compiler = candidate.compiler}, candidate.texts};
+    Draft draft{{.folder = source.folder, .sources = source.others, .compiler = candidate.compiler},
+                candidate.texts};
     Experiment& experiment = draft.experiment;
     experiment.sources.insert(experiment.sources.begin(), source.path);
     std::vector<std::string> kept;
@@ -75,14 +80,16 @@ Draft draftOfSource(const SourceCandidate& candidate, std::vector<std::string>& 
                 experiment.sources.insert(experiment.sources.begin(), absolutePath(header, source.folder));
             // Whole numbers go under [defines], where a list makes them tunable.
             for (const auto& [name, value] : parsed.macros) {
-                if (const auto number = parseInteger(value); number && concat(*number) == value && isIdentifier(name))
+                if (const auto number = parseInteger(value);
+                    number && concat(*number) == value && isIdentifier(name))
                     putSetting(experiment.defines, name, {value});
                 else
                     kept.push_back(quotedWord(concat("-D", name, '=', value)));
             }
             std::ranges::copy(parsed.others, std::back_inserter(kept));
         } catch (const Failure&) {
-            warnings.push_back(concat("the compiler option ", option, " is left out, since an experiment may not pass it"));
+            warnings.push_back(
+                concat("the compiler option ", option, " is left out, since an experiment may not pass it"));
         }
     }
     // Headers that a program hands over as text are found in angle brackets too.
@@ -92,13 +99,15 @@ Draft draftOfSource(const SourceCandidate& candidate, std::vector<std::string>& 
     return draft;
 }
 
-std::string copySource(const Draft& draft, const SourceFiles& files, const std::string& kernel, CaptureFolder& folder)
+std::string copySource(const Draft& draft, const SourceFiles& files, const std::string& kernel,
+                       CaptureFolder& folder)
 {
     const Experiment& experiment = draft.experiment;
     Value::List sources;
     std::string options = experiment.options;
     if (files.files.size() == 1) {
-        sources.push_back({folder.addFile(kernel, extensionOf(files.files[0]), files.texts.at(files.files[0]))});
+        sources.push_back(
+            {folder.addFile(kernel, extensionOf(files.files[0]), files.texts.at(files.files[0]))});
     } else {
         const SourceTree tree(experiment, files.files);
         std::map<std::string, std::string> texts;
@@ -109,7 +118,8 @@ std::string copySource(const Draft& draft, const SourceFiles& files, const std::
             sources.push_back({(top / tree.placeOf(source)).string()});
         for (const std::string& include : experiment.includeDirs) {
             const std::string place = (top / tree.placeOf(include) / "").lexically_normal().parent_path();
-            if (std::ranges::any_of(files.files, [&](const std::string& file) { return liesIn(file, include); }))
+            if (std::ranges::any_of(files.files,
+                                    [&](const std::string& file) { return liesIn(file, include); }))
                 options += ' ' + quotedWord("-I" + place);
         }
     }

@@ -35,7 +35,9 @@ std::optional<T> readRecord(const std::string& path)
 ProcessSpec programSpec(const RecordingOptions& options, const std::string& spool)
 {
     using Streams = RecordingOptions::Streams;
-    ProcessSpec spec{.command = options.command, .ownGroup = options.streams == Streams::Recorded, .folder = options.workingFolder};
+    ProcessSpec spec{.command = options.command,
+                     .ownGroup = options.streams == Streams::Recorded,
+                     .folder = options.workingFolder};
     if (options.streams != Streams::Recorded)
         spec.streams = {0, options.streams == Streams::Ours ? 1 : 2, 2};
     spec.environment[capture::spoolVariable] = spool;
@@ -46,7 +48,8 @@ ProcessSpec programSpec(const RecordingOptions& options, const std::string& spoo
 
 } // namespace
 
-Recording::Spool::Spool(const std::string& folder) : path(concat(folder, "/.recording-", std::random_device()()))
+Recording::Spool::Spool(const std::string& folder)
+    : path(concat(folder, "/.recording-", std::random_device()()))
 {
     std::error_code error;
     madeFolder = fs::create_directories(folder, error);
@@ -99,7 +102,8 @@ void Recording::run(const std::stop_token& stop, const Printed& printed)
     program->waitForExit(2);
     passOn();
     m_listing.exitCode = program->exitCode().value_or(128 + program->signal());
-    m_listing.ending = stop.stop_requested() && m_listing.exitCode != 0 ? "was stopped" : program->describeExit();
+    m_listing.ending =
+        stop.stop_requested() && m_listing.exitCode != 0 ? "was stopped" : program->describeExit();
     m_listing.seconds = watch.seconds();
 }
 
@@ -111,8 +115,11 @@ void Recording::read(std::uint64_t started)
     std::vector<ListedKernel>& kernels = m_listing.kernels;
     for (const Counters::Kernel& slot : counters->kernels) {
         const std::uint64_t launches = std::max(slot.issued, slot.timed);
-        if (const auto named = launches ? readRecord<capture::KernelName>(concat(spool(), capture::kernelPrefix, slot.key)) : std::nullopt)
-            kernels.push_back({named->backend, named->name, slot.key, launches, slot.timed, static_cast<double>(slot.total)});
+        if (const auto named =
+                launches ? readRecord<capture::KernelName>(concat(spool(), capture::kernelPrefix, slot.key))
+                         : std::nullopt)
+            kernels.push_back({named->backend, named->name, slot.key, launches, slot.timed,
+                               static_cast<double>(slot.total)});
     }
     std::ranges::sort(kernels, [](const ListedKernel& a, const ListedKernel& b) {
         return std::tie(b.total, a.name) < std::tie(a.total, b.name);
@@ -126,7 +133,8 @@ void Recording::read(std::uint64_t started)
     for (const Counters::Span& span : spans) {
         const auto kernel = positions.find(counters->kernels[span.kernel % Counters::maxKernels].key);
         if (span.start > 0 && kernel != positions.end())
-            m_listing.timeline.push_back({kernel->second, queues.emplace(span.queue, queues.size()).first->second,
+            m_listing.timeline.push_back({kernel->second,
+                                          queues.emplace(span.queue, queues.size()).first->second,
                                           static_cast<double>(span.start - std::min(span.start, started)),
                                           static_cast<double>(span.duration)});
     }
@@ -136,9 +144,12 @@ void Recording::read(std::uint64_t started)
             m_listing.notes.push_back(line);
     }
     if (counters->spanCount > Counters::maxSpans)
-        m_listing.notes.push_back(concat("the timeline shows the first ", groupedText(Counters::maxSpans), " launches; the totals count all"));
-    if (std::ranges::any_of(kernels, [](const ListedKernel& kernel) { return kernel.timedLaunches < kernel.launches; }))
-        m_listing.notes.emplace_back("a process ended before the times of its last launches were known, so the totals lack those");
+        m_listing.notes.push_back(concat("the timeline shows the first ", groupedText(Counters::maxSpans),
+                                         " launches; the totals count all"));
+    if (std::ranges::any_of(
+            kernels, [](const ListedKernel& kernel) { return kernel.timedLaunches < kernel.launches; }))
+        m_listing.notes.emplace_back(
+            "a process ended before the times of its last launches were known, so the totals lack those");
     if (kernels.empty() && m_listing.notes.empty())
         explainSilence(counters->attached);
 }
@@ -151,7 +162,8 @@ void Recording::explainSilence(std::uint64_t attached)
             used.push_back(factsOf(backend).title);
     }
     if (!used.empty()) {
-        m_listing.notes.push_back(concat("the program used ", join(used, " and "), " but launched no kernel; check that "
+        m_listing.notes.push_back(concat("the program used ", join(used, " and "),
+                                         " but launched no kernel; check that "
                                          "it found a device, and that its arguments make it compute on one"));
         return;
     }
@@ -169,14 +181,17 @@ Bytes Recording::blob(const std::string& name, std::uint64_t offset, std::option
 {
     const std::string path = concat(spool(), capture::blobsFolder, name);
     Bytes bytes(size ? *size : fs::file_size(path));
-    if (!std::ifstream(path, std::ios::binary).seekg(static_cast<std::streamoff>(offset)).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)))
+    if (!std::ifstream(path, std::ios::binary)
+             .seekg(static_cast<std::streamoff>(offset))
+             .read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)))
         fail(Cause::Usage, "its recorded data could not be read");
     return bytes;
 }
 
 std::string usualCaptureFolder(const std::vector<std::string>& command)
 {
-    const auto script = std::ranges::find_if(command, [](const std::string& word) { return word.ends_with(".py"); });
+    const auto script =
+        std::ranges::find_if(command, [](const std::string& word) { return word.ends_with(".py"); });
     return "capture-" + fs::path(script != command.end() ? *script : command.at(0)).stem().string();
 }
 

@@ -60,7 +60,8 @@ public:
     const std::string& spool() const { return m_spool.path; }
     /// Nothing if no launch of that kernel was saved or refused.
     std::optional<capture::Launch> launchOf(const ListedKernel& kernel) const;
-    Bytes blob(const std::string& name, std::uint64_t offset = 0, std::optional<std::uint64_t> size = {}) const;
+    Bytes blob(const std::string& name, std::uint64_t offset = 0,
+               std::optional<std::uint64_t> size = {}) const;
 
 private:
     struct Spool {

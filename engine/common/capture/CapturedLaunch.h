@@ -51,7 +51,7 @@ struct Source {
 };
 
 struct Launch {
-    std::string problem; ///< Why it was not saved; if there is one, the rest is empty.
+    std::string problem;      ///< Why it was not saved; if there is one, the rest is empty.
     std::uint64_t number = 0; ///< Among the kernel's launches, from 1.
     std::string device, symbol;
     LaunchShape shape; ///< `local` is empty if the program left it to the driver.
@@ -64,8 +64,8 @@ struct Launch {
     std::string binary, binaryExtension;
     std::vector<std::string> warnings;
 
-    KS_FIELDS(problem, number, device, symbol, shape, sharedBytes, cooperative, arguments, variables, memories,
-              source, binary, binaryExtension, warnings)
+    KS_FIELDS(problem, number, device, symbol, shape, sharedBytes, cooperative, arguments, variables,
+              memories, source, binary, binaryExtension, warnings)
 };
 
 } // namespace ks::capture

@@ -10,8 +10,8 @@ bool matches(std::string_view name, std::string_view pattern)
 {
     for (std::size_t end = 0; !pattern.empty(); pattern.remove_prefix(std::min(end + 1, pattern.size()))) {
         end = std::min(pattern.find('*'), pattern.size());
-        const auto found = std::ranges::search(name, pattern.substr(0, end),
-                                               [](char have, char want) { return want == '?' || want == have; });
+        const auto found = std::ranges::search(
+            name, pattern.substr(0, end), [](char have, char want) { return want == '?' || want == have; });
         if (found.size() != end)
             return false;
         name = {found.end(), name.end()};

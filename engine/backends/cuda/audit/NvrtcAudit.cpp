@@ -79,8 +79,10 @@ int compileProgram(void* program, int count, Texts options)
     return code;
 }
 
-constexpr Nvrtc hooks[maxLibraries] = {{createProgram<0>, compileProgram<0>}, {createProgram<1>, compileProgram<1>},
-                                       {createProgram<2>, compileProgram<2>}, {createProgram<3>, compileProgram<3>}};
+constexpr Nvrtc hooks[maxLibraries] = {{createProgram<0>, compileProgram<0>},
+                                       {createProgram<1>, compileProgram<1>},
+                                       {createProgram<2>, compileProgram<2>},
+                                       {createProgram<3>, compileProgram<3>}};
 
 } // namespace
 
@@ -104,8 +106,8 @@ unsigned la_objopen(link_map* library, Lmid_t, std::uintptr_t* cookie)
     return LA_FLG_BINDTO;
 }
 
-std::uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned, std::uintptr_t*, std::uintptr_t* owner, unsigned* flags,
-                            const char* name)
+std::uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned, std::uintptr_t*, std::uintptr_t* owner,
+                            unsigned* flags, const char* name)
 {
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
     const std::uintptr_t library = *owner;

@@ -42,18 +42,21 @@ void appendCompiles(std::string_view log, const std::string& function, std::vect
         case NvrtcField::Header: headers[headerName] = text; break;
         case NvrtcField::Option: options.push_back(text); break;
         case NvrtcField::Folder: {
-            SourceCandidate compile{{concat(text, '/', function, ".cu"), text, std::exchange(options, {})}, {}, "nvrtc"};
+            SourceCandidate compile{
+                {concat(text, '/', function, ".cu"), text, std::exchange(options, {})}, {}, "nvrtc"};
             compile.texts[compile.source.path] = source;
             for (const auto& [name, header] : headers)
                 compile.texts.emplace(absolutePath(name, text), header);
-            if (std::ranges::any_of(compile.texts, [&](const auto& file) { return mentions(file.second, function); }))
+            if (std::ranges::any_of(compile.texts,
+                                    [&](const auto& file) { return mentions(file.second, function); }))
                 found.insert(found.begin(), std::move(compile));
         }
         }
     }
 }
 
-std::vector<SourceCandidate> findSources(const std::string& spool, const std::string& kernel, const Bytes& cubin)
+std::vector<SourceCandidate> findSources(const std::string& spool, const std::string& kernel,
+                                         const Bytes& cubin)
 {
     namespace fs = std::filesystem;
     const std::string qualified = kernel.substr(0, kernel.find('<'));
@@ -67,9 +70,11 @@ std::vector<SourceCandidate> findSources(const std::string& spool, const std::st
     }
     for (const std::string& path : filesInLineTables(cubin)) {
         std::error_code absent;
-        if (backendOfFile(path) != Backend::Cuda || isPrecompiledFile(path) || fs::file_size(path, absent) > maxSourceBytes)
+        if (backendOfFile(path) != Backend::Cuda || isPrecompiledFile(path) ||
+            fs::file_size(path, absent) > maxSourceBytes)
             continue;
-        if (const std::string text = readText(path, maxSourceBytes); mentions(text, function) && mentions(text, "__global__"))
+        if (const std::string text = readText(path, maxSourceBytes);
+            mentions(text, function) && mentions(text, "__global__"))
             found.push_back({{absolutePath(path), fs::path(path).parent_path()}});
     }
     found.resize(std::min(found.size(), maxSourceCandidates));

@@ -309,7 +309,10 @@ private:
 /// `dwarf` is null if the cubin has none.
 struct OpenDwarf {
     explicit OpenDwarf(Bytes& cubin)
-        : elf(elf_version(EV_CURRENT) == EV_NONE ? nullptr : elf_memory(reinterpret_cast<char*>(cubin.data()), cubin.size()), elf_end),
+        : elf(elf_version(EV_CURRENT) == EV_NONE
+                  ? nullptr
+                  : elf_memory(reinterpret_cast<char*>(cubin.data()), cubin.size()),
+              elf_end),
           dwarf(elf ? dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr) : nullptr, dwarf_end)
     {
     }
@@ -327,7 +330,8 @@ std::set<std::string> filesInLineTables(Bytes cubin)
     Dwarf_CU* unit = nullptr;
     Dwarf_Files* files = nullptr;
     std::size_t count = 0;
-    for (Dwarf_Off at = 0; file.dwarf && dwarf_next_lines(file.dwarf.get(), at, &at, &unit, &files, &count, nullptr, nullptr) == 0;) {
+    for (Dwarf_Off at = 0; file.dwarf && dwarf_next_lines(file.dwarf.get(), at, &at, &unit, &files, &count,
+                                                          nullptr, nullptr) == 0;) {
         for (std::size_t k = 0; k < count; ++k) {
             if (const char* path = dwarf_filesrc(files, k, nullptr, nullptr))
                 paths.insert(path);

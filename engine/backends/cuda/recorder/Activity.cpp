@@ -32,13 +32,15 @@ void giveBuffer(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecord
 
 void takeRecord(const KernelRecord& record)
 {
-    if (record.kind != KernelActivity || record.start == 0 || record.end < record.start || isOwnStream(record.stream))
+    if (record.kind != KernelActivity || record.start == 0 || record.end < record.start ||
+        isOwnStream(record.stream))
         return;
     std::unique_lock lock(expected().mutex);
     const auto known = expected().byCorrelation.extract(record.correlation);
     lock.unlock();
     const auto lane = static_cast<std::uint64_t>(expected().process) << 32 | record.stream;
-    Recorder::instance()->addSpan(known ? known.mapped() : kernelWithSymbol(record.symbol ? record.symbol : ""),
+    Recorder::instance()->addSpan(known ? known.mapped()
+                                        : kernelWithSymbol(record.symbol ? record.symbol : ""),
                                   record.start, record.end - record.start, lane);
 }
 

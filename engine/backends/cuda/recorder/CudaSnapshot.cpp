@@ -19,14 +19,17 @@ struct ParameterPlace {
 std::vector<ParameterPlace> parameterPlaces(const Function& function)
 {
     std::vector<ParameterPlace> places;
-    for (ParameterPlace next; api().parameterInfo(function.handle, places.size(), &next.offset, &next.size) == 0;)
+    for (ParameterPlace next;
+         api().parameterInfo(function.handle, places.size(), &next.offset, &next.size) == 0;)
         places.push_back(next);
     if (!places.empty() || !function.cubin)
         return places;
     // Drivers before CUDA 12.4 do not tell.
     for (const Kernel& kernel : readCubin(asBytes(function.cubin->bytes)).kernels) {
-        for (std::size_t k = 0, end = 0; kernel.symbol == function.symbol && k < kernel.parameters.size(); ++k) {
-            const std::size_t size = kernel.parameters[k].type.size ? kernel.parameters[k].type.size : sizeof(Address);
+        for (std::size_t k = 0, end = 0; kernel.symbol == function.symbol && k < kernel.parameters.size();
+             ++k) {
+            const std::size_t size =
+                kernel.parameters[k].type.size ? kernel.parameters[k].type.size : sizeof(Address);
             const std::size_t alignment = std::min(size & -size, sizeof(Address));
             places.push_back({(end + alignment - 1) / alignment * alignment, size});
             end = places.back().offset + size;
@@ -97,7 +100,8 @@ std::map<std::uint64_t, Address> wordsOf(ByteSpan bytes)
 {
     std::map<std::uint64_t, Address> words;
     // What holds a pointer is aligned like one, and so is its size.
-    for (std::uint64_t at = 0; bytes.size() % sizeof(Address) == 0 && at < bytes.size(); at += sizeof(Address)) {
+    for (std::uint64_t at = 0; bytes.size() % sizeof(Address) == 0 && at < bytes.size();
+         at += sizeof(Address)) {
         Address word = 0;
         std::memcpy(&word, &bytes[at], sizeof word);
         if (word != 0)
@@ -111,7 +115,10 @@ std::map<std::string, Allocation> variablesAt(const Function& function)
     std::map<std::string, Allocation> places;
     for (const CubinVariable& variable : variablesOf(asBytes(function.cubin->bytes))) {
         std::size_t size = 0;
-        if (Address address = 0; !variable.relocated && api().moduleGlobal(&address, &size, function.module, variable.symbol.c_str()) == 0 && size == variable.size)
+        if (Address address = 0;
+            !variable.relocated &&
+            api().moduleGlobal(&address, &size, function.module, variable.symbol.c_str()) == 0 &&
+            size == variable.size)
             places[variable.symbol] = {address, size};
     }
     return places;
@@ -126,8 +133,13 @@ Snapshot::Snapshot(const KernelCall& call, std::uint64_t number)
     if (contains(function.symbol, "nccl") || contains(function.symbol, "nvshmem"))
         fail(Cause::Usage, "it communicates with other GPUs");
     require(api().synchronize(), "an earlier launch of the program had failed");
-    m_launch = {.number = number, .device = deviceName(), .symbol = function.symbol, .shape = shapeOf(call),
-                .sharedBytes = call.config.sharedBytes, .cooperative = call.cooperative, .binaryExtension = ".cubin"};
+    m_launch = {.number = number,
+                .device = deviceName(),
+                .symbol = function.symbol,
+                .shape = shapeOf(call),
+                .sharedBytes = call.config.sharedBytes,
+                .cooperative = call.cooperative,
+                .binaryExtension = ".cubin"};
     for (const Bytes& bytes : call.argumentBytes()) {
         Datum& datum = m_launch.arguments.emplace_back(describe(bytes));
         if (bytes.size() == sizeof(Address))
@@ -152,7 +164,8 @@ Launch Snapshot::finish()
         Bytes now(variable.second.size());
         readMemory(variable.first, now);
         if (now != variable.second)
-            m_launch.warnings.push_back(concat("the launch writes the variable '", plainName(symbol), "', which is not compared"));
+            m_launch.warnings.push_back(
+                concat("the launch writes the variable '", plainName(symbol), "', which is not compared"));
     }
     return m_launch;
 }
@@ -175,7 +188,8 @@ Pointer Snapshot::pointerTo(std::uint64_t at, Address address, const Allocation&
 Datum Snapshot::describe(ByteSpan bytes)
 {
     Datum datum;
-    std::ranges::transform(bytes, std::back_inserter(datum.bytes), [](std::byte byte) { return std::to_integer<std::uint8_t>(byte); });
+    std::ranges::transform(bytes, std::back_inserter(datum.bytes),
+                           [](std::byte byte) { return std::to_integer<std::uint8_t>(byte); });
     for (const auto& [at, word] : wordsOf(bytes)) {
         try {
             if (const std::optional<Allocation> allocation = allocationAt(word)) {
@@ -194,7 +208,8 @@ Datum Snapshot::describe(ByteSpan bytes)
 
 void Snapshot::addTable(Datum& datum)
 {
-    const auto* place = datum.pointers.empty() ? nullptr : std::get_if<Allocation>(&m_places[datum.pointers[0].memory]);
+    const auto* place =
+        datum.pointers.empty() ? nullptr : std::get_if<Allocation>(&m_places[datum.pointers[0].memory]);
     if (!place)
         return;
     const std::uint64_t offset = datum.pointers[0].offset;
@@ -202,7 +217,8 @@ void Snapshot::addTable(Datum& datum)
     if (!start.empty())
         readMemory(place->base + offset, start);
     for (const auto& [at, word] : wordsOf(start)) {
-        const std::optional<Allocation> allocation = at == datum.table.size() * sizeof word ? allocationAt(word) : std::nullopt;
+        const std::optional<Allocation> allocation =
+            at == datum.table.size() * sizeof word ? allocationAt(word) : std::nullopt;
         if (!allocation)
             break;
         datum.table.push_back(pointerTo(at, word, *allocation));
@@ -220,9 +236,15 @@ void Snapshot::addVariables(const Function& function)
         first.resize(variable.size);
         readMemory(place->second.base, now);
         if (now != first && variable.size > maxVariableBytes)
-            m_launch.warnings.push_back(concat("the variable '", plainName(variable.symbol), "' is not saved, since it has more than ", sizeText(maxVariableBytes)));
+            m_launch.warnings.push_back(concat("the variable '", plainName(variable.symbol),
+                                               "' is not saved, since it has more than ",
+                                               sizeText(maxVariableBytes)));
         else if (now != first)
-            m_launch.variables[variable.symbol] = variable.size <= maxTableBytes ? describe(now) : Datum{{reinterpret_cast<std::uint8_t*>(now.data()), reinterpret_cast<std::uint8_t*>(now.data()) + now.size()}};
+            m_launch.variables[variable.symbol] =
+                variable.size <= maxTableBytes
+                    ? describe(now)
+                    : Datum{{reinterpret_cast<std::uint8_t*>(now.data()),
+                             reinterpret_cast<std::uint8_t*>(now.data()) + now.size()}};
         m_variables[variable.symbol] = {place->second.base, std::move(now)};
     }
 }

@@ -30,16 +30,17 @@ std::optional<Allocation> reservationAt(Address address)
 {
     Allocation range;
     return api().pointerAttribute(&range.base, RangeStart, address) == 0 &&
-                   api().pointerAttribute(&range.size, RangeSize, address) == 0 && address - range.base < range.size
+                   api().pointerAttribute(&range.size, RangeSize, address) == 0 &&
+                   address - range.base < range.size
                ? std::optional(range)
                : std::nullopt;
 }
 
 Scalar scalarOfFormat(int format)
 {
-    const std::map<int, Scalar> formats = {{0x01, Scalar::UInt8}, {0x02, Scalar::UInt16}, {0x03, Scalar::UInt32},
-                                           {0x08, Scalar::Int8},  {0x09, Scalar::Int16},  {0x0a, Scalar::Int32},
-                                           {0x10, Scalar::Half},  {0x20, Scalar::Float}};
+    const std::map<int, Scalar> formats = {
+        {0x01, Scalar::UInt8}, {0x02, Scalar::UInt16}, {0x03, Scalar::UInt32}, {0x08, Scalar::Int8},
+        {0x09, Scalar::Int16}, {0x0a, Scalar::Int32},  {0x10, Scalar::Half},   {0x20, Scalar::Float}};
     if (!formats.contains(format))
         fail(Cause::Usage, "it takes a texture in a format that experiments do not have");
     return formats.at(format);
@@ -55,7 +56,8 @@ std::optional<Allocation> allocationAt(Address address)
     if (!found && !(found = mappingAt(address - 1))) {
         int type = 0;
         constexpr int memoryType = 2;
-        const bool isPinned = api().pointerAttribute(&type, memoryType, address) == 0 && type == cu::HostMemory;
+        const bool isPinned =
+            api().pointerAttribute(&type, memoryType, address) == 0 && type == cu::HostMemory;
         return isPinned ? reservationAt(address) : std::nullopt;
     }
     // With virtual memory management, an array may span several mappings of one reservation.
@@ -77,12 +79,14 @@ std::optional<Allocation> allocationAt(Address address)
 
 void readMemory(Address from, std::span<std::byte> to)
 {
-    require(api().copyNow(reinterpret_cast<Address>(to.data()), from, to.size()), "its memory could not be read");
+    require(api().copyNow(reinterpret_cast<Address>(to.data()), from, to.size()),
+            "its memory could not be read");
 }
 
 void writeMemory(Address to, ByteSpan from)
 {
-    require(api().copyNow(to, reinterpret_cast<Address>(from.data()), from.size()), "memory could not be restored");
+    require(api().copyNow(to, reinterpret_cast<Address>(from.data()), from.size()),
+            "memory could not be restored");
 }
 
 std::uint64_t Texture::bytes() const
@@ -112,9 +116,11 @@ std::optional<Texture> textureOf(Address handle)
         return std::nullopt;
     cu::ArrayDescriptor array{resource.width, resource.height, 0, resource.format, resource.channels, 0};
     if (resource.type == ArrayResource)
-        require(api().describeArray(&array, reinterpret_cast<Object>(resource.target)), "its texture could not be read");
+        require(api().describeArray(&array, reinterpret_cast<Object>(resource.target)),
+                "its texture could not be read");
     if ((resource.type != ArrayResource && resource.type != PitchedResource) || (array.flags & 5) != 0)
-        fail(Cause::Usage, "it takes a linear, layered, cube or mipmapped texture, which experiments do not have");
+        fail(Cause::Usage,
+             "it takes a linear, layered, cube or mipmapped texture, which experiments do not have");
     texture.layout = {{array.width, array.height, array.depth}, scalarOfFormat(array.format), array.channels};
     std::erase(texture.layout.extent, 0);
     if (isSurface)
@@ -130,8 +136,8 @@ std::optional<Texture> textureOf(Address handle)
                        : mode == cu::AddressWrap                 ? Sampler::Address::Repeat
                                                                  : Sampler::Address::Mirror,
                        normalized};
-    texture.layout.unitRange = (sampling.flags & cu::ReadAsInteger) == 0 && !isFloatingPoint(texture.layout.scalar) &&
-                               sizeOf(texture.layout.scalar) <= 2;
+    texture.layout.unitRange = (sampling.flags & cu::ReadAsInteger) == 0 &&
+                               !isFloatingPoint(texture.layout.scalar) && sizeOf(texture.layout.scalar) <= 2;
     return texture;
 }
 
@@ -144,8 +150,15 @@ void readTexture(const Texture& texture, std::byte* to)
     const cu::CopySide from =
         resource.type == ArrayResource
             ? cu::CopySide{.memoryType = cu::ArrayMemory, .array = reinterpret_cast<Object>(resource.target)}
-            : cu::CopySide{.memoryType = DeviceMemory, .device = resource.target, .pitch = resource.pitch, .height = extent[1]};
-    const cu::Copy3D copy{from, {.memoryType = cu::HostMemory, .host = to, .pitch = row, .height = extent[1]}, row, extent[1], extent[2]};
+            : cu::CopySide{.memoryType = DeviceMemory,
+                           .device = resource.target,
+                           .pitch = resource.pitch,
+                           .height = extent[1]};
+    const cu::Copy3D copy{from,
+                          {.memoryType = cu::HostMemory, .host = to, .pitch = row, .height = extent[1]},
+                          row,
+                          extent[1],
+                          extent[2]};
     require(api().copy3D(&copy), "its texture could not be read");
 }
 

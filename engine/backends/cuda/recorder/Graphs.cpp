@@ -14,7 +14,8 @@ using Node = std::variant<KernelCall, cu::Copy3D, FillNodeParameters, std::strin
 
 struct Graph {
     Object copy = nullptr;
-    std::optional<std::vector<Node>> nodes; ///< Each after those that it depends on. They point into the copy.
+    std::optional<std::vector<Node>>
+        nodes; ///< Each after those that it depends on. They point into the copy.
     bool changed = false;
 };
 
@@ -40,7 +41,8 @@ std::vector<Object> sortedNodes(Object graph)
     std::vector<Object> nodes(count), from(edgeCount), to(edgeCount), sorted;
     std::vector<std::uint64_t> edgeData(edgeCount);
     require(count ? api().graphNodes(graph, nodes.data(), &count) : 0, what);
-    require(edgeCount ? api().graphEdges(graph, from.data(), to.data(), edgeData.data(), &edgeCount) : 0, what);
+    require(edgeCount ? api().graphEdges(graph, from.data(), to.data(), edgeData.data(), &edgeCount) : 0,
+            what);
     std::map<Object, std::size_t> waiting;
     std::map<Object, std::vector<Object>> followers;
     for (std::size_t k = 0; k < edgeCount; ++k) {
@@ -83,12 +85,14 @@ void appendNodes(Object graph, Object context, std::vector<Node>& nodes)
             appendNodes(child, context, nodes);
         else if (type == KernelNode)
             nodes.emplace_back(kernelCallOf(node, context));
-        else if (cu::Copy3D copy{}; type == CopyNode && api().copyNode(node, &copy) == 0 && copy.to.memoryType != cu::ArrayMemory)
+        else if (cu::Copy3D copy{}; type == CopyNode && api().copyNode(node, &copy) == 0 &&
+                                    copy.to.memoryType != cu::ArrayMemory)
             nodes.emplace_back(copy);
         else if (FillNodeParameters fill{}; type == FillNode && api().fillNode(node, &fill) == 0)
             nodes.emplace_back(fill);
         else if (type != EmptyNode && type != EventWaitNode && type != EventRecordNode)
-            nodes.emplace_back("in its graph it follows a host function, or another node that cannot be run twice");
+            nodes.emplace_back(
+                "in its graph it follows a host function, or another node that cannot be run twice");
     }
 }
 
@@ -154,7 +158,8 @@ private:
             fail(Cause::Usage, "in its graph it follows a kernel that cannot be run twice");
         for (const Bytes& argument : call.argumentBytes()) {
             for (const auto& [at, word] : wordsOf(argument)) {
-                if (const auto texture = add(word) ? std::nullopt : textureOf(word); texture && !texture->sampler)
+                if (const auto texture = add(word) ? std::nullopt : textureOf(word);
+                    texture && !texture->sampler)
                     fail(Cause::Usage, "its graph may write a surface, which could not be restored");
             }
         }
@@ -170,7 +175,8 @@ private:
         for (std::size_t at = 0; at + sizeof(Address) <= content.size(); at += sizeof(Address)) {
             Address word = 0;
             std::memcpy(&word, &content[at], sizeof word);
-            if (word >> 32 == 0 || word >> 57 != 0 || !m_regions.contains(word >> regionBits) || !m_tried.insert(word >> 8).second)
+            if (word >> 32 == 0 || word >> 57 != 0 || !m_regions.contains(word >> regionBits) ||
+                !m_tried.insert(word >> 8).second)
                 continue;
             if (m_tried.size() > maxTries)
                 fail(Cause::Usage, "its graph's memory holds too many values that could be pointers");
@@ -194,13 +200,15 @@ void launchAlone(const KernelCall& call, Object stream)
     if (call.cooperative)
         attributes.push_back({cu::LaunchCooperative, {1}});
     if (!call.cluster.empty())
-        std::ranges::transform(call.cluster, attributes.emplace_back(cu::LaunchAttribute{cu::LaunchCluster}).value,
+        std::ranges::transform(call.cluster,
+                               attributes.emplace_back(cu::LaunchAttribute{cu::LaunchCluster}).value,
                                [](std::uint64_t size) { return static_cast<unsigned>(size); });
     cu::LaunchConfig config = call.config;
     config.stream = stream;
     config.attributes = attributes.data();
     config.attributeCount = static_cast<unsigned>(attributes.size());
-    require(api().launchConfigured(&config, call.function->handle, call.arguments, call.arguments ? nullptr : call.extra),
+    require(api().launchConfigured(&config, call.function->handle, call.arguments,
+                                   call.arguments ? nullptr : call.extra),
             "a kernel of its graph could not be launched alone");
 }
 
@@ -238,7 +246,8 @@ Object newOwnStream(Object context)
 void saveNodes(std::span<const Node> nodes, std::map<std::size_t, std::uint64_t>& wanted, Object context)
 {
     const Recorder& recorder = *Recorder::instance();
-    const auto obstacle = std::ranges::find_if(nodes, [](const Node& node) { return std::holds_alternative<std::string>(node); });
+    const auto obstacle = std::ranges::find_if(
+        nodes, [](const Node& node) { return std::holds_alternative<std::string>(node); });
     const auto reachable = wanted.lower_bound(static_cast<std::size_t>(obstacle - nodes.begin()));
     if (reachable != wanted.begin()) {
         nodes = nodes.first(std::prev(reachable)->first + 1);
@@ -255,7 +264,8 @@ void saveNodes(std::span<const Node> nodes, std::map<std::size_t, std::uint64_t>
                 recorder.attempt(call->function->recorded, [&] { snapshot.emplace(*call, wanted[k]); });
             runNode(nodes[k], stream.get());
             if (snapshot)
-                recorder.attempt(call->function->recorded, [&] { recorder.save(call->function->recorded, snapshot->finish()); });
+                recorder.attempt(call->function->recorded,
+                                 [&] { recorder.save(call->function->recorded, snapshot->finish()); });
             wanted.erase(k);
         }
     }
@@ -320,7 +330,8 @@ void beforeGraphLaunch(Object executable, Object context, std::shared_mutex& sav
     } catch (const std::exception&) {
         for (const auto& [k, number] : wanted) {
             const RecordedKernel& kernel = std::get<KernelCall>(nodes[k]).function->recorded;
-            isFree ? recorder.save(kernel, {currentError().message}) : recorder.postpone(kernel, currentError().message);
+            isFree ? recorder.save(kernel, {currentError().message})
+                   : recorder.postpone(kernel, currentError().message);
         }
     }
 }

@@ -1,7 +1,7 @@
 // Saves launches inside CUDA graphs.
 //
-// A graph cannot be stopped between its nodes. So before the program launches one that has a wanted kernel, its
-// nodes are run one by one, and then all the memory that they can reach is put back as it was.
+// A graph cannot be stopped between its nodes. So before the program launches one that has a wanted kernel,
+// its nodes are run one by one, and then all the memory that they can reach is put back as it was.
 #pragma once
 
 #include "engine/backends/cuda/recorder/InjectionApi.h"

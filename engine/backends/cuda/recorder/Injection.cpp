@@ -11,8 +11,20 @@ namespace ks::capture::cuda {
 namespace {
 
 enum class Call {
-    Launch, LaunchCooperative, LaunchConfigured, LoadModule, GetFunction, CreateTexture, CreateSurface,
-    BeginCapture, EndCapture, Instantiate, UpdateGraph, ChangeNode, DestroyGraph, LaunchGraph
+    Launch,
+    LaunchCooperative,
+    LaunchConfigured,
+    LoadModule,
+    GetFunction,
+    CreateTexture,
+    CreateSurface,
+    BeginCapture,
+    EndCapture,
+    Instantiate,
+    UpdateGraph,
+    ChangeNode,
+    DestroyGraph,
+    LaunchGraph
 };
 
 #define KS_ROW(call, name, number) std::pair<std::uint32_t, Call>(number, Call::call),
@@ -52,8 +64,11 @@ KernelCall kernelCallOf(Call kind, const CallData& data)
     Object function = nullptr;
     if (kind == Call::LaunchConfigured) {
         const auto& given = *static_cast<const ConfiguredLaunchParameters*>(data.parameters);
-        call = {.config = given.config ? *given.config : cu::LaunchConfig(), .arguments = given.arguments, .extra = given.extra};
-        for (const cu::LaunchAttribute& attribute : std::span(call.config.attributes, call.config.attributeCount))
+        call = {.config = given.config ? *given.config : cu::LaunchConfig(),
+                .arguments = given.arguments,
+                .extra = given.extra};
+        for (const cu::LaunchAttribute& attribute :
+             std::span(call.config.attributes, call.config.attributeCount))
             call.takeAttribute(attribute);
         function = given.function;
     } else {
@@ -189,13 +204,15 @@ void start(Recorder& recorder)
 {
     recorder.markAttached(Backend::Cuda);
     if (!api().cuptiError.empty())
-        return recorder.note(concat("CUDA launches cannot be seen without CUPTI, which was not found (", api().cuptiError,
-                                    "); install the CUDA toolkit or conda-forge's cuda-cupti, and set CUDA_HOME, or "
-                                    "name libcupti.so in KERNELSCOPE_CUPTI"));
+        return recorder.note(
+            concat("CUDA launches cannot be seen without CUPTI, which was not found (", api().cuptiError,
+                   "); install the CUDA toolkit or conda-forge's cuda-cupti, and set CUDA_HOME, or "
+                   "name libcupti.so in KERNELSCOPE_CUPTI"));
     for (const int code : {recorder.settings().listOnly ? 0 : watchCalls(), startActivity()}) {
         const char* text = "an unknown error";
         if (code != 0 && api().resultText(code, &text) >= 0)
-            recorder.note(concat("CUPTI failed with ", text, "; close other profilers, or name a libcupti.so that "
+            recorder.note(concat("CUPTI failed with ", text,
+                                 "; close other profilers, or name a libcupti.so that "
                                  "suits the driver and the card in KERNELSCOPE_CUPTI"));
     }
 }

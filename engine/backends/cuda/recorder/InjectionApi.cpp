@@ -91,7 +91,8 @@ void require(int code, const std::string& what)
 {
     const char* name = nullptr;
     if (code != 0)
-        fail(Cause::Usage, concat(what, " (", api().errorName(code, &name) == 0 ? name : concat("error ", code), ')'));
+        fail(Cause::Usage,
+             concat(what, " (", api().errorName(code, &name) == 0 ? name : concat("error ", code), ')'));
 }
 
 } // namespace ks::capture::cuda

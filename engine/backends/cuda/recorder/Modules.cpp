@@ -20,8 +20,9 @@ struct LoadedModule {
 struct Modules {
     std::mutex mutex;
     std::vector<LoadedModule> loaded;
-    std::map<std::pair<Object, Object>, std::shared_ptr<const Function>> functions; ///< By handle and context.
-    std::map<std::string, RecordedKernel> kernels;                                  ///< By symbol.
+    std::map<std::pair<Object, Object>, std::shared_ptr<const Function>>
+        functions;                                 ///< By handle and context.
+    std::map<std::string, RecordedKernel> kernels; ///< By symbol.
 };
 
 Modules& modules()
@@ -90,7 +91,8 @@ std::shared_ptr<const Function> functionOf(Object handle, Object context, const 
     lock.unlock();
     Function function{handle};
     beginLoading();
-    if (api().functionModule(&function.module, handle) != 0 && api().kernelFunction(&function.handle, handle) == 0)
+    if (api().functionModule(&function.module, handle) != 0 &&
+        api().kernelFunction(&function.handle, handle) == 0)
         api().functionModule(&function.module, function.handle);
     if (!function.module)
         return std::make_shared<const Function>(); // the launch will fail
@@ -101,8 +103,9 @@ std::shared_ptr<const Function> functionOf(Object handle, Object context, const 
     function.symbol = symbol ? symbol : "";
     lock.lock();
     function.cubin = cubinOf(function);
-    function.recorded = Recorder::instance()->kernel(Backend::Cuda, plainName(function.symbol),
-                                                     function.symbol + (function.cubin ? function.cubin->hash : ""));
+    function.recorded =
+        Recorder::instance()->kernel(Backend::Cuda, plainName(function.symbol),
+                                     function.symbol + (function.cubin ? function.cubin->hash : ""));
     modules().kernels[function.symbol] = function.recorded;
     return modules().functions[{handle, context}] = std::make_shared<const Function>(std::move(function));
 }

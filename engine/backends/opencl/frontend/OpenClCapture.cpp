@@ -16,9 +16,11 @@ void addLayer(ProcessSpec& program, const std::string& libraries, bool saves)
 const CaptureSupport& captureSupport()
 {
     static const CaptureSupport row{
-        addLayer, [](const std::string&, const std::string&, const Bytes&) { return std::vector<SourceCandidate>(); },
+        addLayer,
+        [](const std::string&, const std::string&, const Bytes&) { return std::vector<SourceCandidate>(); },
         "if it uses OpenCL, its libOpenCL.so.1 takes no layers, as some in NVIDIA's toolkit do not; install "
-        "ocl-icd 2.3 or later (Debian: ocl-icd-libopencl1), and put that library's folder first in LD_LIBRARY_PATH"};
+        "ocl-icd 2.3 or later (Debian: ocl-icd-libopencl1), and put that library's folder first in "
+        "LD_LIBRARY_PATH"};
     return row;
 }
 

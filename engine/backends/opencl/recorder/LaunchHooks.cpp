@@ -52,9 +52,9 @@ void collectTimes(bool all)
         };
         const cl_ulong start = at(CL_PROFILING_COMMAND_START), end = at(CL_PROFILING_COMMAND_END);
         if (status == CL_COMPLETE && end >= start && end > 0)
-            Recorder::instance()->addSpan(launch.kernel,
-                                          launch.enqueued + start - std::min(start, at(CL_PROFILING_COMMAND_QUEUED)),
-                                          end - start, launch.queue);
+            Recorder::instance()->addSpan(
+                launch.kernel, launch.enqueued + start - std::min(start, at(CL_PROFILING_COMMAND_QUEUED)),
+                end - start, launch.queue);
         cl.clReleaseEvent(launch.event);
     }
 }
@@ -90,8 +90,8 @@ struct LaunchCall {
 
     cl_int enqueue(cl_event* event) const
     {
-        return layer().driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waitCount,
-                                                     waits, event);
+        return layer().driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
+                                                     waitCount, waits, event);
     }
 
     LaunchShape shape() const
@@ -103,8 +103,8 @@ struct LaunchCall {
     }
 };
 
-/// Waits until the device is idle. Commands may wait for a user event that only this thread will set, so while
-/// there is one, it waits just for what the launch depends on, and not for long.
+/// Waits until the device is idle. Commands may wait for a user event that only this thread will set, so
+/// while there is one, it waits just for what the launch depends on, and not for long.
 bool settle(const LaunchCall& call)
 {
     const cl_icd_dispatch& cl = layer().driver;
@@ -128,7 +128,8 @@ bool settle(const LaunchCall& call)
     std::vector<cl_event> awaited(call.waits, call.waits ? call.waits + call.waitCount : call.waits);
     awaited.push_back(marker);
     const auto isPending = [](cl_event event) { return statusOf(event) > CL_COMPLETE; };
-    for (const auto end = timeIn(mayBeHeld ? 0.2 : 60); std::ranges::any_of(awaited, isPending) && Clock::now() < end;)
+    for (const auto end = timeIn(mayBeHeld ? 0.2 : 60);
+         std::ranges::any_of(awaited, isPending) && Clock::now() < end;)
         std::this_thread::sleep_for(std::chrono::microseconds(100));
     const bool settled = std::ranges::none_of(awaited, isPending);
     cl.clReleaseEvent(marker);
@@ -157,8 +158,8 @@ std::optional<Snapshot> beginSaving(const LaunchCall& call, const RecordedKernel
     return snapshot;
 }
 
-cl_int enqueueAndSave(const LaunchCall& call, const RecordedKernel& kernel, std::uint64_t number, cl_event& event,
-                      std::uint64_t& enqueued)
+cl_int enqueueAndSave(const LaunchCall& call, const RecordedKernel& kernel, std::uint64_t number,
+                      cl_event& event, std::uint64_t& enqueued)
 {
     const Recorder& recorder = *Recorder::instance();
     const std::scoped_lock alone(launches().saving);
@@ -202,7 +203,8 @@ cl_int enqueueKernel(cl_command_queue queue, cl_kernel handle, cl_uint dimension
     cl_event event = nullptr;
     cl_int code = CL_SUCCESS;
     std::uint64_t enqueued = wallClock();
-    if (const std::uint64_t number = Recorder::instance()->countLaunch(kernel); number && Recorder::claim(kernel)) {
+    if (const std::uint64_t number = Recorder::instance()->countLaunch(kernel);
+        number && Recorder::claim(kernel)) {
         code = enqueueAndSave(call, kernel, number, event, enqueued);
     } else {
         const std::shared_lock together(launches().saving);
@@ -214,7 +216,8 @@ cl_int enqueueKernel(cl_command_queue queue, cl_kernel handle, cl_uint dimension
     }
     if (wanted)
         layer().driver.clRetainEvent(*wanted = event);
-    const auto lane = reinterpret_cast<std::uintptr_t>(queue) ^ static_cast<std::uintptr_t>(launches().process) << 40;
+    const auto lane =
+        reinterpret_cast<std::uintptr_t>(queue) ^ static_cast<std::uintptr_t>(launches().process) << 40;
     quietly([&] { addPending({event, kernel, enqueued, lane}); });
     return code;
 }

@@ -47,7 +47,8 @@ struct LayerState {
     cl_icd_dispatch driver{}; ///< The next layer, or the loader.
     std::mutex mutex;         ///< Guards the rest.
     std::unordered_map<cl_program, ProgramState> programs;
-    std::map<std::string, ProgramState> programsByBinary; ///< By the hash of a binary that the program fetched.
+    std::map<std::string, ProgramState>
+        programsByBinary; ///< By the hash of a binary that the program fetched.
     std::unordered_map<cl_kernel, KernelState> kernels;
     std::unordered_map<void*, HandleKind> handles;
     std::map<std::uintptr_t, std::size_t> svm;
@@ -61,7 +62,8 @@ template <class T, class Query, class... Arguments>
 T infoOf(Query query, Arguments... arguments)
 {
     T value{};
-    query(arguments..., sizeof value, static_cast<void*>(&value), nullptr); // NOLINT(bugprone-sizeof-expression)
+    query(arguments..., sizeof value, static_cast<void*>(&value),
+          nullptr); // NOLINT(bugprone-sizeof-expression)
     return value;
 }
 

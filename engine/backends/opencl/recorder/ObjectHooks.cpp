@@ -33,7 +33,8 @@ void hookMemoryCreation(cl_icd_dispatch& table)
 void noteKernel(cl_kernel kernel, cl_program program)
 {
     update([&](LayerState& state) {
-        state.kernels[kernel] = {.name = textOf(state.driver.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME),
+        state.kernels[kernel] = {.name =
+                                     textOf(state.driver.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME),
                                  .program = state.programs[program]};
     });
 }
@@ -188,11 +189,13 @@ void hookObjects(cl_icd_dispatch& table)
     table.clCreateCommandQueueWithProperties = createQueueWithProperties;
     if (Recorder::instance()->settings().listOnly)
         return;
-    hookMemoryCreation<&Table::clCreateBuffer, &Table::clCreateSubBuffer, &Table::clCreateBufferWithProperties,
-                       &Table::clCreateImage, &Table::clCreateImage2D, &Table::clCreateImage3D,
-                       &Table::clCreateImageWithProperties, &Table::clCreatePipe>(table);
+    hookMemoryCreation<&Table::clCreateBuffer, &Table::clCreateSubBuffer,
+                       &Table::clCreateBufferWithProperties, &Table::clCreateImage, &Table::clCreateImage2D,
+                       &Table::clCreateImage3D, &Table::clCreateImageWithProperties, &Table::clCreatePipe>(
+        table);
     table.clCreateSampler = createHandle<&Table::clCreateSampler, HandleKind::Sampler>;
-    table.clCreateSamplerWithProperties = createHandle<&Table::clCreateSamplerWithProperties, HandleKind::Sampler>;
+    table.clCreateSamplerWithProperties =
+        createHandle<&Table::clCreateSamplerWithProperties, HandleKind::Sampler>;
     table.clSetKernelArg = setArgument;
     table.clSetKernelArgSVMPointer = setSvmArgument;
     table.clSetKernelExecInfo = setExecInfo;

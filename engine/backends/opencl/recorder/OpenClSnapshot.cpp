@@ -23,12 +23,12 @@ void checkRead(cl_int code)
 ImageLayout layoutOf(const cl_image_format& format)
 {
     const std::map<cl_channel_type, std::pair<Scalar, bool>> types = {
-        {CL_UNORM_INT8, {Scalar::UInt8, true}},      {CL_UNORM_INT16, {Scalar::UInt16, true}},
-        {CL_SNORM_INT8, {Scalar::Int8, true}},       {CL_SNORM_INT16, {Scalar::Int16, true}},
-        {CL_UNSIGNED_INT8, {Scalar::UInt8, false}},  {CL_UNSIGNED_INT16, {Scalar::UInt16, false}},
+        {CL_UNORM_INT8, {Scalar::UInt8, true}},       {CL_UNORM_INT16, {Scalar::UInt16, true}},
+        {CL_SNORM_INT8, {Scalar::Int8, true}},        {CL_SNORM_INT16, {Scalar::Int16, true}},
+        {CL_UNSIGNED_INT8, {Scalar::UInt8, false}},   {CL_UNSIGNED_INT16, {Scalar::UInt16, false}},
         {CL_UNSIGNED_INT32, {Scalar::UInt32, false}}, {CL_SIGNED_INT8, {Scalar::Int8, false}},
-        {CL_SIGNED_INT16, {Scalar::Int16, false}},   {CL_SIGNED_INT32, {Scalar::Int32, false}},
-        {CL_HALF_FLOAT, {Scalar::Half, false}},      {CL_FLOAT, {Scalar::Float, false}}};
+        {CL_SIGNED_INT16, {Scalar::Int16, false}},    {CL_SIGNED_INT32, {Scalar::Int32, false}},
+        {CL_HALF_FLOAT, {Scalar::Half, false}},       {CL_FLOAT, {Scalar::Float, false}}};
     const std::map<cl_channel_order, std::uint64_t> orders = {
         {CL_R, 1}, {CL_LUMINANCE, 1}, {CL_INTENSITY, 1}, {CL_RG, 2}, {CL_RGBA, 4}, {CL_BGRA, 4}};
     if (!types.contains(format.image_channel_data_type) || !orders.contains(format.image_channel_order))
@@ -42,8 +42,9 @@ Sampler describeSampler(cl_sampler sampler)
     const auto ask = [&](cl_sampler_info name) {
         return infoOf<cl_uint>(layer().driver.clGetSamplerInfo, sampler, name);
     };
-    constexpr std::array<cl_addressing_mode, 5> modes = {CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP,
-                                                         CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT};
+    constexpr std::array<cl_addressing_mode, 5> modes = {CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE,
+                                                         CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
+                                                         CL_ADDRESS_MIRRORED_REPEAT};
     const auto mode = std::ranges::find(modes, ask(CL_SAMPLER_ADDRESSING_MODE)) - modes.begin();
     return {ask(CL_SAMPLER_FILTER_MODE) == CL_FILTER_LINEAR, static_cast<Sampler::Address>(mode % 5),
             ask(CL_SAMPLER_NORMALIZED_COORDS) != 0};
@@ -55,13 +56,15 @@ std::string binaryOf(cl_program program, cl_device_id device)
     const auto count = infoOf<cl_uint>(cl.clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES);
     std::vector<cl_device_id> devices(count);
     std::vector<size_t> sizes(count);
-    cl.clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof(void*), static_cast<void*>(devices.data()), nullptr);
+    cl.clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof(void*),
+                        static_cast<void*>(devices.data()), nullptr);
     cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t), sizes.data(), nullptr);
     std::vector<std::string> binaries(count);
     std::vector<char*> places;
     for (cl_uint k = 0; k < count; ++k)
         places.push_back((binaries[k] = std::string(sizes[k], '\0')).data());
-    cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof(void*), static_cast<void*>(places.data()), nullptr);
+    cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof(void*),
+                        static_cast<void*>(places.data()), nullptr);
     const auto own = static_cast<std::size_t>(std::ranges::find(devices, device) - devices.begin());
     return count == 0 ? "" : binaries[own % count];
 }
@@ -129,7 +132,8 @@ Snapshot::Region Snapshot::regionOf(cl_mem object) const
     if (type == CL_MEM_OBJECT_BUFFER) {
         auto* parent = infoOf<cl_mem>(m_cl.clGetMemObjectInfo, object, CL_MEM_ASSOCIATED_MEMOBJECT);
         const auto begin = infoOf<size_t>(m_cl.clGetMemObjectInfo, object, CL_MEM_OFFSET);
-        return {parent ? parent : object, 0, begin, begin + infoOf<size_t>(m_cl.clGetMemObjectInfo, object, CL_MEM_SIZE)};
+        return {parent ? parent : object, 0, begin,
+                begin + infoOf<size_t>(m_cl.clGetMemObjectInfo, object, CL_MEM_SIZE)};
     }
     const std::size_t axes = type == CL_MEM_OBJECT_IMAGE1D   ? 1
                              : type == CL_MEM_OBJECT_IMAGE2D ? 2
@@ -138,7 +142,9 @@ Snapshot::Region Snapshot::regionOf(cl_mem object) const
     if (axes == 0)
         refuse("it takes a pipe, an image array or an image buffer, which experiments do not have");
     const auto format = infoOf<cl_image_format>(m_cl.clGetImageInfo, object, CL_IMAGE_FORMAT);
-    Region region{.object = object, .image = layoutOf(format), .swapsRedAndBlue = format.image_channel_order == CL_BGRA};
+    Region region{.object = object,
+                  .image = layoutOf(format),
+                  .swapsRedAndBlue = format.image_channel_order == CL_BGRA};
     region.end = region.image->channels * sizeOf(region.image->scalar);
     constexpr std::array<cl_image_info, 3> names = {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH};
     for (const cl_image_info name : std::span(names).first(axes))
@@ -168,10 +174,12 @@ void Snapshot::addMemories(const std::vector<std::optional<Region>>& used)
     std::uint64_t total = 0;
     for (const Region& region : m_regions) {
         total += region.end - region.begin;
-        m_launch.memories.push_back({.size = region.end - region.begin, .image = region.image, .isPool = !region.object});
+        m_launch.memories.push_back(
+            {.size = region.end - region.begin, .image = region.image, .isPool = !region.object});
         for (std::size_t k = 0; k < used.size(); ++k) {
             if (used[k] && overlap(*used[k], region))
-                m_launch.arguments[k].pointers = {{0, m_launch.memories.size() - 1, used[k]->begin - region.begin}};
+                m_launch.arguments[k].pointers = {
+                    {0, m_launch.memories.size() - 1, used[k]->begin - region.begin}};
         }
     }
     m_recorder.requireRoom(total);
@@ -182,9 +190,11 @@ void Snapshot::addCode(cl_kernel kernel, const KernelState& state)
     const ProgramState& program = state.program;
     if (program.text) {
         const ProgramText& text = *program.text;
-        Source& source = m_launch.source.emplace(Source{.folder = text.folder, .options = splitWords(text.options)});
+        Source& source =
+            m_launch.source.emplace(Source{.folder = text.folder, .options = splitWords(text.options)});
         for (std::size_t k = 0; k < text.sources.size(); ++k) {
-            const std::string path = concat(text.folder, '/', state.name, k > 0 ? concat("-part", k + 1) : "", ".cl");
+            const std::string path =
+                concat(text.folder, '/', state.name, k > 0 ? concat("-part", k + 1) : "", ".cl");
             (k == 0 ? source.path : source.others.emplace_back()) = path;
             source.files[path] = m_recorder.store(asBytes(text.sources[k]));
         }
@@ -194,9 +204,10 @@ void Snapshot::addCode(cl_kernel kernel, const KernelState& state)
         if (text.sources.size() == 1)
             return;
     }
-    const std::string binary = !program.given.empty()
-                                   ? program.given
-                                   : binaryOf(infoOf<cl_program>(m_cl.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), m_device);
+    const std::string binary =
+        !program.given.empty()
+            ? program.given
+            : binaryOf(infoOf<cl_program>(m_cl.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM), m_device);
     m_launch.binary = binary.empty() ? "" : m_recorder.store(asBytes(binary));
     m_launch.binaryExtension = program.given.empty() ? ".clbin" : ".spv";
 }
@@ -209,7 +220,8 @@ std::string Snapshot::store(const Region& region) const
         else if (region.object)
             readBuffer(region, to);
         else
-            checkRead(m_cl.clEnqueueSVMMemcpy(m_queue, CL_TRUE, to, reinterpret_cast<void*>(region.svm + region.begin),
+            checkRead(m_cl.clEnqueueSVMMemcpy(m_queue, CL_TRUE, to,
+                                              reinterpret_cast<void*>(region.svm + region.begin),
                                               region.end - region.begin, 0, nullptr, nullptr));
     });
 }
@@ -219,13 +231,15 @@ void Snapshot::readBuffer(const Region& region, std::byte* to) const
     const std::size_t size = region.end - region.begin;
     const auto flags = infoOf<cl_mem_flags>(m_cl.clGetMemObjectInfo, region.object, CL_MEM_FLAGS);
     if ((flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0)
-        return checkRead(m_cl.clEnqueueReadBuffer(m_queue, region.object, CL_TRUE, region.begin, size, to, 0, nullptr, nullptr));
+        return checkRead(m_cl.clEnqueueReadBuffer(m_queue, region.object, CL_TRUE, region.begin, size, to, 0,
+                                                  nullptr, nullptr));
     // The host may not read it, but may read a copy.
     cl_int code = CL_SUCCESS;
-    const std::shared_ptr<_cl_mem> copy(m_cl.clCreateBuffer(m_context, CL_MEM_READ_WRITE, size, nullptr, &code),
-                                        m_cl.clReleaseMemObject);
+    const std::shared_ptr<_cl_mem> copy(
+        m_cl.clCreateBuffer(m_context, CL_MEM_READ_WRITE, size, nullptr, &code), m_cl.clReleaseMemObject);
     checkRead(code);
-    checkRead(m_cl.clEnqueueCopyBuffer(m_queue, region.object, copy.get(), region.begin, 0, size, 0, nullptr, nullptr));
+    checkRead(m_cl.clEnqueueCopyBuffer(m_queue, region.object, copy.get(), region.begin, 0, size, 0, nullptr,
+                                       nullptr));
     m_cl.clFinish(m_queue);
     readBuffer({copy.get(), 0, 0, size}, to);
 }
@@ -235,14 +249,15 @@ void Snapshot::readImage(const Region& region, std::byte* to) const
     const std::array<size_t, 3> origin{};
     std::array<size_t, 3> extent = {1, 1, 1};
     std::ranges::copy(region.image->extent, extent.begin());
-    if (m_cl.clEnqueueReadImage(m_queue, region.object, CL_TRUE, origin.data(), extent.data(), 0, 0, to, 0, nullptr,
-                                nullptr) != CL_SUCCESS) {
+    if (m_cl.clEnqueueReadImage(m_queue, region.object, CL_TRUE, origin.data(), extent.data(), 0, 0, to, 0,
+                                nullptr, nullptr) != CL_SUCCESS) {
         cl_int code = CL_SUCCESS;
-        const std::shared_ptr<_cl_mem> copy(m_cl.clCreateBuffer(m_context, CL_MEM_READ_WRITE, region.end, nullptr, &code),
-                                            m_cl.clReleaseMemObject);
+        const std::shared_ptr<_cl_mem> copy(
+            m_cl.clCreateBuffer(m_context, CL_MEM_READ_WRITE, region.end, nullptr, &code),
+            m_cl.clReleaseMemObject);
         checkRead(code);
-        checkRead(m_cl.clEnqueueCopyImageToBuffer(m_queue, region.object, copy.get(), origin.data(), extent.data(), 0, 0,
-                                                  nullptr, nullptr));
+        checkRead(m_cl.clEnqueueCopyImageToBuffer(m_queue, region.object, copy.get(), origin.data(),
+                                                  extent.data(), 0, 0, nullptr, nullptr));
         m_cl.clFinish(m_queue);
         readBuffer({copy.get(), 0, 0, region.end}, to);
     }

@@ -86,10 +86,12 @@ cl_program createWithSource(cl_context context, cl_uint count, const char** stri
 }
 
 cl_program createWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,
-                            const size_t* lengths, const unsigned char** binaries, cl_int* status, cl_int* code)
+                            const size_t* lengths, const unsigned char** binaries, cl_int* status,
+                            cl_int* code)
 {
     return created(
-        layer().driver.clCreateProgramWithBinary(context, count, devices, lengths, binaries, status, code), [&] {
+        layer().driver.clCreateProgramWithBinary(context, count, devices, lengths, binaries, status, code),
+        [&] {
             const std::string hash = contentHash({reinterpret_cast<const char*>(binaries[0]), lengths[0]});
             const std::scoped_lock lock(layer().mutex);
             const auto known = layer().programsByBinary.find(hash);
@@ -136,8 +138,8 @@ cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id* devic
 }
 
 cl_int compileProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-                      cl_uint headerCount, const cl_program* headers, const char** names, BuildCallback callback,
-                      void* data)
+                      cl_uint headerCount, const cl_program* headers, const char** names,
+                      BuildCallback callback, void* data)
 {
     noteBuild(program, options, {headers, headers && names ? headerCount : 0}, names);
     return layer().driver.clCompileProgram(program, count, devices, options, headerCount, headers, names,
@@ -148,26 +150,31 @@ cl_program linkProgram(cl_context context, cl_uint count, const cl_device_id* de
                        cl_uint partCount, const cl_program* parts, BuildCallback callback, void* data,
                        cl_int* code)
 {
-    return created(
-        layer().driver.clLinkProgram(context, count, devices, options, partCount, parts, callback, data, code), [&] {
-            ProgramText linked;
-            std::string identity;
-            bool complete = true;
-            for (cl_program part : std::span(parts, partCount)) {
-                const ProgramState state = stateOf(part);
-                identity += state.identity;
-                if (!(complete = complete && state.text))
-                    continue;
-                linked.folder = state.text->folder;
-                linked.options += contains(linked.options, state.text->options) ? "" : ' ' + state.text->options;
-                linked.sources.insert(linked.sources.end(), state.text->sources.begin(), state.text->sources.end());
-                linked.headers.insert(state.text->headers.begin(), state.text->headers.end());
-            }
-            return complete ? stateOfText(std::move(linked)) : ProgramState{.identity = contentHash(identity)};
-        });
+    return created(layer().driver.clLinkProgram(context, count, devices, options, partCount, parts, callback,
+                                                data, code),
+                   [&] {
+                       ProgramText linked;
+                       std::string identity;
+                       bool complete = true;
+                       for (cl_program part : std::span(parts, partCount)) {
+                           const ProgramState state = stateOf(part);
+                           identity += state.identity;
+                           if (!(complete = complete && state.text))
+                               continue;
+                           linked.folder = state.text->folder;
+                           linked.options +=
+                               contains(linked.options, state.text->options) ? "" : ' ' + state.text->options;
+                           linked.sources.insert(linked.sources.end(), state.text->sources.begin(),
+                                                 state.text->sources.end());
+                           linked.headers.insert(state.text->headers.begin(), state.text->headers.end());
+                       }
+                       return complete ? stateOfText(std::move(linked))
+                                       : ProgramState{.identity = contentHash(identity)};
+                   });
 }
 
-cl_int getProgramInfo(cl_program program, cl_program_info name, size_t size, void* value, size_t* sizeReturned)
+cl_int getProgramInfo(cl_program program, cl_program_info name, size_t size, void* value,
+                      size_t* sizeReturned)
 {
     const cl_icd_dispatch& cl = layer().driver;
     const cl_int code = cl.clGetProgramInfo(program, name, size, value, sizeReturned);
@@ -175,7 +182,8 @@ cl_int getProgramInfo(cl_program program, cl_program_info name, size_t size, voi
         return code;
     quietly([&] {
         std::vector<size_t> sizes(infoOf<cl_uint>(cl.clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES));
-        cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizes.size() * sizeof(size_t), sizes.data(), nullptr);
+        cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizes.size() * sizeof(size_t), sizes.data(),
+                            nullptr);
         const std::scoped_lock lock(layer().mutex);
         for (std::size_t k = 0; k < std::min(sizes.size(), size / sizeof(char*)); ++k) {
             if (const char* binary = static_cast<char**>(value)[k])

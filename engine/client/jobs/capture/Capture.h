@@ -24,8 +24,8 @@ struct ReplayOptions {
 void checkAttachedSource(const std::string& path);
 
 /// Gives one for each of the listing's kernels, and reports each as it is done. Blocks, and never throws.
-std::vector<KernelCapture> saveCaptures(const Recording& recording, const ReplayOptions& options,
-                                        const std::stop_token& stop,
-                                        const std::function<void(std::size_t, const KernelCapture&)>& done = {});
+std::vector<KernelCapture>
+saveCaptures(const Recording& recording, const ReplayOptions& options, const std::stop_token& stop,
+             const std::function<void(std::size_t, const KernelCapture&)>& done = {});
 
 } // namespace ks

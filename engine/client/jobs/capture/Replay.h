@@ -13,15 +13,16 @@ public:
         bool mayRace = false; ///< The kernel has atomics, or it is not known whether it has.
     };
 
-    Replay(const Recording& recording, const capture::Launch& launch, CapturedArguments arguments, CaptureFolder& folder)
+    Replay(const Recording& recording, const capture::Launch& launch, CapturedArguments arguments,
+           CaptureFolder& folder)
         : m_recording(recording), m_launch(launch), m_arguments(std::move(arguments)), m_folder(folder)
     {
     }
 
     /// Fails unless the replay gives what the program's launch gave, as far as that is the same in each run.
     /// False if nothing is left to compare.
-    bool prove(const Target& target, const std::function<Draft(const Value::Table&)>& draftOf, const Options& options,
-               std::vector<std::string>& warnings, const std::stop_token& stop);
+    bool prove(const Target& target, const std::function<Draft(const Value::Table&)>& draftOf,
+               const Options& options, std::vector<std::string>& warnings, const std::stop_token& stop);
     /// With the tolerances that prove() has found.
     const Value::Table& args() const { return m_arguments.args; }
 
