@@ -5,6 +5,7 @@
 #include "engine/common/capture/CapturedLaunch.h"
 #include "engine/common/capture/Spool.h"
 
+#include <algorithm>
 #include <functional>
 
 namespace ks::capture {

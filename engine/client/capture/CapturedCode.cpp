@@ -93,7 +93,10 @@ Draft draftOfSource(const SourceCandidate& candidate, std::vector<std::string>& 
         }
     }
     // Headers that a program hands over as text are found in angle brackets too.
-    if (candidate.texts.size() > experiment.sources.size())
+    if (std::ranges::any_of(candidate.texts, [&](const auto& file) {
+            return liesIn(file.first, source.folder) &&
+                   std::ranges::count(experiment.sources, file.first) == 0;
+        }))
         experiment.includeDirs.push_back(source.folder);
     experiment.options = join(kept, " ");
     return draft;

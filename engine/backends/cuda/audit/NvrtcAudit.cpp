@@ -4,6 +4,7 @@
 // loads this into every process, in a namespace of its own, so it uses nothing but the C library.
 #include "engine/backends/cuda/facts/NvrtcLog.h"
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>

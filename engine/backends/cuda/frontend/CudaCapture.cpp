@@ -43,7 +43,7 @@ void appendCompiles(std::string_view log, const std::string& function, std::vect
         case NvrtcField::Option: options.push_back(text); break;
         case NvrtcField::Folder: {
             SourceCandidate compile{
-                {concat(text, '/', function, ".cu"), text, std::exchange(options, {})}, {}, "nvrtc"};
+                {text + "/nvrtc-program.cu", text, std::exchange(options, {})}, {}, "nvrtc"};
             compile.texts[compile.source.path] = source;
             for (const auto& [name, header] : headers)
                 compile.texts.emplace(absolutePath(name, text), header);

@@ -58,7 +58,7 @@ template <class... Parameters>
 void resolveOrFail(const SharedLibrary& library, int (*&function)(Parameters...), const char* symbol)
 {
     library.resolve(function, symbol);
-    constexpr int notSupported = 801;
+    static constexpr int notSupported = 801;
     if (!function)
         function = [](Parameters...) { return notSupported; };
 }

@@ -193,8 +193,9 @@ void Snapshot::addCode(cl_kernel kernel, const KernelState& state)
         Source& source =
             m_launch.source.emplace(Source{.folder = text.folder, .options = splitWords(text.options)});
         for (std::size_t k = 0; k < text.sources.size(); ++k) {
-            const std::string path =
-                concat(text.folder, '/', state.name, k > 0 ? concat("-part", k + 1) : "", ".cl");
+            std::string path = concat(text.folder, "/program", k > 0 ? concat('-', k + 1) : "", ".cl");
+            while (text.headers.contains(path))
+                path.insert(path.size() - 3, "_");
             (k == 0 ? source.path : source.others.emplace_back()) = path;
             source.files[path] = m_recorder.store(asBytes(text.sources[k]));
         }
