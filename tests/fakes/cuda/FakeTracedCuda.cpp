@@ -17,8 +17,10 @@
 #include "engine/backends/cuda/facts/CudaBinary.h"
 #include "engine/backends/cuda/recorder/InjectionApi.h"
 
+#include <algorithm>
 #include <chrono>
 #include <list>
+#include <memory>
 #include <string>
 
 #include <dlfcn.h>

@@ -33,6 +33,28 @@ static_assert(offsetof(cu::TextureDescriptor, flags) == offsetof(CUDA_TEXTURE_DE
 static_assert(offsetof(cu::ResourceDescriptor, array) == offsetof(CUDA_RESOURCE_DESC, res));
 )";
 
+constexpr const char* injectionChecks = R"(
+#include "engine/backends/cuda/recorder/InjectionApi.h"
+#include <cupti.h>
+namespace own = ks::capture::cuda;
+using namespace own;
+#define OWN_CONSTANT(name, original, value) static_assert(own::name == original, #original);
+#define WATCHED(call, name, number) static_assert(number == CUPTI_DRIVER_TRACE_CBID_##name, #name);
+#define MEMBER(a, b, c, d) static_assert(offsetof(own::a, b) == offsetof(c, d), #d);
+KS_INJECTION_CONSTANTS(OWN_CONSTANT) KS_WATCHED_CALLS(WATCHED) KS_INJECTION_DRIVER_CALLS(CALL) KS_INJECTION_CUPTI_CALLS(CALL)
+MEMBER(CallData, symbol, CUpti_CallbackData, symbolName) MEMBER(CallData, correlation, CUpti_CallbackData, correlationId)
+MEMBER(ResourceData, module, CUpti_ResourceData, resourceDescriptor) MEMBER(ModuleData, cubin, CUpti_ModuleResourceData, pCubin)
+#define RECORD(type) MEMBER(KernelRecord, start, type, start) MEMBER(KernelRecord, stream, type, streamId) \
+    MEMBER(KernelRecord, correlation, type, correlationId) MEMBER(KernelRecord, symbol, type, name)
+RECORD(CUpti_ActivityKernel5) RECORD(CUpti_ActivityKernel9)
+#if CUPTI_API_VERSION >= 130000
+RECORD(CUpti_ActivityKernel10)
+#endif
+MEMBER(LaunchParameters, extra, cuLaunchKernel_params, extra) MEMBER(LaunchParameters, arguments, cuLaunchCooperativeKernel_params, kernelParams)
+MEMBER(ConfiguredLaunchParameters, extra, cuLaunchKernelEx_params, extra) MEMBER(KernelNodeParameters, kernel, CUDA_KERNEL_NODE_PARAMS, kern)
+MEMBER(Resource, pitch, CUDA_RESOURCE_DESC, res.pitch2D.pitchInBytes) MEMBER(FillNodeParameters, height, CUDA_MEMSET_NODE_PARAMS, height)
+)";
+
 } // namespace
 
 class CudaDeclarationsTest : public QObject {
