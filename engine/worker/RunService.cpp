@@ -4,8 +4,8 @@
 #include "engine/worker/BackendTools.h"
 #include "engine/worker/Resolving.h"
 #include "engine/worker/Services.h"
+#include "engine/worker/execution/FillPolicy.h"
 #include "engine/worker/execution/LargeFiles.h"
-#include "engine/worker/execution/Residence.h"
 #include "engine/worker/execution/Sampling.h"
 
 #include <future>
@@ -130,7 +130,7 @@ private:
             if (!result.error && !request.once && (result.status == RunStatus::Ok || !request.brief))
                 timed.push_back(&execution);
         }
-        if (std::ranges::any_of(executions, &Execution::lackedRoomToStay))
+        if (store && device.arrays()->ranOutOfRoom())
             return std::nullopt;
         if (!timed.empty())
             time(timed, request, device, call, [&] {

@@ -1,5 +1,6 @@
 // Holds our timings against known times and against themselves, and the tuner against
-// trying configurations one by one. Usage: bench_timing [cuda|opencl] [spin]  [compare] [tune] [data]
+// trying configurations one by one. Usage: bench_timing [cuda|opencl] [spin] [interleave] [compare] [search]
+// [tune] [data]
 #include "engine/client/files/Installation.h"
 #include "engine/client/jobs/tune/Space.h"
 #include "engine/client/jobs/tune/Tune.h"
@@ -54,18 +55,26 @@ void knownTimes(const Rig& rig)
     }
 }
 
+void interleavedComparisons(const Rig& rig)
+{
+    const Draft same = example(exampleName(rig, "saxpy"));
+    int claims = 0;
+    for (int trial = 0; trial < 100; ++trial)
+        claims +=
+            runInterleaved(rig.target, {same, same}, {.budget = 0.15}, {}).at(1).speedup.value().measurable;
+    say("of 100 interleaved comparisons of saxpy with itself, ", claims, " claim a difference");
+}
+
 void comparisons(const Rig& rig)
 {
     const Draft same = example(exampleName(rig, "saxpy"));
     const RunOptions options{.budget = 0.15};
-    int inTurns = 0, apart = 0, found = 0;
+    int apart = 0, found = 0;
     for (int trial = 0; trial < 100; ++trial) {
-        inTurns += runInterleaved(rig.target, {same, same}, options, {}).at(1).speedup.value().measurable;
         const Timing first = runExperiment(rig.target, same, options, {}).time;
         apart += compareTimings(first, runExperiment(rig.target, same, options, {}).time).measurable;
     }
-    say("of 100 comparisons of saxpy with itself, ", inTurns, " interleaved and ", apart,
-        " from separate runs claim a difference");
+    say("of 100 comparisons of saxpy with itself, ", apart, " from separate runs claim a difference");
     for (int trial = 0; isCuda(rig) && trial < 30; ++trial)
         found += runInterleaved(rig.target, {spin(rig, 100'000), spin(rig, 102'000)}, options, {})
                      .at(1)
@@ -109,16 +118,24 @@ c = { count = "n * n", expect = "sum(k, 0, n, a[i / n * n + k] * b[k * n + i % n
 global = ["n / RX", "n / RY"]
 local = ["BX", "BY"])toml";
 
-void tuning(const Rig& rig)
+/// The comment keeps any cache from carrying one search's builds to another.
+Draft freshProduct(const Rig& rig)
 {
-    // The comments keep any cache from carrying one search's builds to the other.
-    const auto fresh = [&] {
-        return rig.draft(concat("// ", std::random_device()(), tunedSource), tunedSettings);
-    };
-    const Stopwatch tuned;
-    const std::vector<RunResult> results = tuneExperiment({rig.target}, fresh(), {}, {});
-    const double tunedSeconds = tuned.seconds();
+    return rig.draft(concat("// ", std::random_device()(), tunedSource), tunedSettings);
+}
 
+std::vector<RunResult> search(const Rig& rig)
+{
+    const Stopwatch tuned;
+    double searched = 0;
+    TuneObserver observer;
+    observer.result = [&](const RunResult&) { searched = tuned.seconds(); };
+    std::vector<RunResult> results = tuneExperiment({rig.target}, freshProduct(rig), {}, {}, observer);
+    say("tuning ", results.size(), " configurations took ", fixedText(tuned.seconds(), 1), " s, of which ",
+        fixedText(tuned.seconds() - searched, 1), " s for the finalists; ",
+        std::ranges::count_if(
+            results, [](const RunResult& result) { return isVerified(result) && coverageOf(result) == 1; }),
+        " are fully verified");
     double compiling = 0, copying = 0;
     for (const RunResult& result : results) {
         compiling += result.overheads.compile;
@@ -127,8 +144,13 @@ void tuning(const Rig& rig)
     }
     say("summed over the search: compiling ", durationText(compiling), ", moving and checking data ",
         durationText(copying));
+    return results;
+}
 
-    const Draft draft = fresh();
+void tuning(const Rig& rig)
+{
+    const std::vector<RunResult> results = search(rig);
+    const Draft draft = freshProduct(rig);
     const Space space(draft.experiment, {}, limitsOf(rig.target.device));
     const Stopwatch plain;
     std::map<std::string, double> times;
@@ -140,9 +162,8 @@ void tuning(const Rig& rig)
     }
     const double best =
         std::ranges::min_element(times, {}, [](const auto& entry) { return entry.second; })->second;
-    say("tuning ", results.size(), " configurations took ", fixedText(tunedSeconds, 1), " s, against ",
-        fixedText(plain.seconds(), 1), " s one after another; its winner ", describe(results.at(0).config),
-        " takes ", fixedText(times.at(describe(results[0].config)) / best, 4),
+    say("one after another they take ", fixedText(plain.seconds(), 1), " s; the search's winner ",
+        describe(results.at(0).config), " takes ", fixedText(times.at(describe(results[0].config)) / best, 4),
         " times the best\nµs of each: ", record);
 }
 
@@ -168,10 +189,12 @@ int main(int argc, char** argv)
     say(rig.target.device.name);
     for (const auto& [name, part, needsCuda] : {std::tuple("data", &largeData, false),
                                                 {"spin", &knownTimes, true},
-
+                                                {"interleave", &interleavedComparisons, false},
+                                                {"search", [](const Rig& on) { search(on); }, true},
                                                 {"compare", &comparisons, false},
                                                 {"tune", &tuning, true}}) {
-        if ((words.size() < 2 || asked(name)) && (isCuda(rig) || !needsCuda))
+        if (((words.size() < 2 && name != std::string_view("search")) || asked(name)) &&
+            (isCuda(rig) || !needsCuda))
             part(rig);
     }
 }

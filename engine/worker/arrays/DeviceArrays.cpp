@@ -70,6 +70,11 @@ void DeviceArrays::makeRoom(std::uint64_t bytes)
         compute({});
 }
 
+void DeviceArrays::noteFailure(const Error& error)
+{
+    m_ranOutOfRoom = m_ranOutOfRoom || (error.cause == Cause::Usage && !m_store.placed.empty());
+}
+
 ArrayPointer DeviceArrays::make(std::uint64_t size, const std::string& name, const Array::Recipe& first,
                                 Array::Recipe again)
 {
@@ -198,7 +203,8 @@ void DeviceArrays::allocate(const ArrayPointer& array, BufferLayout layout)
     layout.bytes = array->size();
     try {
         compute({.array = std::move(layout)});
-    } catch (const Failure&) {
+    } catch (const Failure& failure) {
+        m_ranOutOfRoom = failure.error().cause == Cause::Usage;
         m_store.releases.push_back(array->key());
         throw;
     }

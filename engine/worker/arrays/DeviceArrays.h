@@ -47,6 +47,11 @@ public:
     /// Gives up the arrays of earlier requests, until so many bytes more would fit.
     void makeRoom(std::uint64_t bytes);
 
+    /// Takes the failure of a call that allocates. A refusal can then only be for lack of memory.
+    void noteFailure(const Error& error);
+    /// Whether memory ran out while the device held arrays, so that the run may fit without them.
+    bool ranOutOfRoom() const { return m_ranOutOfRoom; }
+
     /// Null if the recipe fails. `name` is for messages.
     ArrayPointer make(std::uint64_t size, const std::string& name, const Array::Recipe& first,
                       Array::Recipe again = {});
@@ -84,6 +89,7 @@ private:
     Programs& m_programs;
     Call& m_call;
     std::string m_commonProgram;
+    bool m_ranOutOfRoom = false;
 };
 
 /// On the host.

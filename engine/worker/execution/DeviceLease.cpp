@@ -54,7 +54,14 @@ double DeviceLease::stage()
     for (const auto& [name, source] : m_sources)
         m_arrays->place(source, name);
     const double placed = m_sources.empty() ? 0 : placing.nanoseconds();
-    const Staged staged = m_process->call(m_stage, {m_call.stop(), {"uploading", transferLimit}, 1});
+    Staged staged;
+    try {
+        staged = m_process->call(m_stage, {m_call.stop(), {"uploading", transferLimit}, 1});
+    } catch (const Failure& failure) {
+        if (m_arrays)
+            m_arrays->noteFailure(failure.error());
+        throw;
+    }
     for (const std::string& program : staged.missingPrograms)
         m_programs.load(program, site(), *m_process, m_call);
     return placed + staged.uploadTime;

@@ -7,7 +7,7 @@
 #include "engine/common/expression/Evaluator.h"
 #include "engine/common/source/BuildLog.h"
 #include "engine/common/timing/Statistics.h"
-#include "engine/worker/execution/Residence.h"
+#include "engine/worker/execution/FillPolicy.h"
 
 #include <algorithm>
 #include <numeric>
@@ -80,15 +80,9 @@ void Execution::attempt(const std::function<void()>& action)
     }
 }
 
-bool Execution::lackedRoomToStay()
-{
-    return m_data && m_data->residence() && m_result.error &&
-           contains(m_result.error->message, "out of device memory");
-}
-
 bool Execution::staysOnDevice(const Buffer& buffer)
 {
-    return m_data->residence() && buffer.spec.taken && !buffer.spec.scratch &&
+    return m_data->holdingDevice() && buffer.spec.taken && !buffer.spec.scratch &&
            paysForKernels(buffer.values());
 }
 
@@ -271,7 +265,7 @@ Execution::Outputs Execution::collectOutputs(bool forReference)
     Outputs outputs;
     perform({}, false, read, outputs);
     const Stopwatch copying;
-    if (m_data->residence() && !m_device.arrays()->areIntact()) {
+    if (m_data->holdingDevice() && !m_device.arrays()->areIntact()) {
         m_device.process().replace();
         fail(Cause::Fault, "the kernel wrote far out of bounds, into memory that is not one of its buffers");
     }

@@ -23,9 +23,6 @@ public:
     /// Executes and judges up to `times` more times, until that fails or the seconds are spent.
     void repeat(int times, double seconds);
 
-    /// Whether the device ran out of memory while it held more than the buffers.
-    bool lackedRoomToStay();
-
     RunResult& result() { return m_result; }
     /// Empty until it is prepared.
     std::span<const RunData::Buffer> buffers()

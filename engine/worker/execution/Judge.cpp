@@ -26,7 +26,7 @@ std::string narrowingWarning(const BufferSpec& spec, const Comparison& compariso
 /// Null if the host has the array.
 DeviceArrays* holderOf(RunData& data, const Array& array)
 {
-    return array.isOnHost() ? nullptr : data.residence();
+    return array.isOnHost() ? nullptr : data.holdingDevice();
 }
 
 std::uint64_t nansAfter(RunData& data, const RunData::Buffer& buffer)

@@ -174,7 +174,7 @@ void RunData::fill(const Execute& request)
                         ", but the device has ", sizeText(m_limits.globalMemory)),
                  spec.place);
     }
-    chooseResidence(request, onDevice);
+    decideWhereToFill(request, onDevice);
     if (!m_stays && onHost > 256 << 20 && onHost > availableHostMemory())
         fail(Cause::Usage, concat("out of host memory: the buffers and their copies need ", sizeText(onHost),
                                   ", but ", sizeText(availableHostMemory()), " are free"));

@@ -60,7 +60,7 @@ public:
     void fill(const Execute& request);
 
     /// Null unless the buffers stay on the device, which then fills and verifies them.
-    DeviceArrays* residence() { return m_stays ? m_device : nullptr; }
+    DeviceArrays* holdingDevice() { return m_stays ? m_device : nullptr; }
     std::stop_token stop() const { return m_limit.stop(); }
     /// Null if nothing is kept under that key.
     std::shared_ptr<const BufferValues> findValues(const std::string& key);
@@ -81,7 +81,7 @@ public:
 private:
     void markReadBack();
     std::uint64_t hostBytes(const Buffer& buffer, const Execute& request) const;
-    void chooseResidence(const Execute& request, std::uint64_t staged);
+    void decideWhereToFill(const Execute& request, std::uint64_t staged);
     std::optional<BufferValues> fromDevice(const Buffer& buffer, const std::optional<Value>& value,
                                            bool isExpectation);
     const ArrayPointer* readable(const std::string& name, bool after);

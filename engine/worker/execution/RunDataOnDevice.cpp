@@ -1,6 +1,6 @@
 // The part of RunData that hands work to the device.
 #include "engine/worker/arrays/DeviceFill.h"
-#include "engine/worker/execution/Residence.h"
+#include "engine/worker/execution/FillPolicy.h"
 #include "engine/worker/execution/RunData.h"
 
 #include <algorithm>
@@ -20,7 +20,7 @@ bool hidesLastDigit(const Tolerance& tolerance)
 
 } // namespace
 
-void RunData::chooseResidence(const Execute& request, std::uint64_t staged)
+void RunData::decideWhereToFill(const Execute& request, std::uint64_t staged)
 {
     if (!m_device)
         return;

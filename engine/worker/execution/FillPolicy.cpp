@@ -1,4 +1,4 @@
-#include "engine/worker/execution/Residence.h"
+#include "engine/worker/execution/FillPolicy.h"
 
 #include "engine/common/base/Parallel.h"
 
