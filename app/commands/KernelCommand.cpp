@@ -274,9 +274,9 @@ void KernelCommand::finish(Json resultsJson, const std::vector<RunResult>& resul
     if (const std::string extension = extensionOf(path); extension == ".json") {
         writeFile(path, jsonText(document) + '\n');
     } else if (extension == ".txt") {
-        writeFile(path, results.size() == 1 ? resultText(results[0]) : resultsTable(results));
+        writeFile(path, (results.size() == 1 ? resultText(results[0]) : resultsTable(results)) + m_appendix);
     } else if (!m_output.empty()) {
-        writeFile(path, resultPage(results, sourcesOf(draft.experiment)));
+        writeFile(path, resultPage(results, sourcesOf(draft.experiment), m_sections));
     }
     if (invocation.json)
         printJson(document);

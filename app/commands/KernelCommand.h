@@ -3,6 +3,7 @@
 
 #include "app/Command.h"
 #include "engine/client/jobs/run/Run.h"
+#include "engine/client/report/HtmlPage.h"
 
 namespace ks {
 
@@ -29,6 +30,7 @@ protected:
     /// Writes -o, and prints the document under --json. A command that has not succeeded replaces no file.
     void finish(Json resultsJson, const std::vector<RunResult>& results, const Draft& draft,
                 const Invocation& invocation, bool succeeded = true) const;
+    bool writesFile() const { return !m_output.empty(); }
     bool savesBuffers() const { return !m_saves.empty(); }
     bool wantsBuffers() const { return !m_prints.empty() || !m_saves.empty(); }
 
@@ -37,6 +39,8 @@ protected:
 
     std::string m_file;
     RunOptions m_run;
+    std::vector<HtmlSection> m_sections; ///< What the command adds to an HTML page,
+    std::string m_appendix;              ///< and to a text file.
 
 private:
     void applyLaunchFlags(Experiment& experiment) const;

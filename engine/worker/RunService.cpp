@@ -35,6 +35,8 @@ public:
             stored =
                 m_programs.load(request.program, request.site, *m_programs.runner(request.site), call, true);
         }
+        if (request.onlyPtx)
+            return {{"PTX", stored->build.ptx}};
         return toolsOf(request.site.limits.backend).generatedCode(*stored, call.stop());
     }
 

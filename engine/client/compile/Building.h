@@ -27,7 +27,8 @@ struct BuiltProgram {
     std::vector<Variable> variables;
     std::set<std::string> constants;
 
-    Program program; ///< As it was compiled, but with its host code.
+    Program program;                  ///< As it was compiled, but with its host code.
+    std::vector<Bytes> compiledFiles; ///< Its files without the host code, if any was left out.
     std::string architecture;
     std::vector<std::string>
         ownKernels; ///< The names of those that are not a header's, unavailable ones too.

@@ -86,12 +86,14 @@ std::string details(const RunResult& result)
 } // namespace
 
 std::string resultPage(const std::vector<RunResult>& results,
-                       const std::map<std::string, std::string>& sourcesByName)
+                       const std::map<std::string, std::string>& sourcesByName,
+                       const std::vector<HtmlSection>& more)
 {
     HtmlPage page{"Results", results.size() == 1 ? results[0].deviceName : counted(results.size(), "result")};
     if (!results.empty() && !results[0].launches.empty())
         page.title = "Results of " + results[0].launches[0].kernel;
     page.sections.push_back({"overview", "Overview", overview(results) + comparisonCharts(results)});
+    page.sections.insert(page.sections.end(), more.begin(), more.end());
     const bool hasWinners = std::ranges::any_of(results, &RunResult::best);
     for (const RunResult& result : results) {
         if ((result.best || !hasWinners) && page.sections.size() <= maxDetailed)

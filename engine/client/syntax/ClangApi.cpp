@@ -77,6 +77,14 @@ std::string spellingOf(CXCursor cursor)
     return take(clang().getCursorSpelling(cursor));
 }
 
+std::pair<std::string, std::size_t> fileOffsetOf(CXSourceLocation location)
+{
+    CXFile file = nullptr;
+    unsigned offset = 0;
+    clang().getExpansionLocation(location, &file, nullptr, nullptr, &offset);
+    return {file ? take(clang().getFileName(file)) : "", offset};
+}
+
 std::vector<CXCursor> childrenOf(CXCursor parent)
 {
     return cursorsUnder<CXChildVisit_Continue>(parent);
@@ -85,6 +93,19 @@ std::vector<CXCursor> childrenOf(CXCursor parent)
 std::vector<CXCursor> descendantsOf(CXCursor parent)
 {
     return cursorsUnder<CXChildVisit_Recurse>(parent);
+}
+
+std::vector<CXCursor> fieldsOf(CXType type)
+{
+    std::vector<CXCursor> fields;
+    clang().Type_visitFields(
+        type,
+        [](CXCursor field, CXClientData list) {
+            static_cast<std::vector<CXCursor>*>(list)->push_back(field);
+            return CXVisit_Continue;
+        },
+        &fields);
+    return fields;
 }
 
 } // namespace ks::syntax

@@ -39,8 +39,9 @@ struct ListCode {
 
     Site site;
     std::string program;
+    bool onlyPtx = false; ///< Spares the disassembler, which is slow.
 
-    KS_FIELDS(site, program)
+    KS_FIELDS(site, program, onlyPtx)
 };
 
 struct RunProgress {

@@ -130,7 +130,7 @@ void build(const BuildContext& context, Program program, BuiltProgram& built)
     program.separateUnits = context.options.separateUnits && program.sources.size() > 1;
     CudaBuilder builder(program, context.experiment.compiler, context.thorough, context.compiler);
     finishCuda(built, buildWithInstances(builder, program, context, built));
-    built.program.files = std::move(program.files);
+    built.compiledFiles = std::exchange(built.program.files, std::move(program.files));
 }
 
 } // namespace

@@ -10,20 +10,8 @@ namespace {
 using syntax::childrenOf;
 using syntax::clang;
 using syntax::ClangApi;
+using syntax::fieldsOf;
 using syntax::take;
-
-std::vector<CXCursor> fieldsOf(CXType type)
-{
-    std::vector<CXCursor> fields;
-    clang().Type_visitFields(
-        type,
-        [](CXCursor field, CXClientData list) {
-            static_cast<std::vector<CXCursor>*>(list)->push_back(field);
-            return CXVisit_Continue;
-        },
-        &fields);
-    return fields;
-}
 
 /// Clang's own header for OpenCL may not be installed, and only its types matter here.
 std::string typePrelude()

@@ -68,47 +68,6 @@ Numbers probe(const Compiler& compiler, Program program, const std::string& stat
     return numbers;
 }
 
-/// -D and -U for libclang, so that it takes the branches of #if that the device's compiler takes.
-std::vector<std::string> deviceMacros(const Compiler& compiler, const Program& program)
-{
-    std::map<std::string_view, bool> tested; // and whether for its value
-    std::set<std::string_view> own = {"defined"};
-    const std::string code = allCode(program);
-    for (const Token& token : tokenize(code)) {
-        const Directive directive = directiveOf(token);
-        const std::vector<Token> words = tokenize(directive.rest);
-        if (directive.name == "define" && !words.empty())
-            own.insert(words[0].text);
-        for (std::size_t k = 0;
-             (directive.name.starts_with("if") || directive.name == "elif") && k < words.size(); ++k) {
-            const bool presence = directive.name.ends_with("def") ||
-                                  (k > 0 && words[k - 1].text == "defined") ||
-                                  (k > 1 && words[k - 2].text == "defined");
-            if (words[k].kind == Token::Kind::Word && !words[k].text.starts_with("__has_"))
-                tested[words[k].text] |= !presence;
-        }
-    }
-    const std::string options = join(program.options, " ") + ' ';
-    std::erase_if(tested, [&](const auto& entry) {
-        return own.contains(entry.first) || contains(options, concat("-D", entry.first, '='));
-    });
-    if (tested.empty())
-        return {};
-    std::string statements;
-    for (std::size_t at = 0; const auto& [name, byValue] : tested) {
-        statements += concat("#ifdef ", name, "\nks_out[", at, "] = 1; ks_out[", at + 1,
-                             "] = ", byValue ? concat("(uint)(", name, " + 0)") : "1", ";\n#endif\n");
-        at += 2;
-    }
-    const Numbers numbers = probe(compiler, {.options = program.options}, statements, 2 * tested.size());
-    std::vector<std::string> macros;
-    for (std::size_t at = 0; const auto& [name, byValue] : tested) {
-        macros.push_back(numbers[at] ? concat("-D", name, '=', numbers[at + 1]) : concat("-U", name));
-        at += 2;
-    }
-    return macros;
-}
-
 /// Visits a type and all its parts, each with the C expression that names it and the offset to fill in.
 void walk(Type& type, const std::string& path,
           const std::function<void(Type&, const std::string&)>& visitSize,
@@ -212,6 +171,46 @@ void distrustCharPointers(std::vector<Kernel>& kernels, const Program& program)
 }
 
 } // namespace
+
+std::vector<std::string> deviceMacros(const Compiler& compiler, const Program& program)
+{
+    std::map<std::string_view, bool> tested; // and whether for its value
+    std::set<std::string_view> own = {"defined"};
+    const std::string code = allCode(program);
+    for (const Token& token : tokenize(code)) {
+        const Directive directive = directiveOf(token);
+        const std::vector<Token> words = tokenize(directive.rest);
+        if (directive.name == "define" && !words.empty())
+            own.insert(words[0].text);
+        for (std::size_t k = 0;
+             (directive.name.starts_with("if") || directive.name == "elif") && k < words.size(); ++k) {
+            const bool presence = directive.name.ends_with("def") ||
+                                  (k > 0 && words[k - 1].text == "defined") ||
+                                  (k > 1 && words[k - 2].text == "defined");
+            if (words[k].kind == Token::Kind::Word && !words[k].text.starts_with("__has_"))
+                tested[words[k].text] |= !presence;
+        }
+    }
+    const std::string options = join(program.options, " ") + ' ';
+    std::erase_if(tested, [&](const auto& entry) {
+        return own.contains(entry.first) || contains(options, concat("-D", entry.first, '='));
+    });
+    if (tested.empty())
+        return {};
+    std::string statements;
+    for (std::size_t at = 0; const auto& [name, byValue] : tested) {
+        statements += concat("#ifdef ", name, "\nks_out[", at, "] = 1; ks_out[", at + 1,
+                             "] = ", byValue ? concat("(uint)(", name, " + 0)") : "1", ";\n#endif\n");
+        at += 2;
+    }
+    const Numbers numbers = probe(compiler, {.options = program.options}, statements, 2 * tested.size());
+    std::vector<std::string> macros;
+    for (std::size_t at = 0; const auto& [name, byValue] : tested) {
+        macros.push_back(numbers[at] ? concat("-D", name, '=', numbers[at + 1]) : concat("-U", name));
+        at += 2;
+    }
+    return macros;
+}
 
 void resolveOpenClTypes(std::vector<Kernel>& kernels, const Program& program, const Compiler& compiler)
 {

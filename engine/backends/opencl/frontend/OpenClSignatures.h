@@ -10,4 +10,7 @@ namespace ks {
 /// opaque.
 void resolveOpenClTypes(std::vector<Kernel>& kernels, const Program& program, const Compiler& compiler);
 
+/// -D and -U for libclang, so that it takes the branches of #if that the device's compiler takes.
+std::vector<std::string> deviceMacros(const Compiler& compiler, const Program& program);
+
 } // namespace ks

@@ -14,26 +14,11 @@
 namespace ks {
 namespace {
 
-/// A launch that is cut down would not meet expectations, and a reference is not what is being checked.
-void dropExpectations(RunSpec& spec, Backend backend)
-{
-    Experiment& experiment = spec.experiment;
-    experiment.checks.clear();
-    experiment.references.clear();
-    spec.references.clear();
-    for (const BufferSpec& buffer : findBuffers(spec, backend)) {
-        if (!buffer.count && !buffer.shape)
-            continue; // what is expected may give its size
-        auto& keys = std::get<Value::Table>(
-            std::ranges::find(experiment.args, buffer.name, &Setting::name)->value.content);
-        std::erase_if(keys, [](const Setting& key) { return key.name.starts_with("expect"); });
-    }
-}
-
 /// False if the worker is a new one that lacks the programs, which are then forgotten here too.
 bool check(Preparation& prepared, const RunOptions& options, const Compiler& compiler)
 {
     RunResult& result = prepared.result;
+    // A launch that is cut down would not meet expectations, and a reference is not what is being checked.
     dropExpectations(prepared.spec, compiler.site().limits.backend);
     CheckRun request{executeRequest(options)};
     request.execution.site = compiler.site();

@@ -266,6 +266,21 @@ BuildOrder ownBuildOrder(const Experiment& experiment, Names& names)
     return order;
 }
 
+void dropExpectations(RunSpec& spec, Backend backend)
+{
+    Experiment& experiment = spec.experiment;
+    experiment.checks.clear();
+    experiment.references.clear();
+    spec.references.clear();
+    for (const BufferSpec& buffer : findBuffers(spec, backend)) {
+        if (!buffer.count && !buffer.shape)
+            continue; // what is expected may give its size
+        auto& keys = std::get<Value::Table>(
+            std::ranges::find(experiment.args, buffer.name, &Setting::name)->value.content);
+        std::erase_if(keys, [](const Setting& key) { return key.name.starts_with("expect"); });
+    }
+}
+
 void setError(RunResult& result, const Error& error)
 {
     result.error = error;

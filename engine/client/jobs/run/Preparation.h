@@ -30,6 +30,9 @@ Preparation prepareRun(const Draft& draft, const PreparationOptions& options, co
 /// The order for the experiment's own sources.
 BuildOrder ownBuildOrder(const Experiment& experiment, Names& names);
 
+/// Leaves out the checks, the references and what is expected of buffers.
+void dropExpectations(RunSpec& spec, Backend backend);
+
 void setError(RunResult& result, const Error& error);
 
 } // namespace ks
