@@ -3,10 +3,8 @@
 #include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/files/Files.h"
 #include "engine/client/jobs/draft/Drafting.h"
-#include "engine/client/jobs/run/Inspect.h"
 #include "engine/client/report/ResultJson.h"
 #include "engine/common/base/Text.h"
-#include "engine/common/device/BackendFacts.h"
 #include "engine/common/plan/Configurations.h"
 
 namespace ks {
@@ -50,19 +48,6 @@ public:
     }
 
 private:
-    Target compilerFor(const Draft& draft, const Invocation& invocation) const
-    {
-        const Backend backend = backendOf(draft.experiment);
-        try {
-            return targetsFor(draft, invocation).at(0);
-        } catch (const Failure& failure) {
-            if (failure.error().cause != Cause::NoDevice || !invocation.selector.empty() ||
-                !factsOf(backend).has(DriverId::Role::Compiler))
-                throw;
-        }
-        return compileOnlyTarget(invocation.machines.at(0), backend);
-    }
-
     std::string m_path;
 };
 

@@ -3,6 +3,7 @@
 #include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/experiment/Overrides.h"
 #include "engine/client/files/Files.h"
+#include "engine/client/jobs/run/Inspect.h"
 #include "engine/client/jobs/run/Preparation.h"
 #include "engine/client/jobs/survey/Selection.h"
 #include "engine/client/machines/Buffers.h"
@@ -161,6 +162,19 @@ std::vector<Target> KernelCommand::targetsFor(const Draft& draft, const Invocati
     return findTargets(invocation.machines,
                        {invocation.selector, backendOf(draft.experiment), draft.experiment.requirement},
                        invocation.stop);
+}
+
+Target KernelCommand::compilerFor(const Draft& draft, const Invocation& invocation) const
+{
+    const Backend backend = backendOf(draft.experiment);
+    try {
+        return targetsFor(draft, invocation).at(0);
+    } catch (const Failure& failure) {
+        if (failure.error().cause != Cause::NoDevice || !invocation.selector.empty() ||
+            !factsOf(backend).has(DriverId::Role::Compiler))
+            throw;
+    }
+    return compileOnlyTarget(invocation.machines.at(0), backend);
 }
 
 void KernelCommand::checkOutputs(std::size_t results) const

@@ -17,6 +17,8 @@ protected:
     /// With the flags applied.
     Draft loadDraft(const std::string& path) const;
     std::vector<Target> targetsFor(const Draft& draft, const Invocation& invocation) const;
+    /// The first of those; or with no device, a compiler that needs none.
+    Target compilerFor(const Draft& draft, const Invocation& invocation) const;
     /// Refuses, before anything runs, what could not be written afterwards.
     void checkOutputs(std::size_t results) const;
     /// The same for the buffers of --print and --save, which takes a compile.
