@@ -19,6 +19,7 @@ std::pair<const char*, QVariant> nameAndDefault(Preferences::Key key)
     case Key::ColdCache: return {"coldCache", false};
     case Key::BackToBack: return {"backToBack", false};
     case Key::RecentFiles: return {"recentFiles", QStringList()};
+    case Key::Capture: return {"capture", QStringList()}; // the program, and where it starts
     case Key::Geometry: return {"geometry", QByteArray()};
     case Key::Layout: break;
     }

@@ -20,6 +20,7 @@ public:
         ColdCache,
         BackToBack,
         RecentFiles,
+        Capture,
         Geometry,
         Layout
     };

@@ -1,13 +1,16 @@
 #include "ui/Menus.h"
 
+#include "engine/client/export/ExportPlan.h"
 #include "engine/common/base/Version.h"
 #include "engine/common/device/BackendFacts.h"
 #include "model/QtText.h"
 #include "model/files/Examples.h"
+#include "model/playground/ExperimentActions.h"
 #include "ui/FileDialogs.h"
 #include "ui/MainWindow.h"
 #include "ui/ManualWindow.h"
 #include "ui/SettingsDialog.h"
+#include "ui/capture/CaptureDialog.h"
 #include "ui/editor/Editor.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/FindBar.h"
@@ -122,6 +125,8 @@ private:
         forEditor(menu, tr("&Close"), Qt::CTRL | Qt::Key_W,
                   [this] { m_editors.close(m_workspace.files.current()); });
         menu.addSeparator();
+        fillOwnCode(menu);
+        menu.addSeparator();
         const ExplorerPage::Actions& explorer = m_window.explorer().menuActions();
         menu.addActions({explorer.pasteReport, explorer.exportReport, explorer.exportAnonymous,
                          m_window.runBar().commands().exportResult, explorer.removeEntry});
@@ -129,6 +134,39 @@ private:
         menu.addAction(icon(Icon::Settings), tr("Settin&gs…"), Qt::CTRL | Qt::Key_Comma, this,
                        [this] { (new SettingsDialog(m_workspace.preferences, &m_window))->show(); });
         menu.addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, &m_window, &QWidget::close);
+    }
+
+    /// The ways in from the user's own program, and back out to it.
+    void fillOwnCode(QMenu& menu)
+    {
+        auto* actions = new ExperimentActions(m_workspace, this);
+        menu.addAction(icon(Icon::Terminal), tr("Capt&ure…"), this, [this] {
+            auto* dialog = m_window.findChild<CaptureDialog*>();
+            dialog = dialog ? dialog : new CaptureDialog(m_workspace, &m_window);
+            dialog->show();
+            dialog->activateWindow();
+        });
+        QAction* attach = menu.addAction(tr("Attac&h Source…"), this, [this, actions] {
+            askOpenPath(&m_window, tr("Attach Source"),
+                        tr("Kernels (%1);;All files (*)").arg(kernelPatterns().section(' ', 1)),
+                        [actions](const QString& path) { actions->attachSource(path.toStdString()); });
+        });
+        const auto follow = [attach, actions] { attach->setEnabled(actions->isBinary()); };
+        for (const auto signal : {&CurrentExperiment::switched, &CurrentExperiment::edited})
+            connect(&m_workspace.experiment, signal, this, follow);
+        follow();
+        forEditor(menu, tr("Add P&ython Reference"), {}, [actions] { actions->addPythonReference(); });
+        forEditor(menu, tr("E&xport Program…"), {}, [this, actions] {
+            QStringList filters;
+            for (const exporting::Format& format : exportFormatsOf(m_workspace.devices.backend()))
+                filters << QString("%1 (*%2)").arg(qt(format.title), qt(format.extension));
+            const Document* experiment = m_workspace.experiment.document();
+            const QString name =
+                "run_" + (experiment ? fileNameOf(experiment->path()).section('.', 0, 0) : "kernel");
+            if (const QString path = askSavePath(&m_window, tr("Export Program"), name, filters.join(";;"));
+                !path.isEmpty())
+                actions->exportProgram(path.toStdString());
+        })->setIcon(icon(Icon::Export));
     }
 
     void fillEdit(QMenu& menu)

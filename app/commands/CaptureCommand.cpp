@@ -1,6 +1,6 @@
 // kernelscope capture: runs a program, lists its kernels, and saves a launch of each as an experiment.
 #include "app/Command.h"
-#include "engine/client/experiment/ExperimentFile.h"
+#include "engine/client/capture/Timeline.h"
 #include "engine/client/files/Files.h"
 #include "engine/client/jobs/capture/Capture.h"
 #include "engine/common/base/Text.h"
@@ -25,20 +25,7 @@ std::string padded(const std::string& text, std::size_t width, bool toRight = fa
 /// For each kernel, how busy it kept the device in each slice of the time from the first launch to the last.
 std::vector<std::string> timelineBars(const ProgramListing& listing)
 {
-    const double first = listing.timeline.empty() ? 0 : listing.timeline.front().start;
-    double last = first;
-    for (const TimelineSpan& span : listing.timeline)
-        last = std::max(last, span.start + span.duration);
-    const double slice = std::max((last - first) / timelineColumns, 1.0);
-    std::vector<std::array<double, timelineColumns>> busy(listing.kernels.size());
-    for (const TimelineSpan& span : listing.timeline) {
-        const double begin = (span.start - first) / slice, end = begin + std::max(span.duration, 1.0) / slice;
-        for (auto column = std::min(static_cast<std::size_t>(begin), timelineColumns - 1);
-             column < timelineColumns && static_cast<double>(column) < end; ++column)
-            busy[span.kernel][column] += std::max(std::min(end, static_cast<double>(column + 1)) -
-                                                      std::max(begin, static_cast<double>(column)),
-                                                  1e-9);
-    }
+    const std::vector<std::vector<double>> busy = busyShares(listing, timelineColumns);
     constexpr std::array levels = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     std::vector<std::string> bars(busy.size());
     for (std::size_t k = 0; k < busy.size(); ++k) {

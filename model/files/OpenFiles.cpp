@@ -30,12 +30,15 @@ qint64 changeTime(const std::string& path)
 {
     return QFileInfo(qt(path)).lastModified().toMSecsSinceEpoch();
 }
-/// Of the saved text, while the one being typed cannot be read.
+/// With its Python script. Of the saved text, while the one being typed cannot be read.
 std::vector<std::string> sourcePaths(const Document& experiment)
 {
     for (const std::string* text : {&experiment.text(), &experiment.state().saved}) {
         try {
-            return parseExperiment(*text, experiment.path()).sources;
+            Experiment read = parseExperiment(*text, experiment.path());
+            if (!read.python.empty())
+                read.sources.push_back(read.python);
+            return read.sources;
         } catch (const Failure&) {
             continue;
         }
@@ -172,6 +175,14 @@ void OpenFiles::open(const std::string& given)
     openExperiment(experiment);
     if (source)
         setCurrent(source);
+}
+
+std::string OpenFiles::freePathBeside(const Document& document, const std::string& extension) const
+{
+    std::string path = freePath(document.path(), extension);
+    while (find(path) || exists(path))
+        path.insert(path.size() - extension.size(), "_");
+    return path;
 }
 
 Document* OpenFiles::show(const std::string& path)

@@ -32,6 +32,8 @@ public:
     Document* show(const std::string& path);
     /// Opens an untitled copy of an experiment and its kernel.
     void createFrom(const std::string& templatePath);
+    /// Named like the document, where there is no file and no tab.
+    std::string freePathBeside(const Document& document, const std::string& extension) const;
     Document* add(Document::State state);
     void setCurrent(Document* document);
     /// What closing the document closes: an experiment and its kernels go together.

@@ -92,7 +92,7 @@ bool CurrentExperiment::uses(const std::string& path) const
     const auto has = [&](const std::vector<std::string>& paths) {
         return std::ranges::count(paths, path) > 0;
     };
-    return m_experiment && (has(m_experiment->sources) || has(m_included) ||
+    return m_experiment && (has(m_experiment->sources) || has(m_included) || path == m_experiment->python ||
                             std::ranges::any_of(m_experiment->references, has, &LaunchSpec::sources));
 }
 

@@ -9,6 +9,7 @@ import importlib
 import inspect
 import io
 import json
+import keyword
 import linecache
 import os
 import signal
@@ -119,6 +120,11 @@ def note_open(event: str, arguments: Tuple[Any, ...]) -> None:
         current.stamps.setdefault(path, stamp_of(path))
 
 
+def argument_for(parameter: str) -> str:
+    """A kernel's argument whose name is a keyword here, such as `in`, is taken as `in_`."""
+    return parameter[:-1] if parameter.endswith("_") and keyword.iskeyword(parameter[:-1]) else parameter
+
+
 def describe(function: Any) -> Message:
     named = [
         parameter
@@ -127,8 +133,8 @@ def describe(function: Any) -> Message:
     ]
     return {
         "line": getattr(getattr(inspect.unwrap(function), "__code__", None), "co_firstlineno", 0),
-        "parameters": [parameter.name for parameter in named],
-        "required": [parameter.name for parameter in named if parameter.default is parameter.empty],
+        "parameters": [argument_for(parameter.name) for parameter in named],
+        "required": [argument_for(parameter.name) for parameter in named if parameter.default is parameter.empty],
     }
 
 
@@ -173,7 +179,8 @@ def call(request: Message, files: List[bytes]) -> None:
         arguments[name] = array if array.ndim else array[()] if array.dtype.names else array.item()
     script = scripts[request["path"]]
     script.enter()
-    result = vars(script.module)[request["function"]](**arguments)
+    named = {name + "_" * keyword.iskeyword(name): value for name, value in arguments.items()}
+    result = vars(script.module)[request["function"]](**named)
     if not isinstance(result, Mapping):
         raise Refusal(f'must return a dict of arrays by name, as in {{"y": y}}, not {type(result).__name__}')
     send({"names": [str(name) for name in result]}, [as_file(name, value) for name, value in result.items()])

@@ -20,6 +20,8 @@ Language languageOf(const std::string& path)
 {
     if (extensionOf(path) == ".toml")
         return Language::Toml;
+    if (extensionOf(path) == ".py")
+        return Language::Python;
     return isPrecompiledFile(path) ? Language::Assembly : Language::Kernel;
 }
 

@@ -129,6 +129,11 @@ QsciLexer* newLexer(Language language, QObject* parent, Backend backend)
             R"((#.*)|("(?:[^"\\\n]|\\.)*+"?|'[^'\n]*'?)|(^ *\[+[a-z][\w.]*\]+)|([\w.-]++(?= *=))|(\b(?:true|false|\d[\w.]*)))",
             {Style::Comment, Style::DoubleQuotedString, Style::Keyword, Style::GlobalClass, Style::Number},
             parent);
+    if (language == Language::Python)
+        return new PatternLexer(
+            R"((#.*)|("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)|(\b(?:and|as|assert|break|class|continue|def|del|elif|else|except|finally|for|from|global|if|import|in|is|lambda|not|or|pass|raise|return|try|while|with|yield|None|True|False)\b)|(\b[A-Za-z_]\w*+(?=\())|(\b\d[\w.]*))",
+            {Style::Comment, Style::DoubleQuotedString, Style::Keyword, Style::GlobalClass, Style::Number},
+            parent);
     if (language == Language::Assembly)
         return new PatternLexer(
             R"((//.*|/\*.*?\*/|^[ \t]*[;#].*)|(^[\w$.]++:)|(%[\w.]+|\bU?[RP]\d+\b)|(\b\d\w*)|((?<=^\t|^  |\*/ |   |= )[A-Za-z][\w.]*))",

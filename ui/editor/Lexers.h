@@ -1,4 +1,4 @@
-// Highlights and completes OpenCL C and CUDA C++; highlights TOML and generated code.
+// Highlights and completes OpenCL C and CUDA C++; highlights TOML, Python and generated code.
 #pragma once
 
 #include "engine/backends/Backends.h"
@@ -9,7 +9,7 @@ class QsciLexer;
 
 namespace ks {
 
-enum class Language { Plain, Kernel, Toml, Assembly };
+enum class Language { Plain, Kernel, Toml, Python, Assembly };
 
 /// `backend` gives the words of Language::Kernel.
 QsciLexer* newLexer(Language language, QObject* parent, Backend backend = defaultBackend);

@@ -24,8 +24,8 @@ std::string fileStem(const std::string& kernel)
 
 std::optional<Bytes> asNpy(ByteSpan bytes, const Type& element, const std::vector<std::uint64_t>& shape)
 {
-    const std::vector<Column> columns = columnsOf(element);
-    if (!std::ranges::all_of(columns, isNumPyType, &Column::scalar))
+    if (element.form == Type::Form::Opaque ||
+        !std::ranges::all_of(columnsOf(element), isNumPyType, &Column::scalar))
         return std::nullopt;
     Bytes file = encodeNpy({&element, bytes.data(), bytes.size() / element.size}, shape);
     try {

@@ -21,7 +21,7 @@ public:
     /// A name made from a kernel's, which no file has with that ending.
     std::string freeName(const std::string& kernel, const std::string& ending) const;
 
-    /// As .npy if that keeps every byte, and otherwise raw.
+    /// As .npy if the type is known and that keeps every byte, and otherwise raw.
     std::string addData(const std::string& name, ByteSpan bytes, const Type& element,
                         const std::vector<std::uint64_t>& shape);
     std::string addFile(const std::string& kernel, const std::string& extension, std::string_view content);

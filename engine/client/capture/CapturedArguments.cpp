@@ -1,5 +1,6 @@
 #include "engine/client/capture/CapturedArguments.h"
 
+#include "engine/client/capture/TypedValue.h"
 #include "engine/common/base/Text.h"
 
 #include <algorithm>
@@ -26,20 +27,14 @@ Value::Table samplerKeys(const Sampler& sampler)
             {"normalized", {sampler.normalized ? "true" : "false"}}};
 }
 
-Value numberAt(Scalar scalar, const std::byte* from)
-{
-    const std::string text = scalarText(scalar, from);
-    return {isFloatingPoint(scalar) && parseInteger(text) ? text + ".0" : text};
-}
-
 /// Of a binary's parameter: a floating-point value if it looks like one, and otherwise an integer.
 Value untypedNumber(ByteSpan bytes)
 {
     const Scalar real = bytes.size() == 4 ? Scalar::Float : Scalar::Double;
     if (const double size = bytes.size() >= 4 ? std::abs(loadDouble(real, bytes.data())) : 0;
         size > 1e-12 && size < 1e12)
-        return numberAt(real, bytes.data());
-    return numberAt(*scalarNamed(concat('i', 8 * bytes.size())), bytes.data());
+        return typedValue(scalarType(real), bytes, 0, "", {});
+    return typedValue(scalarType(*scalarNamed(concat('i', 8 * bytes.size()))), bytes, 0, "", {});
 }
 
 /// A binary names the types of its pointers, and does not describe them.
@@ -77,8 +72,10 @@ public:
             return addParameter({parameter.name, Parameter::Kind::Scalar, parameter.type}, datum);
         m_result.args.push_back(
             {parameter.name,
-             {Value::Table{
-                 {"file", {m_folder.addData(parameter.name, bytes, parameter.type, {variable.count})}}}}});
+             {Value::Table{{"file",
+                            {m_folder.addData(parameter.name, bytes,
+                                              parameter.type.name == "uchar" ? Type() : parameter.type,
+                                              {variable.count})}}}}});
     }
 
     CapturedArguments finish()
@@ -169,34 +166,19 @@ private:
             fail(Cause::Usage, concat("the program passes something else for '", parameter.name,
                                       "' than the kernel takes"));
         if (!isUntyped)
-            return typedValue(type, datum, 0, parameter.name);
+            return typedArgument(type, datum, parameter.name);
         return bytes.size() <= 8 && std::has_single_bit(bytes.size()) ? untypedNumber(bytes)
                                                                       : untypedStruct(datum, parameter.name);
     }
 
-    Value typedValue(const Type& type, const Datum& datum, std::uint64_t at, const std::string& name)
+    Value typedArgument(const Type& type, const Datum& datum, const std::string& name)
     {
-        const std::byte* from = &bytesOf(datum)[at];
-        if (type.form == Form::Scalar)
-            return numberAt(type.scalar, from);
-        if (type.form == Form::Pointer) {
-            const auto pointer = std::ranges::find(datum.pointers, at, &Pointer::at);
-            return pointer == datum.pointers.end() ? Value{"null"}
-                                                   : addPointer(name, *pointer, type.element());
-        }
-        Value::List items;
-        Value::Table fields;
-        for (std::uint64_t k = 0; type.form == Form::Vector && k < type.length; ++k)
-            items.push_back(numberAt(type.scalar, from + k * sizeOf(type.scalar)));
-        for (std::uint64_t k = 0; type.form == Form::Array && k < type.length; ++k)
-            items.push_back(
-                typedValue(type.element(), datum, at + k * type.element().size, concat(name, '_', k)));
-        for (const Field& field : type.form == Form::Struct ? type.fields : std::vector<Field>()) {
-            if (field.type.form != Form::Opaque && field.type.size > 0)
-                fields.push_back({field.name, typedValue(field.type, datum, at + field.offset,
-                                                         concat(name, '_', field.name))});
-        }
-        return items.empty() ? Value{fields} : Value{items};
+        return typedValue(type, bytesOf(datum), 0, name,
+                          [&](std::uint64_t at, const std::string& field, const Type& element) {
+                              const auto pointer = std::ranges::find(datum.pointers, at, &Pointer::at);
+                              return pointer == datum.pointers.end() ? Value{"null"}
+                                                                     : addPointer(field, *pointer, element);
+                          });
     }
 
     /// Its fields are its pointers and the words between them, each named after its offset.
@@ -224,7 +206,7 @@ private:
             const Type run = arrayType(scalarType(word), size / sizeOf(word));
             types.push_back({field, {concat(nameOf(word), '[', run.length, ']')}});
             if (leading < size)
-                values.push_back({field, typedValue(run, datum, at, field)});
+                values.push_back({field, typedValue(run, bytes, at, field, {})});
             at += size;
         }
         return {Value::Table{{"type", {types}}, {"value", {values}}}};
@@ -301,7 +283,8 @@ private:
                 asText(bytes).find_first_not_of('\0') == std::string_view::npos)
                 keys.push_back({valueKey, {"0"}});
             else
-                keys.push_back({fileKey, {m_folder.addData(buffer.name, bytes, buffer.type, shape)}});
+                keys.push_back(
+                    {fileKey, {m_folder.addData(buffer.name, bytes, type.value_or(Type()), shape)}});
         };
         state(before, "fill", "file");
         if (buffer.changed || buffer.writable)
