@@ -39,6 +39,10 @@ private:
     QTemporaryDir m_folder;
 };
 
+/// The distribution's, which has the NumPy and PyOpenCL that the installer adds. Sandboxes run scripts with
+/// it.
+inline constexpr const char* systemPython = "/usr/bin/python3";
+
 std::string sourcePath(const std::string& relative); ///< In the repository.
 std::string buildPath(const std::string& relative);  ///< "bin/kernelscope"
 

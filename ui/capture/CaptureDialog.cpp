@@ -20,6 +20,22 @@
 #include <QTreeView>
 
 namespace ks {
+namespace {
+
+/// A quote that is still open runs to the end.
+std::vector<std::string> wordsIn(const QLineEdit* edit)
+{
+    for (const char* closing : {"", "'", "\"", " "}) {
+        try {
+            return splitWords(edit->text().toStdString() + closing);
+        } catch (const Failure&) {
+            continue;
+        }
+    }
+    return {};
+}
+
+} // namespace
 
 CaptureDialog::CaptureDialog(Workspace& workspace, QWidget* parent)
     : QDialog(parent), m_workspace(workspace), m_model(workspace.engine)
@@ -34,6 +50,7 @@ CaptureDialog::CaptureDialog(Workspace& workspace, QWidget* parent)
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     }
     m_start = newPrimaryButton(Icon::Run, tr("Capture"));
+    m_start->setObjectName("startOrStop");
     m_start->setDefault(true);
     m_open = new QPushButton(tr("&Open Experiment"));
     auto* close = new QPushButton(tr("Close"));
@@ -138,7 +155,7 @@ QWidget* CaptureDialog::createResults()
 
 std::vector<std::string> CaptureDialog::command() const
 {
-    return splitWords(m_program->text().toStdString());
+    return wordsIn(m_program);
 }
 
 /// A relative path starts where the program does.
@@ -157,11 +174,10 @@ void CaptureDialog::startOrStop()
         return m_model.stop();
     m_workspace.preferences.setValue(Preferences::Key::Capture,
                                      QStringList{m_program->text(), m_workingFolder->text()});
-    RecordingOptions options{
-        command(),
-        pathIn(m_workingFolder),
-        pathIn(m_output),
-        {splitWords(m_patterns->text().toStdString()), static_cast<std::uint64_t>(m_launch->value())}};
+    RecordingOptions options{command(),
+                             pathIn(m_workingFolder),
+                             pathIn(m_output),
+                             {wordsIn(m_patterns), static_cast<std::uint64_t>(m_launch->value())}};
     if (options.folder.empty())
         options.folder = absolutePath(usualCaptureFolder(options.command), options.workingFolder);
     m_printed->clear();

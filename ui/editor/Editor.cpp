@@ -160,7 +160,8 @@ void Editor::toggleComment()
     if (first < 0)
         getCursorPosition(&first, &firstIndex);
     last = std::max(first, last - (lastIndex == 0));
-    const QString mark = m_document.isExperiment() ? "#" : "//";
+    const Language language = languageOf(m_document.path());
+    const QString mark = language == Language::Toml || language == Language::Python ? "#" : "//";
     bool allCommented = true;
     qsizetype indent = 1000;
     for (int line = first; line <= last; ++line) {

@@ -1,10 +1,13 @@
 """Launches kernels through the CUDA driver's own calls, and prints the sum of their results.
 
-Usage: driver.py LIBCUDA LIBNVRTC [CUBIN]. Without a cubin it compiles driver.cu with NVRTC.
+Usage: driver.py LIBCUDA LIBNVRTC [CUBIN]. It compiles driver.cu with NVRTC. A cubin, plain.cubin or lines.cubin, is
+built where capturing cannot see that, as by a compiler that has run earlier.
 """
 
 import ctypes as c
+import os
 import pathlib
+import subprocess
 import sys
 
 cuda = c.CDLL(sys.argv[1])
@@ -15,13 +18,15 @@ class NodeParameters(c.Structure):
     _fields_ = [("function", c.c_void_p), ("sizes", c.c_uint * 7), ("arguments", c.c_void_p), ("rest", c.c_void_p * 3)]
 
 
-def compiled() -> bytes:
+def compiled(*options: bytes) -> bytes:
     nvrtc = c.CDLL(sys.argv[2])
     program, size = c.c_void_p(), c.c_size_t()
-    source = b'#include "unit.h"\n' + pathlib.Path(__file__).with_suffix(".cu").read_bytes()
+    path = pathlib.Path(__file__).with_suffix(".cu")
+    source = b'#include "unit.h"\n' + path.read_bytes()
     header, name = c.c_char_p(b"#define UNIT 1"), c.c_char_p(b"unit.h")
-    nvrtc.nvrtcCreateProgram(c.byref(program), source, b"driver", 1, c.byref(header), c.byref(name))
-    assert nvrtc.nvrtcCompileProgram(program, 2, (c.c_char_p * 2)(b"-arch=sm_80", b"-DWIDTH=8")) == 0
+    nvrtc.nvrtcCreateProgram(c.byref(program), source, bytes(path), 1, c.byref(header), c.byref(name))
+    options += (b"-arch=sm_80", b"-DWIDTH=8")
+    assert nvrtc.nvrtcCompileProgram(program, len(options), (c.c_char_p * len(options))(*options)) == 0
     nvrtc.nvrtcGetCUBINSize(program, c.byref(size))
     cubin = c.create_string_buffer(size.value)
     nvrtc.nvrtcGetCUBIN(program, cubin)
@@ -45,12 +50,23 @@ def launch(name: bytes, *groups: list[int]) -> None:
     cuda.cuLaunchKernel(function(name), 1, 1, 1, N, 1, 1, 0, None, arguments(*groups), None)
 
 
+def cubin() -> bytes:
+    if not sys.argv[3:]:
+        return compiled()
+    if "LD_AUDIT" in os.environ:
+        unseen = {name: value for name, value in os.environ.items() if name != "LD_AUDIT"}
+        return subprocess.check_output([sys.executable, *sys.argv], env=unseen)
+    sys.stdout.buffer.write(compiled(b"-lineinfo") if sys.argv[3] == "lines.cubin" else compiled())
+    sys.exit()
+
+
+image = cubin()
 kept: list[object] = []
 module, graph, executable, node = c.c_void_p(), c.c_void_p(), c.c_void_p(), c.c_void_p()
 pool, bias = c.c_uint64(), c.c_uint64()
 host = (c.c_int * (4 * N))(*range(4 * N))
 cuda.cuInit(0)
-cuda.cuModuleLoadDataEx(c.byref(module), open(sys.argv[3], "rb").read() if sys.argv[3:] else compiled(), 0, None, None)
+cuda.cuModuleLoadDataEx(c.byref(module), image, 0, None, None)
 cuda.cuMemAlloc_v2(c.byref(pool), c.c_size_t(c.sizeof(host)))
 cuda.cuMemcpyHtoD_v2(pool, host, c.c_size_t(c.sizeof(host)))
 cuda.cuModuleGetGlobal_v2(c.byref(bias), c.byref(c.c_size_t()), module, b"bias")

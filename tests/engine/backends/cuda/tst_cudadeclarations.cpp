@@ -61,18 +61,28 @@ class CudaDeclarationsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void matchTheHeaders_data()
+    {
+        QTest::addColumn<std::string>("header");
+        QTest::addColumn<std::string>("code");
+        QTest::newRow("running") << std::string("nvrtc.h") << std::string(checks);
+        QTest::newRow("capturing") << std::string("cupti.h") << concat(checks, injectionChecks);
+    }
+
     void matchTheHeaders()
     {
+        QFETCH(std::string, header);
+        QFETCH(std::string, code);
         const std::vector<std::string> roots = cudaToolkitRoots();
-        const auto root = std::ranges::find_if(roots, [](const std::string& folder) {
-            return std::filesystem::exists(folder + "/include/nvrtc.h");
+        const auto root = std::ranges::find_if(roots, [&](const std::string& folder) {
+            return std::filesystem::exists(concat(folder, "/include/", header));
         });
         if (root == roots.end())
             QSKIP("needs the CUDA toolkit's headers");
         const Sandbox box;
         const ProgramOutcome outcome =
             runProgram({"g++", "-std=c++20", "-fsyntax-only", "-w", "-I" + sourcePath(""),
-                        concat("-I", *root, "/include"), box.write("checks.cpp", checks)},
+                        concat("-I", *root, "/include"), box.write("checks.cpp", code)},
                        120);
         QVERIFY2(outcome.exitCode == 0, outcome.errors.substr(0, 3000).c_str());
     }
