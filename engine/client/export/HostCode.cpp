@@ -30,6 +30,10 @@ constexpr std::string_view reservedNames = "and as assert async await def del el
                                            "download arguments right times run start std "
                                            "test main argc argv library set launch config attribute error";
 
+/// Both languages have these under the same names, with one argument and a floating-point result.
+constexpr std::string_view realFunctions =
+    "sin cos tan sinh cosh tanh exp exp2 log log2 log10 sqrt cbrt floor ceil";
+
 /// Levels at which C and Python agree. The other operators have level 1 and always get brackets within
 /// others.
 int levelOf(const std::string& sign)
@@ -155,7 +159,8 @@ bool canWrite(const Syntax& syntax)
 {
     if (syntax.kind == Kind::Call)
         return (mentions("ceil_div round_up min max", syntax.text) && syntax.operands.size() == 2) ||
-               (mentions("abs fabs", syntax.text) && syntax.operands.size() == 1);
+               ((mentions("abs fabs", syntax.text) || mentions(realFunctions, syntax.text)) &&
+                syntax.operands.size() == 1);
     return syntax.kind != Kind::Element || syntax.path.empty();
 }
 
@@ -163,6 +168,8 @@ bool HostCode::isReal(const Syntax& syntax) const
 {
     if (syntax.kind == Kind::Literal)
         return std::holds_alternative<double>(syntax.value);
+    if (syntax.kind == Kind::Call && mentions(realFunctions, syntax.text))
+        return true;
     if (syntax.kind == Kind::Element)
         return isFloatingPoint(m_plan.buffer(syntax.text).type.scalar);
     const auto number = std::ranges::find(m_plan.numbers, syntax.text, &NumberParameter::name);
@@ -213,6 +220,8 @@ std::string HostCode::write(const Syntax& syntax, int outer) const
         return concat("bool(", left, sign == "&&" ? " and " : " or ", right, ')');
     if (m_isPython && sign == "/" && !isReal(syntax))
         sign = "//";
+    if (sign == "%" && isReal(syntax))
+        return concat(m_isPython ? "np.fmod(" : "std::fmod(", left, ", ", right, ')');
     if (!m_isPython && sign == "<<" && operands[0].kind == Kind::Literal)
         left = concat("int64_t(", left, ')');
     return bracketed(concat(left, ' ', sign, ' ', right), level < outer);
@@ -233,6 +242,8 @@ std::string HostCode::writeCall(const Syntax& syntax, int outer) const
         const Syntax quotient = operation("/", below, last);
         return write(syntax.text == "ceil_div" ? quotient : operation("*", quotient, last), outer);
     }
+    if (mentions(realFunctions, syntax.text))
+        return concat(m_isPython ? "np." : "std::", syntax.text, '(', write(first, 0), ')');
     if (syntax.operands.size() == 1)
         return concat(m_isPython ? "abs(" : "std::abs(", write(first, 0), ')');
     return concat(m_isPython ? syntax.text

@@ -41,6 +41,14 @@ bool looksLikeHostCode(const Program& program)
            });
 }
 
+Program sourcesAlone(const Program& program)
+{
+    Program alone;
+    for (const std::size_t file : program.sources)
+        alone.files.push_back(program.files.at(file));
+    return alone;
+}
+
 bool launchesFromDevice(const Program& program, const FileDeclarations& declarations)
 {
     for (std::size_t file = 0; file < declarations.size(); ++file) {
@@ -149,6 +157,13 @@ CudaBuild CudaBuilder::withNvrtc(const std::vector<std::string>& optional)
 {
     CudaBuild result{m_program};
     result.program.instances.insert(result.program.instances.end(), optional.begin(), optional.end());
+    // Where NVRTC is asked for and only headers look like the host's, they are most likely written for NVRTC.
+    if (m_hasHostCode && m_chosen == "nvrtc" && !looksLikeHostCode(sourcesAlone(m_program))) {
+        CudaBuild untouched = result;
+        compile(untouched);
+        if (untouched.build->succeeded)
+            return untouched;
+    }
     // With the host's functions gone, its constants look unused.
     if (m_hasHostCode)
         result.program.options.emplace_back("--diag-suppress=177");

@@ -68,6 +68,10 @@ std::vector<SourceCandidate> findSources(const std::string& spool, const std::st
         if (entry.path().string().starts_with(spool + capture::nvrtcLogPrefix))
             appendCompiles(readFile(entry.path(), maxDataBytes), function, found);
     }
+    // CuPy's headers need CuPy's own CCCL, which does not mix with the toolkit's that a build here gets.
+    std::erase_if(found, [](const SourceCandidate& compile) {
+        return contains(compile.texts.at(compile.source.path), "<cupy/complex.cuh>");
+    });
     for (const std::string& path : filesInLineTables(cubin)) {
         std::error_code absent;
         if (backendOfFile(path) != Backend::Cuda || isPrecompiledFile(path) ||

@@ -95,7 +95,7 @@ struct Image {
     {
         cudaMemcpy3DParms copy = {};
         (toDevice ? copy.dstArray : copy.srcArray) = array;
-        (toDevice ? copy.srcPtr : copy.dstPtr) = {contents.data(), size / extent.height / extent.depth, extent.width, extent.height};
+        (toDevice ? copy.srcPtr : copy.dstPtr) = make_cudaPitchedPtr(contents.data(), size / extent.height / extent.depth, extent.width, extent.height);
         copy.extent = extent;
         copy.kind = cudaMemcpyDefault;
         checked(cudaMemcpy3D(&copy));

@@ -101,7 +101,8 @@ public:
         m_readsBuffers = true;
         if (stated.condition && !(loop.condition = translated(expressionOf(*stated.condition).syntax())))
             fail(Cause::Usage,
-                 "an exported loop's condition may only have operators, min, max, abs and plain elements of "
+                 "an exported loop's condition may only have operators, simple functions and plain elements "
+                 "of "
                  "buffers",
                  stated.condition->place);
         for (const std::string& name : loop.reset) {
@@ -171,7 +172,8 @@ private:
         if ((!isSwept && (!stated || !stated->text() || m_names.stated(name) != stated)) ||
             mentions(m_fixed, name))
             return Syntax{SyntaxKind::Literal, "", *number};
-        if (!isSwept && !expressionOf(*stated).names().empty()) {
+        if (const auto names = isSwept ? std::set<std::string>() : expressionOf(*stated).names();
+            !names.empty() && !names.contains(name)) {
             if (std::optional<Syntax> derived = translated(expressionOf(*stated).syntax());
                 derived || dependsOnIteration(*stated))
                 return derived;
@@ -209,14 +211,16 @@ private:
 
     bool dependsOnIteration(const Value& value) const
     {
-        if (!m_experiment.loop)
-            return false;
-        const std::string text = tomlText(value);
-        return mentions(text, "iteration") ||
-               std::ranges::any_of(m_experiment.args, [&](const Setting& entry) {
-                   return entry.value.text() && mentions(text, entry.name) && tomlText(entry.value) != text &&
-                          dependsOnIteration(entry.value);
-               });
+        std::string reached = tomlText(value);
+        std::set<std::string> followed;
+        for (std::size_t before = SIZE_MAX;
+             m_experiment.loop && std::exchange(before, followed.size()) != followed.size();) {
+            for (const auto& [name, stated] : m_experiment.args) {
+                if (stated.text() && mentions(reached, name) && followed.insert(name).second)
+                    reached += ' ' + *stated.text();
+            }
+        }
+        return m_experiment.loop && mentions(reached, "iteration");
     }
 
     void requireConstant(const Value& value) const
@@ -224,7 +228,7 @@ private:
         if (dependsOnIteration(value))
             fail(Cause::Usage,
                  "in an exported program, what depends on `iteration` may only be a number made with "
-                 "operators, min, max and abs",
+                 "operators and simple functions",
                  value.place);
     }
 
