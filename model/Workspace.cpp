@@ -1,5 +1,6 @@
 #include "model/Workspace.h"
 
+#include "engine/client/report/ProfileReport.h"
 #include "engine/client/files/Files.h"
 #include "engine/client/report/ResultPage.h"
 #include "engine/common/base/Text.h"
@@ -52,11 +53,21 @@ void Workspace::open(const std::string& path)
 
 void Workspace::exportResult(const std::string& path)
 {
-    m_exports.insist([this, path, record = history.shown()](const std::stop_token&) {
+    std::vector<RunResult> results = history.shown()->results;
+    std::vector<HtmlSection> sections;
+    if (const auto run = profiler.of(*history.shown(), *history.shownResult())) {
+        results[history.shownResultIndex()] = run->subject.result;
+        sections.push_back(profileSection(run->profile, run->subject.texts, run->subject.draft.experiment.folder));
+        const RecordPointer other = history.reference();
+        if (const auto before = other ? profiler.of(*other, counterpartIn(*other, run->subject.result)) : nullptr)
+            sections.push_back({"changes", concat("Counts against run ", other->number),
+                                htmlTable({"Count", "Before", "After", "Change"}, profileChanges(before->profile, run->profile))});
+    }
+    m_exports.insist([this, path, record = history.shown(), results, sections](const std::stop_token&) {
         std::map<std::string, std::string> sources;
         for (const auto& [file, text] : record->texts)
             sources[fileNameOf(file).toStdString()] = text;
-        writeFile(path, resultPage(record->results, sources));
+        writeFile(path, resultPage(results, sources, sections));
         return [this, path] { emit noted(tr("Exported %1").arg(qt(path))); };
     });
 }

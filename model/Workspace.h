@@ -2,7 +2,9 @@
 #pragma once
 
 #include "model/files/Recovery.h"
+#include "model/playground/Debugger.h"
 #include "model/playground/Problems.h"
+#include "model/playground/Profiler.h"
 #include "model/results/BufferReader.h"
 
 namespace ks {
@@ -30,6 +32,9 @@ public:
     Inspector inspector{engine, experiment, devices};
     Runner runner{engine, experiment, devices, history, preferences};
     Problems problems{experiment, inspector, runner, history};
+    LatestRun latestRun{experiment, runner, history};
+    Profiler profiler{engine, experiment, latestRun, history, preferences};
+    Debugger debugger{engine, experiment, latestRun, preferences};
     BufferReader buffers{engine};
     BufferTable bufferTable{engine};
 

@@ -232,6 +232,8 @@ private:
         menu.addActions(
             {commands.run, commands.stop, commands.live, commands.tune, commands.check, commands.vary});
         menu.addSeparator();
+        menu.addActions({commands.profile, commands.trace, commands.steps});
+        menu.addSeparator();
         menu.addActions({commands.pin, commands.interleave, commands.interleaveFile, commands.restore,
                          commands.clearHistory});
         menu.addSeparator();

@@ -10,6 +10,7 @@
 #include <QPlainTextEdit>
 #include <QTabBar>
 #include <QTime>
+#include <QToolButton>
 
 namespace ks {
 namespace {
@@ -26,6 +27,25 @@ QPlainTextEdit* newTextView(const QString& name, const QString& advice)
     view->setLineWrapMode(QPlainTextEdit::NoWrap);
     view->setFont(theme().codeFont());
     return view;
+}
+
+/// For the selected finding of a check, or else for the first that names a work-item.
+QToolButton* newDebugButton(Workspace& workspace, const QListWidget& list)
+{
+    QToolButton* button = newToolButton(Icon::Trace, MessagesPane::tr("Trace the work-item of this finding"));
+    button->setText(MessagesPane::tr("Debug Finding"));
+    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    const auto question = [&workspace, &list] {
+        const std::vector<Diagnostic>& all = workspace.problems.all();
+        const auto row = static_cast<std::size_t>(list.currentRow());
+        std::optional<ItemQuestion> found = row < all.size() ? itemNamedIn(all[row]) : std::nullopt;
+        for (std::size_t k = 0; !found && k < all.size(); ++k)
+            found = itemNamedIn(all[k]);
+        return found;
+    };
+    QObject::connect(&workspace.problems, &Problems::changed, button, [=] { button->setVisible(question().has_value()); });
+    QObject::connect(button, &QToolButton::clicked, button, [=, &workspace] { workspace.debugger.ask(question().value_or(ItemQuestion())); });
+    return button;
 }
 
 } // namespace
@@ -57,6 +77,8 @@ MessagesPane::MessagesPane(Workspace& workspace)
             row < m_workspace.problems.all().size())
             emit placeChosen(Place(m_workspace.problems.all()[row].place));
     };
+    setCornerWidget(newDebugButton(workspace, *m_problems));
+    cornerWidget()->hide();
     connect(m_problems, &QListWidget::itemClicked, this, choose);
     connect(m_problems, &QListWidget::itemActivated, this, choose);
     connect(&workspace.problems, &Problems::changed, this, &MessagesPane::showProblems);

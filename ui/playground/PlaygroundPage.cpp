@@ -7,6 +7,8 @@
 #include "ui/playground/MessagesPane.h"
 #include "ui/playground/RunBar.h"
 #include "ui/playground/Sidebar.h"
+#include "ui/playground/SourceMarks.h"
+#include "ui/profile/ProfilePane.h"
 #include "ui/results/CodePane.h"
 #include "ui/results/ComparePane.h"
 #include "ui/results/DataPane.h"
@@ -14,6 +16,7 @@
 #include "ui/results/TimingPane.h"
 #include "ui/results/TunePane.h"
 #include "ui/results/VerdictBar.h"
+#include "ui/trace/TracePane.h"
 
 #include <QBoxLayout>
 #include <QMenu>
@@ -83,12 +86,22 @@ QTabWidget* PlaygroundPage::createResults(RunBar& bar)
     auto* tune = new TunePane(m_workspace);
     auto* code = new CodePane(m_workspace);
     auto* compare = new ComparePane(m_workspace, bar.commands().interleave);
+    auto* profile = new ProfilePane(m_workspace);
+    auto* trace = new TracePane(m_workspace, bar.commands().steps->menu()->actions());
     QTabWidget* tabs = newTabs(tr("Views of the run"), {{new DataPane(m_workspace), tr("Data")},
                                                         {new TimingPane(m_workspace), tr("Timing")},
                                                         {compare, tr("Compare")},
                                                         {tune, tr("Sweep && Tune")},
                                                         {new ResourcesPane(m_workspace), tr("Resources")},
-                                                        {code, tr("Code")}});
+                                                        {code, tr("Code")}, {profile, tr("Profile")}, {trace, tr("Trace")}});
+    connect(bar.commands().profile, &QAction::triggered, this, [tabs, profile](bool on) {
+        if (on)
+            tabs->setCurrentWidget(profile);
+    });
+    connect(&m_workspace.debugger, &Debugger::asked, this, [tabs, trace] { tabs->setCurrentWidget(trace); });
+    connect(profile, &ProfilePane::placeChosen, m_editors, &EditorTabs::link);
+    connect(m_editors, &EditorTabs::cursorMoved, profile, &ProfilePane::select);
+    markSources(m_workspace, *m_editors);
     connect(bar.commands().tune, &QAction::triggered, this, [tabs, tune] {
         tabs->setCurrentWidget(tune);
         tune->startTuning();

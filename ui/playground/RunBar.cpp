@@ -5,6 +5,7 @@
 #include "model/QtText.h"
 #include "model/playground/Checker.h"
 #include "ui/FileDialogs.h"
+#include "ui/playground/TraceMenu.h"
 #include "ui/theme/Parts.h"
 
 #include <QAction>
@@ -31,7 +32,7 @@ RunBar::RunBar(Workspace& workspace) : m_workspace(workspace), m_devices(new QCo
     vary->setPopupMode(QToolButton::InstantPopup);
     newColumn(this,
               {m_devices, run, newToolButton(m_actions.stop, true), newToolButton(m_actions.live, true),
-               newToolButton(m_actions.tune, true), newToolButton(m_actions.check, true), vary, nullptr,
+               newToolButton(m_actions.tune, true), newToolButton(m_actions.check, true), vary, newToolButton(m_actions.profile, true), newToolButton(m_actions.trace, true), nullptr,
                newToolButton(m_actions.copyCommand, false), newToolButton(m_actions.exportResult, false)},
               0, 6)
         ->setDirection(QBoxLayout::LeftToRight);
@@ -92,7 +93,16 @@ void RunBar::createActions()
     a.check->setCheckable(true);
     connect(checker.get(), &Checker::runningChanged, a.check, &QAction::setChecked);
     a.vary = createVaryAction();
-    a.interleave = make(Icon::Compare, tr("&A/B with Baseline"), {},
+    a.profile = make(Icon::Profile, tr("Prof&ile"), Qt::CTRL | Qt::Key_P, tr("Count what each line does, and say why the kernel is slow"),
+                     [this](bool on) { m_workspace.profiler.setOn(on); });
+    a.trace = make(Icon::Trace, tr("Tr&ace"), Qt::CTRL | Qt::Key_G, tr("Step through one work-item, with its values"),
+                   [this](bool on) { m_workspace.debugger.setOn(on); });
+    a.profile->setCheckable(true);
+    a.trace->setCheckable(true);
+    connect(&m_workspace.profiler, &Profiler::changed, this, [this] { m_actions.profile->setChecked(m_workspace.profiler.isOn()); });
+    connect(&m_workspace.debugger, &Debugger::changed, this, [this] { m_actions.trace->setChecked(m_workspace.debugger.isOn()); });
+    a.steps = newTraceMenu(m_workspace, this)->menuAction();
+    a.interleave = make(Icon::Compare, tr("A/B &with Baseline"), {},
                         tr("Time the pinned baseline and the current text interleaved"),
                         [&runner](bool) { runner.compare(); });
     a.interleaveFile =
@@ -169,7 +179,7 @@ void RunBar::showState()
     const History& history = m_workspace.history;
     const bool isKept = history.shown() && history.shown()->number > 0;
     for (QAction* action : {m_actions.run, m_actions.live, m_actions.tune, m_actions.check, m_actions.vary,
-                            m_actions.interleaveFile})
+                            m_actions.profile, m_actions.trace, m_actions.interleaveFile})
         action->setEnabled(m_workspace.experiment.document());
     m_actions.stop->setEnabled(m_workspace.runner.isBusy());
     m_actions.live->setChecked(m_workspace.runner.isLive());

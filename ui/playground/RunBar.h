@@ -14,7 +14,7 @@ class RunBar : public QWidget {
 public:
     struct Actions {
         QAction *run, *stop, *live, *tune, *check, *vary, *interleave, *interleaveFile, *pin, *restore,
-            *clearHistory, *coldCache, *backToBack, *copyCommand, *exportResult;
+            *clearHistory, *coldCache, *backToBack, *copyCommand, *exportResult, *profile, *trace, *steps;
     };
 
     explicit RunBar(Workspace& workspace);

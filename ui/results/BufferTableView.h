@@ -21,6 +21,9 @@ public:
     void goTo(std::uint64_t element, int column);
     void goToMismatch(bool backwards);
 
+signals:
+    void menuWanted(std::uint64_t element, std::size_t column, QPoint globalPosition);
+
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 

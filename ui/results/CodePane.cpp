@@ -1,7 +1,9 @@
 #include "ui/results/CodePane.h"
+#include "engine/client/report/ProfileReport.h"
 
 #include "model/QtText.h"
 #include "ui/editor/CodeView.h"
+#include "ui/editor/LineOverlay.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -23,6 +25,7 @@ CodePane::CodePane(Workspace& workspace) : Pane(workspace, Icon::Code), m_listin
 {
     connect(&workspace.inspector, &Inspector::changed, this, &CodePane::invalidate);
     connect(&workspace.runner, &Runner::finished, this, &CodePane::invalidate, Qt::QueuedConnection);
+    connect(&workspace.profiler, &Profiler::changed, this, &CodePane::invalidate);
     connect(&m_listings, &Listings::changed, this, &CodePane::invalidate);
 }
 
@@ -86,6 +89,7 @@ void CodePane::refresh()
         m_code->showText(qt(listingText(*listing())));
     else
         m_code->showDiff(qt(diff));
+    showHeat();
     m_note->setText(m_listings.isFetching() || m_workspace.runner.isBusy() ? tr("Compiling…")
                     : !m_workspace.inspector.inspection().built ? tr("The kernel does not compile.")
                     : names.isEmpty()                           ? tr("This driver does not show its code.")
@@ -93,6 +97,19 @@ void CodePane::refresh()
                     : std::ranges::none_of(listing()->lines, &Listing::Line::line)
                         ? tr("This driver does not report the source lines.")
                         : tr("Click a line to see its source."));
+}
+
+/// Each run of instructions has the heat of its source line.
+void CodePane::showHeat()
+{
+    std::map<int, LineMark> marks;
+    const ProfiledRun* run = m_workspace.profiler.shown();
+    for (std::size_t k = 0; run && listing() && k < listing()->lines.size(); ++k) {
+        const Place origin = originOf(*listing(), k);
+        if (const auto line = std::ranges::find(run->profile.lines, origin, &LineProfile::place); line != run->profile.lines.end())
+            marks[static_cast<int>(k)] = {heatOf(*line), k == 0 || originOf(*listing(), k - 1) != origin};
+    }
+    LineOverlay::of(*m_code).setMarks(std::move(marks), m_code->lines());
 }
 
 void CodePane::link(const Place& place)

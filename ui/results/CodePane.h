@@ -24,6 +24,7 @@ private:
     QString advice() const override;
     void refresh() override;
     const Listing* listing() const;
+    void showHeat();
 
     QComboBox* m_listing = nullptr;
     QComboBox* m_against = nullptr;

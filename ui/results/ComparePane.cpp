@@ -1,5 +1,7 @@
 #include "ui/results/ComparePane.h"
 
+#include "engine/client/report/ProfileReport.h"
+#include "engine/common/base/Text.h"
 #include "engine/common/plan/VerdictText.h"
 #include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
@@ -18,12 +20,14 @@ QWidget* ComparePane::createContent()
     m_heading->setObjectName("comparison");
     m_heading->setWordWrap(true);
     m_times->setWordWrap(true);
+    m_counts = newFactsLabel();
+    m_counts->setObjectName("counts");
     m_diff = new CodeView(Language::Plain, tr("Changes to the text"));
     auto* words = new QWidget;
     words->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     newColumn(words, {m_heading, m_times}, 6, 2);
     auto* content = new QWidget;
-    newColumn(content, {newRow({words, newToolButton(m_interleave, true)}), newRule(), m_diff})
+    newColumn(content, {newRow({words, newToolButton(m_interleave, true)}), m_counts, newRule(), m_diff})
         ->setStretchFactor(m_diff, 1);
     return content;
 }
@@ -66,6 +70,15 @@ void ComparePane::refresh()
         for (const std::string& difference : differencesBetween(counterpartIn(*other, result), result))
             m_times->setText(m_times->text() + '\n' + sentence(difference));
     }
+    const auto counted = m_workspace.profiler.of(record, result),
+               countedBefore = other ? m_workspace.profiler.of(*other, counterpartIn(*other, result)) : nullptr;
+    ProfileFacts counts;
+    if (counted && countedBefore) {
+        for (const std::vector<std::string>& row : profileChanges(countedBefore->profile, counted->profile))
+            counts.emplace_back(row[0], row[1] == row[2] ? row[1] : concat(row[1], " → ", row[2], "  (", row[3], ')'));
+    }
+    showFacts(m_counts, counts);
+    m_counts->setVisible(!counts.empty());
     const std::map<std::string, std::string> earlier = other ? allTextsOf(*other) : record.candidateTexts;
     QString diff;
     for (const auto& [path, text] : allTextsOf(record)) {

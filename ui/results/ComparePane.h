@@ -13,6 +13,7 @@ public:
     ComparePane(Workspace& workspace, QAction* interleave)
         : Pane(workspace, Icon::Compare), m_interleave(interleave)
     {
+        connect(&workspace.profiler, &Profiler::changed, this, &ComparePane::invalidate);
     }
 
 private:
@@ -23,6 +24,7 @@ private:
     QAction* m_interleave;
     Label* m_heading = nullptr;
     Label* m_times = nullptr;
+    QLabel* m_counts = nullptr;
     CodeView* m_diff = nullptr;
 };
 

@@ -12,6 +12,7 @@
 #include <QButtonGroup>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QMenu>
 #include <QStackedWidget>
 #include <QToolButton>
 
@@ -104,6 +105,15 @@ QWidget* DataPane::createContent()
         if (!path.isEmpty())
             saveTo(path);
     });
+    const auto offerDebugging = [this](std::uint64_t element, std::size_t column, QPoint position) {
+        auto* menu = new QMenu(this);
+        menu->setAttribute(Qt::WA_DeleteOnClose);
+        menu->addAction(icon(Icon::Trace), tr("Debug This Value"), this,
+                        [this, question = writerOf(m_source.buffer, element, column)] { m_workspace.debugger.ask(question); });
+        menu->popup(position);
+    };
+    connect(m_table, &BufferTableView::menuWanted, this, offerDebugging);
+    connect(m_picture, &PictureView::menuWanted, this, offerDebugging);
     connect(m_views, &QButtonGroup::idClicked, this, &DataPane::invalidate);
     connect(m_chart, &Chart::zoomed, this, &DataPane::summarise);
     connect(m_picture, &PictureView::pointedAt, this,

@@ -133,6 +133,16 @@ void PictureView::paintScale(QPainter& painter) const
     painter.drawText(plate.adjusted(8, 0, -8, 0), Qt::AlignVCenter | Qt::AlignRight, high);
 }
 
+void PictureView::contextMenuEvent(QContextMenuEvent* event)
+{
+    const QPointF at = toWidget().inverted().map(QPointF(event->pos()));
+    if (!QRectF({}, fullSize()).contains(at))
+        return;
+    const auto pixel = static_cast<std::uint64_t>(std::floor(at.y()) * fullSize().width() + std::floor(at.x()));
+    emit menuWanted(std::min(pixel * m_whole.picture->elementsPerPixel, m_source.buffer.count - 1),
+                    static_cast<std::size_t>(std::max(m_query.column, 0)), event->globalPos());
+}
+
 void PictureView::tellValues(QPointF position)
 {
     const QPointF at = toWidget().inverted().map(position);

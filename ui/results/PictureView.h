@@ -23,8 +23,10 @@ signals:
     void painted(std::uint64_t dataId);
     /// "x 3, y 7: 0.25"; empty off the picture.
     void pointedAt(const QString& values);
+    void menuWanted(std::uint64_t element, std::size_t column, QPoint globalPosition);
 
 protected:
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;

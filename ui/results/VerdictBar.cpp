@@ -9,18 +9,24 @@
 #include "ui/theme/Theme.h"
 
 #include <QBoxLayout>
+#include <QToolButton>
 
 namespace ks {
 
-VerdictBar::VerdictBar(const Workspace& workspace)
+VerdictBar::VerdictBar(Workspace& workspace)
     : m_workspace(workspace),
       m_sign(new Label),
       m_verdict(new Label({}, Tone::Text, Label::Size::Heading)),
       m_time(new Label({}, Tone::Text, Label::Size::Figure)),
       m_speedup(new Label({}, Tone::Text, Label::Size::Strong)),
       m_detail(new Label),
-      m_origin(new Label({}, Tone::Muted))
+      m_origin(new Label({}, Tone::Muted)),
+      m_debug(newToolButton(Icon::Trace, tr("Trace the work-item that went wrong first")))
 {
+    m_debug->setText(tr("Debug"));
+    m_debug->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    m_debug->setMaximumHeight(m_time->sizeHint().height());
+    connect(m_debug, &QToolButton::clicked, this, [&workspace] { workspace.debugger.ask(FailureQuestion()); });
     putOnSurface(this);
     m_verdict->setObjectName("verdict");
     m_time->setObjectName("time");
@@ -30,7 +36,7 @@ VerdictBar::VerdictBar(const Workspace& workspace)
         label->setElided(true);
     m_detail->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     newColumn(this,
-              {newRow({m_sign, m_verdict, nullptr, m_time}, 0), m_detail,
+              {newRow({m_sign, m_verdict, m_debug, nullptr, m_time}, 0), m_detail,
                newRow({m_origin, nullptr, m_speedup}, 0)},
               0, 3)
         ->setContentsMargins(14, 8, 14, 8);
@@ -95,6 +101,8 @@ void VerdictBar::refresh()
                                             : QString::number(judged->unresolved.size()))));
     else
         showVerdict(Icon::Info, Tone::Muted, tr("Not run yet"));
+
+    m_debug->setVisible(!runner.isBusy() && (failure || result) && hasWrongValue(failure ? *failure : *result));
 
     QStringList rates, origin = {activity()};
     std::optional<Speedup> speedup;

@@ -5,6 +5,8 @@
 
 #include <QWidget>
 
+class QToolButton;
+
 namespace ks {
 
 class Label;
@@ -14,7 +16,7 @@ enum class Tone;
 class VerdictBar : public QWidget {
     Q_OBJECT
 public:
-    explicit VerdictBar(const Workspace& workspace);
+    explicit VerdictBar(Workspace& workspace);
 
 private:
     void refresh();
@@ -28,6 +30,7 @@ private:
     Label* m_speedup;
     Label* m_detail;
     Label* m_origin;
+    QToolButton* m_debug;
 };
 
 std::pair<Icon, Tone> signOf(const RunResult& result);

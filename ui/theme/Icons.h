@@ -49,6 +49,15 @@ enum class Icon {
     Left,
     Right,
     More,
+    Profile,
+    Trace,
+    StepOver,
+    StepInto,
+    StepOut,
+    StepOverBack,
+    StepIntoBack,
+    StepOutBack,
+    RunToLine,
 };
 
 enum class Tone { Text, Muted, Accent, OnAccent, Good, Warning, Bad };

@@ -93,12 +93,10 @@ InstrumentedRun::InstrumentedRun(const Target& target, const Draft& draft, const
 
 Preparation InstrumentedRun::prepare() const
 {
-    PreparationOptions preparing{.config = m_plain.config, .size = m_options.size};
+    PreparationOptions preparing{.config = m_plain.config, .size = m_options.size, .seed = m_options.seed, .timeout = m_options.timeout};
     std::erase_if(preparing.config, [](const Setting& setting) { return setting.name == "kernel"; });
-    Preparation prepared = confirmGuesses(prepareRun(m_draft, preparing, m_compiler), m_draft, preparing,
+    return confirmGuesses(prepareRun(m_draft, preparing, m_compiler), m_draft, preparing,
                                           m_options.timeout, m_compiler);
-    prepared.spec.seed = m_options.seed;
-    return prepared;
 }
 
 std::vector<Kernel> InstrumentedRun::kernels() const

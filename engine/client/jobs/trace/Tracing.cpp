@@ -36,6 +36,9 @@ public:
             fail(Cause::Usage, "a work-item's id has one to three numbers");
         std::ranges::transform(question.id, item.id.begin(),
                                [](std::int64_t id) { return static_cast<std::uint64_t>(id); });
+        const std::vector<std::uint64_t>& local = m_plain.launches[item.launch].local;
+        for (std::size_t axis = 0; axis < std::min(question.group.size(), local.size()); ++axis)
+            item.id.at(axis) += static_cast<std::uint64_t>(question.group[axis]) * local[axis];
         return record(item);
     }
 

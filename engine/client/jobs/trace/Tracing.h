@@ -12,6 +12,7 @@ struct ItemQuestion {
     std::vector<std::int64_t> id;
     std::string launch; ///< Its number from 1, or its kernel's name; empty for the first.
     std::uint64_t iteration = 0;
+    std::vector<std::int64_t> group; ///< If it is given, `id` is the local id within this group.
 };
 
 /// The one that last writes an element, such as "y[21]", "image[3][4]" or "p[2].mass".

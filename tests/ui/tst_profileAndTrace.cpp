@@ -1,0 +1,166 @@
+// Profile and Trace, as the window shows them. With KERNELSCOPE_SHOTS set to a folder, it saves pictures there.
+#include "tests/support/Sandbox.h"
+#include "tests/ui/WindowDriver.h"
+#include "ui/editor/LineOverlay.h"
+#include "ui/profile/WarpView.h"
+#include "ui/theme/Theme.h"
+
+#include <QListWidget>
+#include <QMenu>
+#include <QSlider>
+#include <QTableWidget>
+#include <QTreeWidget>
+
+using namespace ks;
+using namespace ks::test;
+
+class ProfileAndTraceTest : public QObject {
+    Q_OBJECT
+
+    static void shoot(WindowDriver& user, const QString& name)
+    {
+        const QString folder = qEnvironmentVariable("KERNELSCOPE_SHOTS");
+        for (const Theme::Mode mode : {Theme::Mode::Dark, Theme::Mode::Light}) {
+            if (folder.isEmpty())
+                return;
+            theme().apply(mode);
+            QTest::qWait(100);
+            user.window.grab().save(folder + '/' + name + (theme().isDark() ? "-dark.png" : ".png"));
+        }
+    }
+
+    static LineMark markAt(WindowDriver& user, int line)
+    {
+        const std::map<int, LineMark>& marks = LineOverlay::of(user.editor()).marks();
+        return marks.contains(line - 1) ? marks.at(line - 1) : LineMark();
+    }
+
+    static void awaitTrace(WindowDriver& user)
+    {
+        WindowDriver::waitFor([&] { return user.workspace.debugger.trace() && !user.workspace.debugger.isWorking(); }, "the trace");
+    }
+
+    static void selectVariable(WindowDriver& user, const QString& name)
+    {
+        auto* variables = user.find<QTreeWidget>("Variables");
+        variables->setCurrentItem(variables->findItems(name, Qt::MatchExactly).value(0));
+    }
+
+private slots:
+    void aStridedStoreIsFoundShownAndFixed()
+    {
+        const Sandbox box;
+        box.write("k.cl", "kernel void copy(int n, global const float* in, global float* out)\n{\n"
+                          "    int x = get_global_id(0), y = get_global_id(1);\n    out[x * n + y] = 2 * in[y * n + x];\n}\n");
+        WindowDriver user({box.write("k.toml", "source = 'k.cl'\n[args]\nn = 256\nin = { count = 'n * n', fill = 'i' }\n"
+                                               "out = { count = 'n * n' }\n[[launch]]\nglobal = ['n', 'n']\nlocal = [32, 8]\n")});
+        user.press(Qt::Key_P);
+        auto* findings = user.find<QListWidget>("Findings");
+        KS_CONTAINS(findings->item(0)->text().toStdString(), "k.cl:4: the store to 'out' touches 8× the sectors");
+        QVERIFY(markAt(user, 4).heat > 0.9);
+        shoot(user, "profile");
+        findings->setCurrentRow(0);
+        QCOMPARE(user.find<WarpView>("Addresses of one warp")->picture().columns.size(), 32U);
+        shoot(user, "warp");
+        user.click("Roofline");
+        shoot(user, "roofline");
+
+        user.press(Qt::Key_B);
+        user.retype("x * n + y", "y * n + x");
+        user.run();
+        KS_CONTAINS(user.label("profileSummary").toStdString(), "nothing to fix");
+        user.showTab("Compare");
+        KS_CONTAINS(user.label("counts").toStdString(), "73,728 → 16,384");
+        shoot(user, "compare");
+        user.workspace.exportResult(box.path("page.html"));
+        QTRY_VERIFY(QFile::exists(box.path("page.html").c_str()));
+        KS_CONTAINS(box.read("page.html"), "<td>73,728</td><td>16,384</td>");
+    }
+
+    void aWrongValueLeadsToItsLineAndItsWriter()
+    {
+        const Sandbox box;
+        box.write("k.cl", R"(float square(float v) { return v * v; }
+kernel void k(global const float* x, global float* y)
+{
+    local float tile[64];
+    int i = get_global_id(0), l = i % 64;
+    tile[l] = x[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    float sum = 0;
+    for (int k = 0; k < 3; ++k)
+        sum += square(tile[(l + k) % 64]);
+    if (i > 500)
+        sum = 0;
+    y[i] = sqrt(sum - 9);
+}
+)");
+        WindowDriver user({box.write("k.toml", "source = 'k.cl'\n[args]\nx = { count = 256, fill = 'i % 64' }\ny = { count = 256, expect = "
+                                               "'sqrt(sum(k, 0, 3, x[(i + k) % 64] * x[(i + k) % 64]))' }\n[[launch]]\nglobal = 256\nlocal = 64\n")});
+        user.run();
+        shoot(user, "mismatch");
+        user.click("Debug");
+        awaitTrace(user);
+        KS_CONTAINS(user.label("answer").toStdString(), "Work-item 0 wrote y[0] at line 13");
+        QCOMPARE(markAt(user, 10).note, "sum = 5");
+        QCOMPARE(markAt(user, 12).emphasis, LineMark::Emphasis::Dimmed);
+        QCOMPARE(markAt(user, 13).emphasis, LineMark::Emphasis::Current);
+
+        user.editor().goTo(10, 1);
+        user.press(Qt::Key_F10);
+        user.find<QSlider>("Executions of this line")->setValue(4);
+        QCOMPARE(markAt(user, 10).note, "← tile[2] = 2");
+        user.press(Qt::Key_F11, Qt::NoModifier);
+        QCOMPARE(user.find<QListWidget>("Call stack")->count(), 2);
+        user.press(Qt::Key_F8, Qt::ShiftModifier);
+        selectVariable(user, "tile[2]");
+        user.click("Across the Group");
+        auto* group = user.find<QTableWidget>("Values across the group");
+        QTRY_COMPARE_WITH_TIMEOUT(group->rowCount(), 8, patience);
+        QCOMPARE(group->item(7, 7)->text(), "1");
+        shoot(user, "trace");
+        user.click("As a picture");
+        shoot(user, "group");
+        user.click("Across the Group");
+        user.click("Who Wrote It");
+        awaitTrace(user);
+        QCOMPARE(user.label("answer"), "Work-item 2 wrote tile[2] at line 6.");
+        user.click("Back to the previous work-item");
+        user.press(Qt::Key_F11);
+        QCOMPARE(markAt(user, 13).emphasis, LineMark::Emphasis::Current); // the first NaN
+
+        user.press(Qt::Key_L);
+        user.retype("9);", "1);");
+        QTRY_COMPARE_WITH_TIMEOUT(markAt(user, 13).note, "y[0] = 2", patience);
+        user.press(Qt::Key_L);
+
+        user.showTab("Data");
+        auto* table = user.find<QTableView>("Buffer values");
+        table->setCurrentIndex(table->model()->index(3, 0));
+        emit table->customContextMenuRequested({});
+        qobject_cast<QMenu*>(QApplication::activePopupWidget())->actions().at(0)->trigger();
+        QApplication::activePopupWidget()->close();
+        awaitTrace(user);
+        QCOMPARE(user.label("answer"), "Work-item 3 wrote y[3] at line 13.");
+    }
+
+    void aFaultAndAFindingLeadToTheirWorkItem()
+    {
+        const Sandbox box;
+        box.write("k.cl", "kernel void k(global int* y)\n{\n    int i = get_global_id(0);\n    y[i == 5 ? 8 : i] = i;\n}\n");
+        WindowDriver user({box.write("k.toml", "source = 'k.cl'\nargs.y = { count = 8 }\n[[launch]]\nglobal = 8\n")});
+        user.run();
+        user.click("Debug");
+        awaitTrace(user);
+        KS_CONTAINS(user.label("answer").toStdString(), "Work-item 5 writes y[8], which is out of bounds");
+        user.press(Qt::Key_G);
+        user.press(Qt::Key_K);
+        user.click("Debug Finding");
+        awaitTrace(user);
+        QCOMPARE(markAt(user, 3).note, "i = 5");
+        shoot(user, "finding");
+    }
+};
+
+QTEST_MAIN(ProfileAndTraceTest)
+#include "tst_profileAndTrace.moc"
