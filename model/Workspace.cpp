@@ -1,7 +1,7 @@
 #include "model/Workspace.h"
 
-#include "engine/client/report/ProfileReport.h"
 #include "engine/client/files/Files.h"
+#include "engine/client/report/ProfileReport.h"
 #include "engine/client/report/ResultPage.h"
 #include "engine/common/base/Text.h"
 #include "model/QtText.h"
@@ -57,11 +57,14 @@ void Workspace::exportResult(const std::string& path)
     std::vector<HtmlSection> sections;
     if (const auto run = profiler.of(*history.shown(), *history.shownResult())) {
         results[history.shownResultIndex()] = run->subject.result;
-        sections.push_back(profileSection(run->profile, run->subject.texts, run->subject.draft.experiment.folder));
+        sections.push_back(
+            profileSection(run->profile, run->subject.texts, run->subject.draft.experiment.folder));
         const RecordPointer other = history.reference();
-        if (const auto before = other ? profiler.of(*other, counterpartIn(*other, run->subject.result)) : nullptr)
+        if (const auto before =
+                other ? profiler.of(*other, counterpartIn(*other, run->subject.result)) : nullptr)
             sections.push_back({"changes", concat("Counts against run ", other->number),
-                                htmlTable({"Count", "Before", "After", "Change"}, profileChanges(before->profile, run->profile))});
+                                htmlTable({"Count", "Before", "After", "Change"},
+                                          profileChanges(before->profile, run->profile))});
     }
     m_exports.insist([this, path, record = history.shown(), results, sections](const std::stop_token&) {
         std::map<std::string, std::string> sources;

@@ -30,10 +30,11 @@ class InspectCommand : public KernelCommand {
 public:
     std::vector<Option> options() override
     {
-        return withKernelOptions({{"--asm", &m_options.listings,
-                                   "Show the generated code, with the source lines that it came from"},
-                                  {"--arch", &m_options.architecture,
-                                   "Compile CUDA for this architecture; needs no device", "sm_90a"}});
+        return withKernelOptions(
+            {{"--asm", &m_options.listings,
+              "Show the generated code, with the source lines that it came from"},
+             {"--arch", &m_options.architecture,
+              "Compile for this architecture, such as sm_86 or gfx1100; needs no device", "sm_90a"}});
     }
 
     int run(const Invocation& invocation) override
@@ -55,8 +56,9 @@ public:
 private:
     Target targetFor(const Draft& draft, const Invocation& invocation) const
     {
-        const bool needsNoDevice =
-            factsOf(backendOf(draft.experiment)).has(DriverId::Role::Compiler) && invocation.selector.empty();
+        const bool needsNoDevice = (factsOf(backendOf(draft.experiment)).has(DriverId::Role::Compiler) ||
+                                    !m_options.architecture.empty()) &&
+                                   invocation.selector.empty();
         try {
             if (!needsNoDevice || m_options.architecture.empty())
                 return targetsFor(draft, invocation).at(0);

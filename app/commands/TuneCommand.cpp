@@ -81,6 +81,7 @@ private:
         TuneObserver observer;
         observer.progress = [this](const TuneProgress& progress) { show(progress); };
         observer.warning = [](const std::string& text) { printNote("warning: " + text); };
+        observer.conclusion = [this](const std::string& text) { m_appendix += text + '\n'; };
         observer.groupStarted = [](const std::vector<Target>& group) {
             if (group.size() > 1)
                 printNote(concat("sharing the search among ", group.size(), " × ", group[0].device.name));
@@ -94,6 +95,8 @@ private:
             const auto winner = std::ranges::find_if(m_results, &RunResult::best);
             const bool succeeded =
                 winner != m_results.end() && !m_cutShort && !invocation.stop.stop_requested();
+            if (!invocation.json)
+                printText(m_appendix);
             if (m_apply && succeeded)
                 apply(draft.experiment.path, winner->config);
             finish(m_json, m_results, draft, invocation, succeeded);

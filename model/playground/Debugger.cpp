@@ -16,14 +16,16 @@ std::size_t counterpartOf(const Trace& before, std::size_t step, const Trace& af
     const std::vector<std::uint32_t>& visits = before.stepsByLine.at(before.lineOf(step));
     const auto found = after.stepsByLine.find(before.lineOf(step));
     if (found == after.stepsByLine.end() || step + 1 == before.steps.size())
-        return step + 1 == before.steps.size() ? after.steps.size() - 1 : std::min(step, after.steps.size() - 1);
+        return step + 1 == before.steps.size() ? after.steps.size() - 1
+                                               : std::min(step, after.steps.size() - 1);
     const auto visit = static_cast<std::size_t>(std::ranges::lower_bound(visits, step) - visits.begin());
     return found->second[std::min(visit, found->second.size() - 1)];
 }
 
 } // namespace
 
-Debugger::Debugger(Engine& engine, const CurrentExperiment& experiment, LatestRun& latest, const Preferences& preferences)
+Debugger::Debugger(Engine& engine, const CurrentExperiment& experiment, LatestRun& latest,
+                   const Preferences& preferences)
     : m_latest(latest), m_preferences(preferences), m_groupJob(engine), m_job(engine)
 {
     connect(&latest, &LatestRun::ready, this, &Debugger::record);
@@ -55,30 +57,38 @@ void Debugger::record()
     std::optional<RunSubject> latest = m_on ? m_latest.subject() : std::nullopt;
     const bool isRefresh = !m_waiting;
     if (m_on && !latest && std::exchange(m_waiting, std::nullopt))
-        take({std::make_shared<Trace>(Trace{.error = Error{Cause::Usage, tr("there is no run to trace; Problems says why").toStdString()}})}, false);
+        take({std::make_shared<Trace>(
+                 Trace{.error = Error{Cause::Usage,
+                                      tr("there is no run to trace; Problems says why").toStdString()}})},
+             false);
     if (!latest || (isRefresh && (!trace() || (m_place.subject && subject().key == latest->key))))
         return;
-    TraceQuestion question = std::exchange(m_waiting, std::nullopt).value_or(questionFor(trace() ? trace()->item : WorkItem()));
+    TraceQuestion question =
+        std::exchange(m_waiting, std::nullopt).value_or(questionFor(trace() ? trace()->item : WorkItem()));
     if (std::holds_alternative<FailureQuestion>(question) && !hasWrongValue(latest->result))
         question = ItemQuestion();
     m_working = true;
-    m_job.start([this, question, isRefresh, run = std::make_shared<const RunSubject>(std::move(*latest)),
-                 options = m_preferences.runOptions()](const std::stop_token& stop) {
-        auto recorded = std::make_shared<const Trace>(traceRun(run->target, run->draft, options, run->result, question, stop));
-        return [this, recorded, run, isRefresh] {
-            m_working = false;
-            if (m_on)
-                take({recorded, run}, isRefresh);
-        };
-    }, Engine::Running::Finish);
+    m_job.start(
+        [this, question, isRefresh, run = std::make_shared<const RunSubject>(std::move(*latest)),
+         options = m_preferences.runOptions()](const std::stop_token& stop) {
+            auto recorded = std::make_shared<const Trace>(
+                traceRun(run->target, run->draft, options, run->result, question, stop));
+            return [this, recorded, run, isRefresh] {
+                m_working = false;
+                if (m_on)
+                    take({recorded, run}, isRefresh);
+            };
+        },
+        Engine::Running::Finish);
     emit changed();
 }
 
 void Debugger::take(Position position, bool isRefresh)
 {
     if (position.trace && !position.trace->steps.empty())
-        position.step = isRefresh && hasSteps() ? counterpartOf(*trace(), step(), *position.trace)
-                                                : position.trace->focus.value_or(position.trace->steps.size() - 1);
+        position.step = isRefresh && hasSteps()
+                            ? counterpartOf(*trace(), step(), *position.trace)
+                            : position.trace->focus.value_or(position.trace->steps.size() - 1);
     if (!isRefresh && hasSteps())
         m_earlier.push_back(m_place);
     if (m_earlier.size() > maxEarlierTraces)
@@ -120,7 +130,8 @@ bool Debugger::runToCursor()
 {
     if (!hasSteps())
         return false;
-    const auto file = static_cast<std::size_t>(std::ranges::find(trace()->files, m_cursor.file) - trace()->files.begin());
+    const auto file =
+        static_cast<std::size_t>(std::ranges::find(trace()->files, m_cursor.file) - trace()->files.begin());
     const std::optional<std::size_t> found = runToLine(*trace(), step(), {file, m_cursor.line});
     if (found)
         goTo(*found);
@@ -137,26 +148,31 @@ bool Debugger::goToFirstNan()
 
 void Debugger::fetchGroup(const TraceValue& value)
 {
-    m_groupJob.start([this, place = m_place, value, options = m_preferences.runOptions()](const std::stop_token& stop) {
-        const RunSubject& run = *place.subject;
-        auto group = std::make_shared<const GroupValues>(traceGroup(run.target, run.draft, options, run.result, *place.trace, value, stop));
-        return [this, group, traced = place.trace] {
-            m_group = traced == m_place.trace ? group : m_group;
-            emit groupChanged();
-        };
-    }, Engine::Running::Finish);
+    m_groupJob.start(
+        [this, place = m_place, value, options = m_preferences.runOptions()](const std::stop_token& stop) {
+            const RunSubject& run = *place.subject;
+            auto group = std::make_shared<const GroupValues>(
+                traceGroup(run.target, run.draft, options, run.result, *place.trace, value, stop));
+            return [this, group, traced = place.trace] {
+                m_group = traced == m_place.trace ? group : m_group;
+                emit groupChanged();
+            };
+        },
+        Engine::Running::Finish);
 }
 
 bool hasWrongValue(const RunResult& result)
 {
-    return result.status == RunStatus::Fault || std::ranges::any_of(result.buffers, [](const BufferResult& buffer) {
+    return result.status == RunStatus::Fault ||
+           std::ranges::any_of(result.buffers, [](const BufferResult& buffer) {
                return buffer.verdict && !buffer.verdict->first.empty();
            });
 }
 
 std::optional<ItemQuestion> itemNamedIn(const Diagnostic& finding)
 {
-    static const QRegularExpression named(R"((?:work-item|thread) \(([\d,]+)\)(?: in block \(([\d,]+)\))?|group \(([\d,]+)\))");
+    static const QRegularExpression named(
+        R"((?:work-item|thread) \(([\d,]+)\)(?: in block \(([\d,]+)\))?|group \(([\d,]+)\))");
     const QRegularExpressionMatch match = named.match(qt(finding.message));
     if (!match.hasMatch() || finding.severity != Severity::Error)
         return std::nullopt;

@@ -1,4 +1,5 @@
-// Records one work-item of the current experiment, again after each run, and keeps the user's place in the record.
+// Records one work-item of the current experiment, again after each run, and keeps the user's place in the
+// record.
 #pragma once
 
 #include "engine/client/instrument/TraceWalk.h"
@@ -10,7 +11,8 @@ namespace ks {
 class Debugger : public QObject {
     Q_OBJECT
 public:
-    Debugger(Engine& engine, const CurrentExperiment& experiment, LatestRun& latest, const Preferences& preferences);
+    Debugger(Engine& engine, const CurrentExperiment& experiment, LatestRun& latest,
+             const Preferences& preferences);
 
     /// Runs the experiment first if it was edited.
     void ask(TraceQuestion question);

@@ -12,7 +12,8 @@ Inspector::Inspector(Engine& engine, CurrentExperiment& experiment, const Device
     connect(&experiment, &CurrentExperiment::edited, this, [this] { schedule(300); });
     connect(&devices, &DeviceChoice::changed, this, [this] { schedule(0); });
     connect(&experiment, &CurrentExperiment::switched, this, [this] {
-        m_inspection = {};
+        m_inspection = m_foreign = {};
+        m_architecture.clear();
         schedule(0);
         emit changed();
     });
@@ -22,6 +23,14 @@ void Inspector::schedule(int delay)
 {
     m_due = true;
     m_pause.start(delay);
+}
+
+void Inspector::setArchitecture(std::string architecture)
+{
+    m_architecture = std::move(architecture);
+    m_foreign = {};
+    schedule(0);
+    emit changed();
 }
 
 void Inspector::setPaused(bool paused)
@@ -42,9 +51,15 @@ void Inspector::inspect()
         return;
     }
     m_working = true;
-    m_job.start([this, draft, target, document = m_experiment.document()](const std::stop_token& stop) {
-        return [this, document, inspection = inspectExperiment(*target, *draft, {}, stop)] {
+    m_job.start([this, draft, target, document = m_experiment.document(),
+                 architecture = m_architecture](const std::stop_token& stop) {
+        const Inspection foreign = architecture.empty()
+                                       ? Inspection()
+                                       : inspectExperiment(*target, *draft, {{}, false, architecture}, stop);
+        return [this, document, architecture, foreign,
+                inspection = inspectExperiment(*target, *draft, {}, stop)] {
             m_working = false;
+            m_foreign = architecture == m_architecture ? foreign : m_foreign;
             if (document == m_experiment.document())
                 accept(inspection);
             if (!m_pause.isActive())

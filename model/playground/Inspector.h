@@ -14,6 +14,11 @@ public:
 
     /// The errors are those of the latest text; the kernels, those of the latest that compiled.
     const Inspection& inspection() const { return m_inspection; }
+    /// The same for the chosen architecture, which Resources and Code show.
+    const Inspection& forArchitecture() const { return m_architecture.empty() ? m_inspection : m_foreign; }
+    /// Empty for the device's own.
+    void setArchitecture(std::string architecture);
+    const std::string& architecture() const { return m_architecture; }
     /// Whether it is of the text as it stands.
     bool isCurrent() const { return !m_due && !m_working; }
 
@@ -30,7 +35,8 @@ private:
 
     CurrentExperiment& m_experiment;
     const DeviceChoice& m_devices;
-    Inspection m_inspection;
+    Inspection m_inspection, m_foreign;
+    std::string m_architecture;
     QTimer m_pause;
     bool m_due = false, m_working = false, m_paused = false;
     BackgroundJob m_job;

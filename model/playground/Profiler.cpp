@@ -9,8 +9,8 @@ constexpr std::size_t maxProfiles = 64;
 
 } // namespace
 
-Profiler::Profiler(Engine& engine, const CurrentExperiment& experiment, LatestRun& latest, const History& history,
-                   const Preferences& preferences)
+Profiler::Profiler(Engine& engine, const CurrentExperiment& experiment, LatestRun& latest,
+                   const History& history, const Preferences& preferences)
     : m_latest(latest), m_history(history), m_preferences(preferences), m_job(engine)
 {
     connect(&latest, &LatestRun::ready, this, &Profiler::update);
@@ -36,14 +36,16 @@ void Profiler::setOn(bool on)
 
 std::shared_ptr<const ProfiledRun> Profiler::of(const RunRecord& record, const RunResult& result) const
 {
-    const auto found = std::ranges::find(m_kept, subjectKey(record, result), [](const auto& run) { return run->subject.key; });
+    const auto found = std::ranges::find(m_kept, subjectKey(record, result),
+                                         [](const auto& run) { return run->subject.key; });
     return found == m_kept.end() ? nullptr : *found;
 }
 
 void Profiler::update()
 {
     const RecordPointer& record = m_history.shown();
-    if (!m_on || isWorking() || !record || record->kind == RunRecord::Kind::Preview || !hasRun(*m_history.shownResult()))
+    if (!m_on || isWorking() || !record || record->kind == RunRecord::Kind::Preview ||
+        !hasRun(*m_history.shownResult()))
         return;
     const RunResult& result = *m_history.shownResult();
     const RecordPointer reference = m_history.reference();
@@ -56,7 +58,9 @@ void Profiler::update()
     } else if (reference && reference == m_history.baseline()) {
         // An earlier run is profiled from its own text.
         const RunResult& before = counterpartIn(*reference, result);
-        if (auto earlier = hasRun(before) && !of(*reference, before) ? subjectOf(*reference, before, record->targets) : std::nullopt)
+        if (auto earlier = hasRun(before) && !of(*reference, before)
+                               ? subjectOf(*reference, before, record->targets)
+                               : std::nullopt)
             start(std::move(*earlier));
     }
     emit changed();
@@ -65,8 +69,10 @@ void Profiler::update()
 void Profiler::start(RunSubject subject)
 {
     m_working = subject.key;
-    m_job.start([this, subject = std::move(subject), options = m_preferences.runOptions()](const std::stop_token& stop) {
-        auto run = std::make_shared<ProfiledRun>(ProfiledRun{subject, profileRun(subject.target, subject.draft, options, subject.result, stop)});
+    m_job.start([this, subject = std::move(subject),
+                 options = m_preferences.runOptions()](const std::stop_token& stop) {
+        auto run = std::make_shared<ProfiledRun>(
+            ProfiledRun{subject, profileRun(subject.target, subject.draft, options, subject.result, stop)});
         applyCounts(run->profile, run->subject.result);
         return [this, run] {
             m_working.clear();

@@ -72,7 +72,8 @@ void tune(RunJob& job, const std::stop_token& stop, const JobObserver& observer)
     std::vector<std::string> warnings;
     job.record.results = tuneExperiment(
         job.record.targets, job.draft, {job.options, job.tuningBudget, cacheDir() + "/tuning"}, stop,
-        {take, observer.progress, [&](const std::string& warning) { warnings.push_back(warning); }});
+        {take, observer.progress, [&](const std::string& warning) { warnings.push_back(warning); },
+         [&](const std::string& conclusion) { job.record.conclusion = conclusion; }});
     for (RunResult& result : job.record.results)
         result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
 }

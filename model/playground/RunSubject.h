@@ -15,7 +15,8 @@ struct RunSubject {
 
 std::string subjectKey(const RunRecord& record, const RunResult& result);
 /// Nothing if none of `targets` is the result's device, or the record's experiment cannot be read.
-std::optional<RunSubject> subjectOf(const RunRecord& record, const RunResult& result, const std::vector<Target>& targets);
+std::optional<RunSubject> subjectOf(const RunRecord& record, const RunResult& result,
+                                    const std::vector<Target>& targets);
 
 /// Follows the runs of the current experiment, faults included.
 class LatestRun : public QObject {

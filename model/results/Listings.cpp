@@ -22,19 +22,20 @@ std::string withoutAddresses(const Listing& listing)
 Listings::Listings(Engine& engine) : m_job(engine) {}
 
 void Listings::fetch(const Target& target, const Draft& draft, const std::string& toml,
-                     const RecordPointer& earlier)
+                     const RecordPointer& earlier, const std::string& architecture)
 {
     std::string asked = concat(target.device.id, target.device.name, earlier ? earlier->started : 0,
-                               draft.experiment.sources.front(), toml);
+                               draft.experiment.sources.front(), toml, architecture);
     for (const auto& [path, text] : draft.openFiles)
         asked += text;
     if (std::exchange(m_asked, asked) == asked)
         return;
     m_fetching = true;
-    const auto work = [this, target, draft, earlier, asked](const std::stop_token& stop) {
-        const std::vector<Listing> now = inspectExperiment(target, draft, {{}, true}, stop).listings;
+    const auto work = [this, target, draft, earlier, asked, architecture](const std::stop_token& stop) {
+        const std::vector<Listing> now =
+            inspectExperiment(target, draft, {{}, true, architecture}, stop).listings;
         const std::vector<Listing> then =
-            earlier ? inspectExperiment(target, draftOf(*earlier), {{}, true}, stop).listings
+            earlier ? inspectExperiment(target, draftOf(*earlier), {{}, true, architecture}, stop).listings
                     : std::vector<Listing>();
         std::vector<std::string> diffs;
         for (const Listing& listing : now) {

@@ -13,7 +13,7 @@ public:
 
     /// Does nothing if it has, or is getting, just these. `earlier` may be null.
     void fetch(const Target& target, const Draft& draft, const std::string& toml,
-               const RecordPointer& earlier);
+               const RecordPointer& earlier, const std::string& architecture);
     bool isFetching() const { return m_fetching; }
     const std::vector<Listing>& current() const { return m_current; }
     /// For each of current(), its changes since the earlier run.

@@ -29,6 +29,7 @@ struct RunRecord {
     std::string candidate;
     std::map<std::string, std::string> candidateTexts;
     std::map<std::string, std::string> headers; ///< The files that were built besides `texts`.
+    std::string conclusion; ///< Of a tuning: what its winner is faster than. It is not stored.
 
     KS_FIELDS_AS("kind, started, number, experiment, texts, headers, results, rival, rivalTexts", kind,
                  started, number, experiment, texts, headers, results, candidate, candidateTexts)

@@ -1,10 +1,12 @@
-// Profile and Trace, as the window shows them. With KERNELSCOPE_SHOTS set to a folder, it saves pictures there.
+// Profile and Trace, as the window shows them. With KERNELSCOPE_SHOTS set to a folder, it saves pictures
+// there.
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 #include "ui/editor/LineOverlay.h"
 #include "ui/profile/WarpView.h"
 #include "ui/theme/Theme.h"
 
+#include <QComboBox>
 #include <QListWidget>
 #include <QMenu>
 #include <QSlider>
@@ -37,7 +39,9 @@ class ProfileAndTraceTest : public QObject {
 
     static void awaitTrace(WindowDriver& user)
     {
-        WindowDriver::waitFor([&] { return user.workspace.debugger.trace() && !user.workspace.debugger.isWorking(); }, "the trace");
+        WindowDriver::waitFor(
+            [&] { return user.workspace.debugger.trace() && !user.workspace.debugger.isWorking(); },
+            "the trace");
     }
 
     static void selectVariable(WindowDriver& user, const QString& name)
@@ -51,12 +55,15 @@ private slots:
     {
         const Sandbox box;
         box.write("k.cl", "kernel void copy(int n, global const float* in, global float* out)\n{\n"
-                          "    int x = get_global_id(0), y = get_global_id(1);\n    out[x * n + y] = 2 * in[y * n + x];\n}\n");
-        WindowDriver user({box.write("k.toml", "source = 'k.cl'\n[args]\nn = 256\nin = { count = 'n * n', fill = 'i' }\n"
-                                               "out = { count = 'n * n' }\n[[launch]]\nglobal = ['n', 'n']\nlocal = [32, 8]\n")});
+                          "    int x = get_global_id(0), y = get_global_id(1);\n    out[x * n + y] = 2 * "
+                          "in[y * n + x];\n}\n");
+        WindowDriver user({box.write(
+            "k.toml", "source = 'k.cl'\n[args]\nn = 256\nin = { count = 'n * n', fill = 'i' }\n"
+                      "out = { count = 'n * n' }\n[[launch]]\nglobal = ['n', 'n']\nlocal = [32, 8]\n")});
         user.press(Qt::Key_P);
         auto* findings = user.find<QListWidget>("Findings");
-        KS_CONTAINS(findings->item(0)->text().toStdString(), "k.cl:4: the store to 'out' touches 8× the sectors");
+        KS_CONTAINS(findings->item(0)->text().toStdString(),
+                    "k.cl:4: the store to 'out' touches 8× the sectors");
         QVERIFY(markAt(user, 4).heat > 0.9);
         shoot(user, "profile");
         findings->setCurrentRow(0);
@@ -95,8 +102,11 @@ kernel void k(global const float* x, global float* y)
     y[i] = sqrt(sum - 9);
 }
 )");
-        WindowDriver user({box.write("k.toml", "source = 'k.cl'\n[args]\nx = { count = 256, fill = 'i % 64' }\ny = { count = 256, expect = "
-                                               "'sqrt(sum(k, 0, 3, x[(i + k) % 64] * x[(i + k) % 64]))' }\n[[launch]]\nglobal = 256\nlocal = 64\n")});
+        WindowDriver user({box.write(
+            "k.toml",
+            "source = 'k.cl'\n[args]\nx = { count = 256, fill = 'i % 64' }\ny = { count = 256, expect = "
+            "'sqrt(sum(k, 0, 3, x[(i + k) % 64] * x[(i + k) % 64]))' }\n[[launch]]\nglobal = 256\nlocal = "
+            "64\n")});
         user.run();
         shoot(user, "mismatch");
         user.click("Debug");
@@ -111,7 +121,7 @@ kernel void k(global const float* x, global float* y)
         user.find<QSlider>("Executions of this line")->setValue(4);
         QCOMPARE(markAt(user, 10).note, "← tile[2] = 2");
         user.press(Qt::Key_F11, Qt::NoModifier);
-        QCOMPARE(user.find<QListWidget>("Call stack")->count(), 2);
+        QCOMPARE(user.find<QTreeWidget>("Call stack")->topLevelItemCount(), 2);
         user.press(Qt::Key_F8, Qt::ShiftModifier);
         selectVariable(user, "tile[2]");
         user.click("Across the Group");
@@ -144,11 +154,35 @@ kernel void k(global const float* x, global float* y)
         QCOMPARE(user.label("answer"), "Work-item 3 wrote y[3] at line 13.");
     }
 
+    void resourcesNamesItsArchitectureAndTakesAnother()
+    {
+        const Sandbox box;
+        WindowDriver user({box.write("k.cu", "__global__ void k(float* y) { __shared__ float t[8192]; "
+                                             "t[threadIdx.x] = y[0]; __syncthreads(); y[1] = t[9]; }")},
+                          "");
+        WindowDriver::waitFor(
+            [&] { return user.workspace.inspector.isCurrent() && user.workspace.devices.isSettled(); },
+            "the compile");
+        if (!user.workspace.inspector.inspection().built)
+            QSKIP("NVRTC is not installed");
+        user.showTab("Resources");
+        auto* choice = user.find<QComboBox>("Architecture");
+        QTRY_VERIFY_WITH_TIMEOUT(choice->findText("sm_86") > 0, patience);
+        user.choose("Architecture", choice->findText("sm_86"));
+        QTRY_COMPARE_WITH_TIMEOUT(user.workspace.inspector.forArchitecture().architecture, "sm_86", patience);
+        KS_CONTAINS(user.label("resources").toStdString(), "sm_86");
+        // 100 KiB hold three blocks of 33 KiB, which is 24 of 48 warps at 256 threads.
+        QCOMPARE(user.workspace.inspector.forArchitecture().kernels.at(0).occupancy.at(7).occupancy, 0.5);
+        shoot(user, "architecture");
+    }
+
     void aFaultAndAFindingLeadToTheirWorkItem()
     {
         const Sandbox box;
-        box.write("k.cl", "kernel void k(global int* y)\n{\n    int i = get_global_id(0);\n    y[i == 5 ? 8 : i] = i;\n}\n");
-        WindowDriver user({box.write("k.toml", "source = 'k.cl'\nargs.y = { count = 8 }\n[[launch]]\nglobal = 8\n")});
+        box.write("k.cl", "kernel void k(global int* y)\n{\n    int i = get_global_id(0);\n    y[i == 5 ? 8 "
+                          ": i] = i;\n}\n");
+        WindowDriver user(
+            {box.write("k.toml", "source = 'k.cl'\nargs.y = { count = 8 }\n[[launch]]\nglobal = 8\n")});
         user.run();
         user.click("Debug");
         awaitTrace(user);

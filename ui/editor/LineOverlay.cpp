@@ -15,7 +15,8 @@ constexpr int heatMargin = 2;
 
 QColor heatBackground(double heat)
 {
-    return blend(theme().colours().surface, theme().isDark() ? QColor(0xe8710a) : QColor(0xf57c1f), 0.75 * std::sqrt(heat));
+    return blend(theme().colours().surface, theme().isDark() ? QColor(0xe8710a) : QColor(0xf57c1f),
+                 0.75 * std::sqrt(heat));
 }
 
 LineOverlay& LineOverlay::of(CodeView& view)
@@ -45,7 +46,8 @@ void LineOverlay::setMarks(std::map<int, LineMark> marks, int lineCount)
 {
     m_marks = std::move(marks);
     m_lineCount = lineCount;
-    const bool hasHeat = std::ranges::any_of(m_marks, [](const auto& entry) { return entry.second.heat >= 0; });
+    const bool hasHeat =
+        std::ranges::any_of(m_marks, [](const auto& entry) { return entry.second.heat >= 0; });
     m_view.setMarginWidth(heatMargin, hasHeat ? fontMetrics().horizontalAdvance("100%") + 4 : 0);
     update();
 }
@@ -56,7 +58,8 @@ void LineOverlay::paintEvent(QPaintEvent*)
         return;
     QPainter painter(this);
     const auto lineAt = [&](long row) {
-        return static_cast<int>(m_view.SendScintilla(CodeView::SCI_DOCLINEFROMVISIBLE, m_view.firstVisibleLine() + row));
+        return static_cast<int>(
+            m_view.SendScintilla(CodeView::SCI_DOCLINEFROMVISIBLE, m_view.firstVisibleLine() + row));
     };
     const int last = lineAt(m_view.SendScintilla(CodeView::SCI_LINESONSCREEN) + 1);
     for (auto mark = m_marks.lower_bound(lineAt(0)); mark != m_marks.end() && mark->first <= last; ++mark)
@@ -69,10 +72,12 @@ void LineOverlay::paintLine(QPainter& painter, int line, const LineMark& mark) c
     const Colours& colours = theme().colours();
     const auto pointAt = [&](int message) {
         const long position = m_view.SendScintilla(static_cast<unsigned>(message), line);
-        return QPoint(static_cast<int>(m_view.SendScintilla(CodeView::SCI_POINTXFROMPOSITION, 0UL, position)),
-                      static_cast<int>(m_view.SendScintilla(CodeView::SCI_POINTYFROMPOSITION, 0UL, position)));
+        return QPoint(
+            static_cast<int>(m_view.SendScintilla(CodeView::SCI_POINTXFROMPOSITION, 0UL, position)),
+            static_cast<int>(m_view.SendScintilla(CodeView::SCI_POINTYFROMPOSITION, 0UL, position)));
     };
-    const QPoint start = pointAt(CodeView::SCI_POSITIONFROMLINE), end = pointAt(CodeView::SCI_GETLINEENDPOSITION);
+    const QPoint start = pointAt(CodeView::SCI_POSITIONFROMLINE),
+                 end = pointAt(CodeView::SCI_GETLINEENDPOSITION);
     const int rowHeight = m_view.textHeight(line), left = m_view.marginWidth(0) + m_view.marginWidth(1);
     const QRect margin(left, start.y(), m_view.marginWidth(heatMargin), end.y() + rowHeight - start.y());
     const QRect code(margin.right() + 1, margin.top(), width(), margin.height());
@@ -87,7 +92,8 @@ void LineOverlay::paintLine(QPainter& painter, int line, const LineMark& mark) c
         painter.setFont(small);
         painter.setPen(colours.text);
         if (mark.showsHeat)
-            painter.drawText(QRect(left, start.y(), margin.width() - 3, rowHeight), Qt::AlignRight | Qt::AlignVCenter,
+            painter.drawText(QRect(left, start.y(), margin.width() - 3, rowHeight),
+                             Qt::AlignRight | Qt::AlignVCenter,
                              QStringLiteral("%1%").arg(qRound(100 * mark.heat)));
     }
     if (mark.emphasis == Emphasis::Dimmed)
@@ -97,13 +103,17 @@ void LineOverlay::paintLine(QPainter& painter, int line, const LineMark& mark) c
         painter.fillRect(QRect(code.topLeft(), QSize(3, code.height())), colours.accent);
     }
     QFont noteFont = theme().codeFont();
-    noteFont.setPointSizeF(0.9 * (noteFont.pointSizeF() + static_cast<double>(m_view.SendScintilla(CodeView::SCI_GETZOOM))));
+    noteFont.setPointSizeF(
+        0.9 * (noteFont.pointSizeF() + static_cast<double>(m_view.SendScintilla(CodeView::SCI_GETZOOM))));
     painter.setFont(noteFont);
     const QString note = painter.fontMetrics().elidedText(mark.note, Qt::ElideRight, width() - end.x() - 24);
     if (note.isEmpty())
         return;
-    const QRect box(end.x() + 12, end.y() + 1, painter.fontMetrics().horizontalAdvance(note) + 10, rowHeight - 2);
-    const QColor ink = mark.emphasis == Emphasis::Normal || mark.emphasis == Emphasis::Current ? colours.accent : colours.muted;
+    const QRect box(end.x() + 12, end.y() + 1, painter.fontMetrics().horizontalAdvance(note) + 10,
+                    rowHeight - 2);
+    const QColor ink = mark.emphasis == Emphasis::Normal || mark.emphasis == Emphasis::Current
+                           ? colours.accent
+                           : colours.muted;
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
     painter.setBrush(blend(colours.surface, ink, 0.09));

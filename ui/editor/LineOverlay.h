@@ -12,7 +12,7 @@ class CodeView;
 struct LineMark {
     enum class Emphasis { Normal, Dimmed, Later, Current }; ///< A later line has not run yet at this step.
 
-    double heat = -1; ///< From 0 to 1; negative for none.
+    double heat = -1;      ///< From 0 to 1; negative for none.
     bool showsHeat = true; ///< As a number too.
     QString note;
     Emphasis emphasis = Emphasis::Normal;

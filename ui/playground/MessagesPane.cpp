@@ -43,8 +43,10 @@ QToolButton* newDebugButton(Workspace& workspace, const QListWidget& list)
             found = itemNamedIn(all[k]);
         return found;
     };
-    QObject::connect(&workspace.problems, &Problems::changed, button, [=] { button->setVisible(question().has_value()); });
-    QObject::connect(button, &QToolButton::clicked, button, [=, &workspace] { workspace.debugger.ask(question().value_or(ItemQuestion())); });
+    QObject::connect(&workspace.problems, &Problems::changed, button,
+                     [=] { button->setVisible(question().has_value()); });
+    QObject::connect(button, &QToolButton::clicked, button,
+                     [=, &workspace] { workspace.debugger.ask(question().value_or(ItemQuestion())); });
     return button;
 }
 

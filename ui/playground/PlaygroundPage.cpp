@@ -93,7 +93,9 @@ QTabWidget* PlaygroundPage::createResults(RunBar& bar)
                                                         {compare, tr("Compare")},
                                                         {tune, tr("Sweep && Tune")},
                                                         {new ResourcesPane(m_workspace), tr("Resources")},
-                                                        {code, tr("Code")}, {profile, tr("Profile")}, {trace, tr("Trace")}});
+                                                        {code, tr("Code")},
+                                                        {profile, tr("Profile")},
+                                                        {trace, tr("Trace")}});
     connect(bar.commands().profile, &QAction::triggered, this, [tabs, profile](bool on) {
         if (on)
             tabs->setCurrentWidget(profile);

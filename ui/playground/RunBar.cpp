@@ -32,7 +32,8 @@ RunBar::RunBar(Workspace& workspace) : m_workspace(workspace), m_devices(new QCo
     vary->setPopupMode(QToolButton::InstantPopup);
     newColumn(this,
               {m_devices, run, newToolButton(m_actions.stop, true), newToolButton(m_actions.live, true),
-               newToolButton(m_actions.tune, true), newToolButton(m_actions.check, true), vary, newToolButton(m_actions.profile, true), newToolButton(m_actions.trace, true), nullptr,
+               newToolButton(m_actions.tune, true), newToolButton(m_actions.check, true), vary,
+               newToolButton(m_actions.profile, true), newToolButton(m_actions.trace, true), nullptr,
                newToolButton(m_actions.copyCommand, false), newToolButton(m_actions.exportResult, false)},
               0, 6)
         ->setDirection(QBoxLayout::LeftToRight);
@@ -93,14 +94,18 @@ void RunBar::createActions()
     a.check->setCheckable(true);
     connect(checker.get(), &Checker::runningChanged, a.check, &QAction::setChecked);
     a.vary = createVaryAction();
-    a.profile = make(Icon::Profile, tr("Prof&ile"), Qt::CTRL | Qt::Key_P, tr("Count what each line does, and say why the kernel is slow"),
+    a.profile = make(Icon::Profile, tr("Prof&ile"), Qt::CTRL | Qt::Key_P,
+                     tr("Count what each line does, and say why the kernel is slow"),
                      [this](bool on) { m_workspace.profiler.setOn(on); });
-    a.trace = make(Icon::Trace, tr("Tr&ace"), Qt::CTRL | Qt::Key_G, tr("Step through one work-item, with its values"),
+    a.trace = make(Icon::Trace, tr("Tr&ace"), Qt::CTRL | Qt::Key_G,
+                   tr("Step through one work-item, with its values"),
                    [this](bool on) { m_workspace.debugger.setOn(on); });
     a.profile->setCheckable(true);
     a.trace->setCheckable(true);
-    connect(&m_workspace.profiler, &Profiler::changed, this, [this] { m_actions.profile->setChecked(m_workspace.profiler.isOn()); });
-    connect(&m_workspace.debugger, &Debugger::changed, this, [this] { m_actions.trace->setChecked(m_workspace.debugger.isOn()); });
+    connect(&m_workspace.profiler, &Profiler::changed, this,
+            [this] { m_actions.profile->setChecked(m_workspace.profiler.isOn()); });
+    connect(&m_workspace.debugger, &Debugger::changed, this,
+            [this] { m_actions.trace->setChecked(m_workspace.debugger.isOn()); });
     a.steps = newTraceMenu(m_workspace, this)->menuAction();
     a.interleave = make(Icon::Compare, tr("A/B &with Baseline"), {},
                         tr("Time the pinned baseline and the current text interleaved"),

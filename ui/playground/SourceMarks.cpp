@@ -23,7 +23,8 @@ int lineCountIn(const RunSubject& subject, const std::string& path)
 QString valuesBeside(const Trace& trace, std::size_t visit)
 {
     std::string text = stepText(trace, visit);
-    for (std::size_t step = visit; text.empty() && step > 0 && visit - step < 4 && trace.lineOf(step - 1) == trace.lineOf(visit);)
+    for (std::size_t step = visit;
+         text.empty() && step > 0 && visit - step < 4 && trace.lineOf(step - 1) == trace.lineOf(visit);)
         text = stepText(trace, --step);
     return qt(text).left(400);
 }
@@ -33,7 +34,8 @@ void addValues(const Trace& trace, std::size_t step, const std::string& path, Li
     using Emphasis = LineMark::Emphasis;
     const auto file = static_cast<std::size_t>(std::ranges::find(trace.files, path) - trace.files.begin());
     for (const Probe& probe : trace.probes) {
-        if (probe.file == file && probe.kind != Probe::Kind::Leave && !trace.stepsByLine.contains({file, probe.statementLine}))
+        if (probe.file == file && probe.kind != Probe::Kind::Leave &&
+            !trace.stepsByLine.contains({file, probe.statementLine}))
             marks[probe.line - 1].emphasis = trace.gap ? Emphasis::Normal : Emphasis::Dimmed;
     }
     for (const auto& [line, visits] : trace.stepsByLine) {

@@ -8,13 +8,18 @@ QMenu* newTraceMenu(Workspace& workspace, QWidget* parent)
 {
     Debugger& debugger = workspace.debugger;
     auto* menu = new QMenu(QMenu::tr("Ste&p"), parent);
-    const auto add = [&](Icon picture, const QString& text, const QKeySequence& keys, const std::function<void()>& act) {
+    const auto add = [&](Icon picture, const QString& text, const QKeySequence& keys,
+                         const std::function<void()>& act) {
         QAction* action = menu->addAction(icon(picture), text, keys, menu, act);
-        action->setToolTip(QStringLiteral("%1 (%2)").arg(action->iconText(), keys.toString(QKeySequence::NativeText)));
+        action->setToolTip(
+            QStringLiteral("%1 (%2)").arg(action->iconText(), keys.toString(QKeySequence::NativeText)));
         action->setEnabled(false);
-        QObject::connect(&debugger, &Debugger::changed, action, [action, &debugger] { action->setEnabled(debugger.hasSteps()); });
+        QObject::connect(&debugger, &Debugger::changed, action,
+                         [action, &debugger] { action->setEnabled(debugger.hasSteps()); });
     };
-    const auto step = [&](Stepping how, bool backwards) { return [&debugger, how, backwards] { debugger.move(how, backwards); }; };
+    const auto step = [&](Stepping how, bool backwards) {
+        return [&debugger, how, backwards] { debugger.move(how, backwards); };
+    };
     add(Icon::StepOutBack, QMenu::tr("Back O&ut"), Qt::SHIFT | Qt::Key_F8, step(Stepping::Out, true));
     add(Icon::StepIntoBack, QMenu::tr("Back I&nto"), Qt::Key_F8, step(Stepping::Into, true));
     add(Icon::StepOverBack, QMenu::tr("&Back Over"), Qt::Key_F9, step(Stepping::Over, true));

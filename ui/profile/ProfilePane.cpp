@@ -36,7 +36,8 @@ QString ProfilePane::advice() const
 {
     const Profiler& profiler = m_workspace.profiler;
     if (!profiler.isOn())
-        return tr("Profile (Ctrl+P) counts what each line does, and says why the kernel is slow. It stays on for later runs.");
+        return tr("Profile (Ctrl+P) counts what each line does, and says why the kernel is slow. It stays on "
+                  "for later runs.");
     if (!profiler.shown())
         return profiler.isWorking() ? tr("Counting…") : tr("The profile follows the next run.");
     return profile().error ? sentence(profile().error->message) : QString();
@@ -54,18 +55,21 @@ QWidget* ProfilePane::createViews()
     connect(m_lines, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
         if (!item || !m_lines->hasFocus())
             return;
-        const Place place = profile().lines.at(static_cast<std::size_t>(m_lines->indexOfTopLevelItem(item))).place;
+        const Place place =
+            profile().lines.at(static_cast<std::size_t>(m_lines->indexOfTopLevelItem(item))).place;
         select(place);
         emit placeChosen(place);
     });
     m_access = newChoice(tr("Access"));
     m_access->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_caption = new Label({}, Tone::Muted, Label::Size::Caption);
+    m_caption = new Label({}, Tone::Muted);
     m_caption->setWordWrap(true);
+    m_caption->setContentsMargins(6, 0, 6, 0);
     auto* warp = new QWidget;
     newColumn(warp, {newRow({m_access}), m_warp = new WarpView, newRow({m_caption})});
     m_roofline = new Chart;
-    m_roofline->setAdvice(tr("A kernel is on the roofline if it moves bytes and computes in floating point."));
+    m_roofline->setAdvice(
+        tr("A kernel is on the roofline if it moves bytes and computes in floating point."));
     m_stack = new QStackedWidget;
     for (QWidget* view : std::initializer_list<QWidget*>{m_lines, warp, m_roofline})
         m_stack->addWidget(view);
@@ -75,7 +79,9 @@ QWidget* ProfilePane::createViews()
     m_facts->setContentsMargins(6, 0, 0, 0);
     QWidget* bar = newRow({m_facts, nullptr}, 4);
     m_views = new QButtonGroup(this);
-    for (const auto& [picture, name] : {std::pair(Icon::Table, tr("Lines")), {Icon::Picture, tr("One warp")}, {Icon::Chart, tr("Roofline")}}) {
+    for (const auto& [picture, name] : {std::pair(Icon::Table, tr("Lines")),
+                                        {Icon::Picture, tr("One warp")},
+                                        {Icon::Chart, tr("Roofline")}}) {
         QToolButton* button = newToolButton(picture, name);
         button->setCheckable(true);
         m_views->addButton(button, static_cast<int>(m_views->buttons().size()));
@@ -99,6 +105,7 @@ QWidget* ProfilePane::createContent()
     m_findings->setFrameShape(QFrame::NoFrame);
     m_findings->setWordWrap(true);
     m_findings->setSpacing(4);
+    m_findings->setIconSize({14, 14});
     m_findings->setResizeMode(QListView::Adjust);
     m_findings->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_findings->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
@@ -106,11 +113,12 @@ QWidget* ProfilePane::createContent()
         if (row < 0)
             return;
         const ProfileFinding& finding = profile().findings.at(static_cast<std::size_t>(row));
-        m_views->button(contains("uncoalesced bank-conflict atomic-contention", finding.kind) ? Warp : Lines)->setChecked(true);
+        m_views->button(contains("uncoalesced bank-conflict atomic-contention", finding.kind) ? Warp : Lines)
+            ->setChecked(true);
         select(finding.place);
         emit placeChosen(finding.place);
     });
-    m_notes = new Label({}, Tone::Muted, Label::Size::Caption);
+    m_notes = new Label({}, Tone::Muted);
     m_notes->setElided(true);
     m_notes->setContentsMargins(10, 4, 10, 4);
     auto* splitter = new QSplitter(Qt::Vertical);
@@ -157,9 +165,11 @@ void ProfilePane::showFindings()
     m_findings->clear();
     m_findings->setVisible(!profile().findings.empty());
     for (const ProfileFinding& finding : profile().findings)
-        new QListWidgetItem(icon(Icon::Warning, Tone::Warning),
-                            QStringLiteral("%1: %2.\n%3 (%4)").arg(shortPlace(finding.place), qt(finding.message), qt(finding.fix), qt(gainText(finding))),
-                            m_findings);
+        new QListWidgetItem(
+            icon(Icon::Warning, Tone::Warning),
+            QStringLiteral("%1: %2.\n%3 (%4)")
+                .arg(shortPlace(finding.place), qt(finding.message), qt(finding.fix), qt(gainText(finding))),
+            m_findings);
 }
 
 void ProfilePane::showLines()
@@ -174,7 +184,9 @@ void ProfilePane::showLines()
     std::set<int> used = {0};
     for (const LineProfile& line : profile().lines) {
         auto* item = new QTreeWidgetItem(m_lines, {shortPlace(line.place)});
-        item->setToolTip(0, plainToolTip(qt(trimmed(sourceLine(m_workspace.profiler.shown()->subject.texts, line.place)))));
+        item->setToolTip(
+            0,
+            plainToolTip(qt(trimmed(sourceLine(m_workspace.profiler.shown()->subject.texts, line.place)))));
         item->setBackground(1, heatBackground(line.costShare));
         for (int column = 1; const std::string& cell : profileCells(profile(), line)) {
             item->setText(column, qt(cell));
@@ -195,7 +207,8 @@ void ProfilePane::showView()
     m_stack->setCurrentIndex(m_views->checkedId());
     const auto index = static_cast<std::size_t>(m_access->currentIndex());
     m_warp->setPicture(index < accesses().size() ? warpPictureOf(*accesses()[index]) : WarpPicture());
-    m_caption->setText(m_access->count() == 0 ? tr("The kernel reaches neither global nor shared memory.") : qt(m_warp->picture().caption));
+    m_caption->setText(m_access->count() == 0 ? tr("The kernel reaches neither global nor shared memory.")
+                                              : qt(m_warp->picture().caption));
     if (m_views->checkedId() == Roofline)
         m_roofline->setData(rooflineChart({&m_workspace.profiler.shown()->subject.result, 1}));
 }
@@ -210,7 +223,9 @@ void ProfilePane::select(const Place& place)
     m_lines->setCurrentItem(m_lines->topLevelItem(static_cast<int>(line - profile().lines.begin())));
     const std::vector<const AccessProfile*> all = accesses();
     const auto worst = std::ranges::max_element(all, {}, [&](const AccessProfile* access) {
-        return access->place != wanted ? 0 : access->counts.transactions / access->counts.ideal + (access->kind == AccessKind::Atomic);
+        return access->place != wanted ? 0
+                                       : access->counts.transactions / access->counts.ideal +
+                                             (access->kind == AccessKind::Atomic);
     });
     if (worst != all.end() && (*worst)->place == wanted)
         m_access->setCurrentIndex(static_cast<int>(worst - all.begin()));

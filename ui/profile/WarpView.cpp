@@ -29,7 +29,9 @@ QRectF WarpView::cellAt(std::size_t column, std::size_t row) const
     const double top = fontMetrics().height() + 4;
     const QSizeF cell(std::min((width() - 24) / static_cast<double>(m_picture.columns.size()), 56.0),
                       std::min((height() - top - 8) / static_cast<double>(m_picture.rows), 24.0));
-    return {QPointF(12 + cell.width() * static_cast<double>(column), top + cell.height() * static_cast<double>(row)), cell};
+    return {QPointF(12 + cell.width() * static_cast<double>(column),
+                    top + cell.height() * static_cast<double>(row)),
+            cell};
 }
 
 void WarpView::paintEvent(QPaintEvent*)
@@ -46,9 +48,10 @@ void WarpView::paintEvent(QPaintEvent*)
     for (std::size_t column = 0; column < m_picture.columns.size(); ++column) {
         const QRectF whole = cellAt(column, 0) | cellAt(column, m_picture.rows - 1);
         painter.fillRect(whole.adjusted(0, 0, -2, 0).toRect(), blend(colours.surface, colours.muted, 0.14));
-        if (const QString label = qt(m_picture.columns[column]); whole.left() >= free) {
+        if (const QString label = qt(m_picture.columns[column]);
+            whole.left() >= free && whole.left() + painter.fontMetrics().horizontalAdvance(label) < width()) {
             painter.drawText(QPointF(whole.left(), whole.top() - 4), label);
-            free = whole.left() + painter.fontMetrics().horizontalAdvance(label) + 3;
+            free = whole.left() + painter.fontMetrics().horizontalAdvance(label) + (label.size() > 2 ? 8 : 2);
         }
     }
     painter.setPen(colours.onAccent);
@@ -56,7 +59,8 @@ void WarpView::paintEvent(QPaintEvent*)
         const QRectF box = cellAt(cell.column, cell.row).adjusted(0, 0, -2, -1);
         const QString label = QString::number(cell.lanes[0]) + (cell.lanes.size() > 1 ? "+" : "");
         painter.fillRect(box.toRect(), colours.accent);
-        if (box.height() >= painter.fontMetrics().ascent() && box.width() >= painter.fontMetrics().horizontalAdvance(label))
+        if (box.height() >= painter.fontMetrics().ascent() &&
+            box.width() >= painter.fontMetrics().horizontalAdvance(label))
             painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, label);
     }
 }
@@ -69,8 +73,12 @@ bool WarpView::event(QEvent* event)
     const auto cell = std::ranges::find_if(m_picture.cells, [&](const WarpPicture::Cell& one) {
         return cellAt(one.column, one.row).contains(help->pos());
     });
-    QToolTip::showText(help->globalPos(), cell == m_picture.cells.end() ? QString()
-                       : tr("%1: lane %2").arg(qt(m_picture.columns[cell->column]), qt(join(cell->lanes, ", "))), this);
+    QToolTip::showText(
+        help->globalPos(),
+        cell == m_picture.cells.end()
+            ? QString()
+            : tr("%1: lane %2").arg(qt(m_picture.columns[cell->column]), qt(join(cell->lanes, ", "))),
+        this);
     return true;
 }
 

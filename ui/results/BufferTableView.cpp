@@ -58,7 +58,8 @@ BufferTableView::BufferTableView(BufferTable& model)
     m_table->setContextMenuPolicy(Qt::CustomContextMenu);
     connect(m_table, &QWidget::customContextMenuRequested, this, [this](QPoint position) {
         if (const QModelIndex cell = m_table->currentIndex(); cell.isValid())
-            emit menuWanted(m_model.first() + static_cast<std::uint64_t>(cell.row()), static_cast<std::size_t>(cell.column()),
+            emit menuWanted(m_model.first() + static_cast<std::uint64_t>(cell.row()),
+                            static_cast<std::size_t>(cell.column()),
                             m_table->viewport()->mapToGlobal(position));
     });
     connect(&m_model, &BufferTable::mismatchFound, this, &BufferTableView::goTo);

@@ -4,6 +4,7 @@
 #include "model/QtText.h"
 #include "ui/editor/CodeView.h"
 #include "ui/editor/LineOverlay.h"
+#include "ui/results/ArchitectureBox.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -44,7 +45,8 @@ QWidget* CodePane::createContent()
         link(origin);
     });
     auto* content = new QWidget;
-    newColumn(content, {newRow({m_listing, m_against, m_note, nullptr}), newRule(), m_code});
+    newColumn(content, {newRow({m_listing, newArchitectureBox(m_workspace), m_against, m_note, nullptr}),
+                        newRule(), m_code});
     return content;
 }
 
@@ -76,7 +78,8 @@ void CodePane::refresh()
     const std::optional<Draft> draft = m_workspace.experiment.draft();
     const std::optional<Target> target = m_workspace.devices.compiler();
     if (draft && target && !m_workspace.runner.isBusy()) // compiling would disturb a CPU's timing
-        m_listings.fetch(*target, *draft, m_workspace.experiment.document()->text(), earlier);
+        m_listings.fetch(*target, *draft, m_workspace.experiment.document()->text(), earlier,
+                         m_workspace.inspector.architecture());
 
     for (const Listing& one : m_listings.current())
         names << qt(one.name);
@@ -106,7 +109,8 @@ void CodePane::showHeat()
     const ProfiledRun* run = m_workspace.profiler.shown();
     for (std::size_t k = 0; run && listing() && k < listing()->lines.size(); ++k) {
         const Place origin = originOf(*listing(), k);
-        if (const auto line = std::ranges::find(run->profile.lines, origin, &LineProfile::place); line != run->profile.lines.end())
+        if (const auto line = std::ranges::find(run->profile.lines, origin, &LineProfile::place);
+            line != run->profile.lines.end())
             marks[static_cast<int>(k)] = {heatOf(*line), k == 0 || originOf(*listing(), k - 1) != origin};
     }
     LineOverlay::of(*m_code).setMarks(std::move(marks), m_code->lines());

@@ -71,11 +71,13 @@ void ComparePane::refresh()
             m_times->setText(m_times->text() + '\n' + sentence(difference));
     }
     const auto counted = m_workspace.profiler.of(record, result),
-               countedBefore = other ? m_workspace.profiler.of(*other, counterpartIn(*other, result)) : nullptr;
+               countedBefore =
+                   other ? m_workspace.profiler.of(*other, counterpartIn(*other, result)) : nullptr;
     ProfileFacts counts;
     if (counted && countedBefore) {
         for (const std::vector<std::string>& row : profileChanges(countedBefore->profile, counted->profile))
-            counts.emplace_back(row[0], row[1] == row[2] ? row[1] : concat(row[1], " → ", row[2], "  (", row[3], ')'));
+            counts.emplace_back(row[0], row[1] == row[2] ? row[1]
+                                                         : concat(row[1], " → ", row[2], "  (", row[3], ')'));
     }
     showFacts(m_counts, counts);
     m_counts->setVisible(!counts.empty());

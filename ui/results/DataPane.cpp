@@ -109,7 +109,9 @@ QWidget* DataPane::createContent()
         auto* menu = new QMenu(this);
         menu->setAttribute(Qt::WA_DeleteOnClose);
         menu->addAction(icon(Icon::Trace), tr("Debug This Value"), this,
-                        [this, question = writerOf(m_source.buffer, element, column)] { m_workspace.debugger.ask(question); });
+                        [this, question = writerOf(m_source.buffer, element, column)] {
+                            m_workspace.debugger.ask(question);
+                        });
         menu->popup(position);
     };
     connect(m_table, &BufferTableView::menuWanted, this, offerDebugging);

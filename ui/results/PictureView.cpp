@@ -138,7 +138,8 @@ void PictureView::contextMenuEvent(QContextMenuEvent* event)
     const QPointF at = toWidget().inverted().map(QPointF(event->pos()));
     if (!QRectF({}, fullSize()).contains(at))
         return;
-    const auto pixel = static_cast<std::uint64_t>(std::floor(at.y()) * fullSize().width() + std::floor(at.x()));
+    const auto pixel =
+        static_cast<std::uint64_t>(std::floor(at.y()) * fullSize().width() + std::floor(at.x()));
     emit menuWanted(std::min(pixel * m_whole.picture->elementsPerPixel, m_source.buffer.count - 1),
                     static_cast<std::size_t>(std::max(m_query.column, 0)), event->globalPos());
 }

@@ -4,6 +4,7 @@
 #include "engine/common/base/Units.h"
 #include "model/QtText.h"
 #include "ui/charts/Chart.h"
+#include "ui/results/ArchitectureBox.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -39,10 +40,13 @@ QWidget* ResourcesPane::createContent()
 {
     m_kernel = newChoice(tr("Kernel"));
     m_facts = newFactsLabel();
+    m_facts->setObjectName("resources");
     m_chart = new Chart;
-    m_chart->setAdvice(tr("Occupancy against block size is charted for CUDA devices."));
+    m_chart->setAdvice(
+        tr("Occupancy against block size is charted for CUDA, and for the architectures in the list above."));
     auto* content = new QWidget;
-    newColumn(content, {newRow({m_kernel, nullptr}), m_facts, newRule(), m_chart})
+    newColumn(content,
+              {newRow({m_kernel, newArchitectureBox(m_workspace), nullptr}), m_facts, newRule(), m_chart})
         ->setStretchFactor(m_chart, 1);
     return content;
 }
@@ -56,7 +60,12 @@ QString ResourcesPane::advice() const
 
 void ResourcesPane::refresh()
 {
-    const Inspection& inspection = m_workspace.inspector.inspection();
+    const Inspection& inspection = m_workspace.inspector.forArchitecture();
+    if (inspection.kernels.empty()) {
+        showFacts(m_facts, {{m_workspace.inspector.architecture(),
+                             inspection.error ? inspection.error->message : tr("compiling…").toStdString()}});
+        return m_chart->setData({});
+    }
     QStringList names;
     for (const Kernel& kernel : inspection.kernels)
         names << qt(kernel.name);
@@ -80,6 +89,10 @@ void ResourcesPane::refresh()
                                                                      .arg(used.groupMultiple)
                                                                      .toStdString()
                                                                : join(used.requiredGroup, " × "));
+    const std::optional<Target> target = m_workspace.devices.compiler();
+    facts.emplace_back(tr("Architecture").toStdString(), inspection.architecture.empty() && target
+                                                             ? target->device.name
+                                                             : inspection.architecture);
     facts.emplace_back(tr("Compiler").toStdString(), inspection.compiler);
     showFacts(m_facts, facts);
     m_chart->setData(occupancyChart(kernel));

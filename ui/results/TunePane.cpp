@@ -30,13 +30,9 @@ void TunePane::startTuning()
 
 QString TunePane::advice() const
 {
-    const CurrentExperiment& experiment = m_workspace.experiment;
-    const RecordPointer& shown = m_workspace.history.shown();
-    if (experiment.value({"defines"}) || experiment.value({"tune"}) || experiment.value({"sweep"}) ||
-        (shown && shown->results.size() > 1))
-        return {};
-    return tr("Under Tunables, give a macro or a group size several values, and Tune finds the fastest that "
-              "is correct. Sweeps over sizes and devices are charted here too.");
+    return m_workspace.experiment.document()
+               ? QString()
+               : tr("Open a kernel, and Tune finds its fastest correct configuration.");
 }
 
 QWidget* TunePane::createTable()
@@ -90,8 +86,8 @@ QWidget* TunePane::createContent()
     m_across = newChoice(tr("Along the horizontal axis"));
     m_up = newChoice(tr("Along the vertical axis"));
     m_chart = new Chart;
-    m_chart->setAdvice(
-        tr("Tune tries each configuration, checks it and times it. Run goes through a sweep."));
+    m_chart->setAdvice(tr("Tune tries each configuration under Tunables, or else each group size; it checks "
+                          "and times them. Run goes through a sweep."));
     connect(m_start, &QPushButton::clicked, this,
             [this] { m_workspace.runner.isTuning() ? m_workspace.runner.stop() : startTuning(); });
     connect(m_apply, &QPushButton::clicked, this, [this] {
@@ -134,6 +130,8 @@ void TunePane::showProgress()
                                          .arg(progress.done)
                                          .arg(progress.total)
                                          .arg(qRound(progress.secondsLeft))
+                      : result && !m_workspace.history.shown()->conclusion.empty()
+                          ? qt(m_workspace.history.shown()->conclusion)
                       : results.size() > 1
                           ? tr("%1 results, %2 correct")
                                 .arg(results.size())

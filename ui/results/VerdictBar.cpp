@@ -26,7 +26,8 @@ VerdictBar::VerdictBar(Workspace& workspace)
     m_debug->setText(tr("Debug"));
     m_debug->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     m_debug->setMaximumHeight(m_time->sizeHint().height());
-    connect(m_debug, &QToolButton::clicked, this, [&workspace] { workspace.debugger.ask(FailureQuestion()); });
+    connect(m_debug, &QToolButton::clicked, this,
+            [&workspace] { workspace.debugger.ask(FailureQuestion()); });
     putOnSurface(this);
     m_verdict->setObjectName("verdict");
     m_time->setObjectName("time");
@@ -102,7 +103,8 @@ void VerdictBar::refresh()
     else
         showVerdict(Icon::Info, Tone::Muted, tr("Not run yet"));
 
-    m_debug->setVisible(!runner.isBusy() && (failure || result) && hasWrongValue(failure ? *failure : *result));
+    m_debug->setVisible(!runner.isBusy() && (failure || result) &&
+                        hasWrongValue(failure ? *failure : *result));
 
     QStringList rates, origin = {activity()};
     std::optional<Speedup> speedup;

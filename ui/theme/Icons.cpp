@@ -60,12 +60,15 @@ const char* pathOf(Icon name)
     case Icon::Left: return "M10 3.5L5.5 8l4.5 4.5";
     case Icon::Right: return "M6 3.5L10.5 8 6 12.5";
     case Icon::Profile: return "M2.5 2v12M2.5 3.5h5M2.5 6.5H14M2.5 9.5h8M2.5 12.5h3";
-    case Icon::Trace: return "M5 6.5a3 3 0 0 1 6 0V10a3 3 0 0 1-6 0zM5 7h6M2 8.5h3M11 8.5h3M2.8 4L5 5.5M13.2 4L11 5.5M2.8 13l2.4-1.6M13.2 13l-2.4-1.6";
+    case Icon::Trace:
+        return "M5 6.5a3 3 0 0 1 6 0V10a3 3 0 0 1-6 0zM5 7h6M2 8.5h3M11 8.5h3M2.8 4L5 5.5M13.2 4L11 5.5M2.8 "
+               "13l2.4-1.6M13.2 13l-2.4-1.6";
     case Icon::StepOver: return "M2 8.5c2-5.5 9.5-5.5 11.5 0M14 4.8l-.5 3.7-3.6-.9M8 11a1.2 1.2 0 1 0 .01 0";
     case Icon::StepInto: return "M3 2.5h3a3 3 0 0 1 3 3V9M6.3 6.5L9 9.2l2.7-2.7M9 11.8a1.2 1.2 0 1 0 .01 0";
     case Icon::StepOut: return "M6 9V7a3 3 0 0 1 3-3h4M10.5 1.5L13 4l-2.5 2.5M6 11.8a1.2 1.2 0 1 0 .01 0";
     case Icon::StepOverBack: return "M14 8.5C12 3 4.5 3 2.5 8.5M2 4.8l.5 3.7 3.6-.9M8 11a1.2 1.2 0 1 0 .01 0";
-    case Icon::StepIntoBack: return "M13 2.5h-3a3 3 0 0 0-3 3V9M9.7 6.5L7 9.2 4.3 6.5M7 11.8a1.2 1.2 0 1 0 .01 0";
+    case Icon::StepIntoBack:
+        return "M13 2.5h-3a3 3 0 0 0-3 3V9M9.7 6.5L7 9.2 4.3 6.5M7 11.8a1.2 1.2 0 1 0 .01 0";
     case Icon::StepOutBack: return "M10 9V7a3 3 0 0 0-3-3H3M5.5 1.5L3 4l2.5 2.5M10 11.8a1.2 1.2 0 1 0 .01 0";
     case Icon::RunToLine: return "M2 8h8.5M7.5 5l3 3-3 3M13.5 3v10";
     case Icon::More: return "FM3 7.5a.5.5 0 1 0 .01 0M8 7.5a.5.5 0 1 0 .01 0M13 7.5a.5.5 0 1 0 .01 0";

@@ -10,7 +10,6 @@
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLineEdit>
-#include <QListWidget>
 #include <QSlider>
 #include <QSpinBox>
 #include <QSplitter>
@@ -30,7 +29,8 @@ QToolButton* newTextButton(Icon picture, const QString& text, const QString& tip
 
 } // namespace
 
-TracePane::TracePane(Workspace& workspace, QList<QAction*> steps) : Pane(workspace, Icon::Trace), m_steps(std::move(steps))
+TracePane::TracePane(Workspace& workspace, QList<QAction*> steps)
+    : Pane(workspace, Icon::Trace), m_steps(std::move(steps))
 {
     connect(&workspace.debugger, &Debugger::changed, this, &TracePane::invalidate);
 }
@@ -41,7 +41,8 @@ QString TracePane::advice() const
     if (debugger.trace())
         return {};
     return debugger.isOn() ? tr("Recording…")
-                           : tr("Trace (Ctrl+G) records one work-item, so that you can step through its lines and values. "
+                           : tr("Trace (Ctrl+G) records one work-item, so that you can step through its "
+                                "lines and values. "
                                 "Or right-click a value under Data, and choose Debug This Value.");
 }
 
@@ -49,7 +50,8 @@ QWidget* TracePane::createQuestion()
 {
     m_item = new QLineEdit;
     m_item->setAccessibleName(tr("Work-item or element"));
-    m_item->setToolTip(tr("A global id, such as 21 or 3, 4; or an element, such as y[21], for the work-item that wrote it"));
+    m_item->setToolTip(
+        tr("A global id, such as 21 or 3, 4; or an element, such as y[21], for the work-item that wrote it"));
     m_item->setFixedWidth(fontMetrics().horizontalAdvance("00000, 00000"));
     m_launch = new QComboBox;
     m_launch->setAccessibleName(tr("Launch"));
@@ -74,8 +76,10 @@ QWidget* TracePane::createVariables()
     m_variables->setRootIsDecorated(false);
     m_variables->setUniformRowHeights(true);
     m_variables->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
-    m_origin = newTextButton(Icon::Search, tr("Who Wrote It"), tr("Trace the work-item that wrote the selected value before it was read"));
-    m_acrossGroup = newTextButton(Icon::Table, tr("Across the Group"), tr("Show the selected value for every work-item of the group"));
+    m_origin = newTextButton(Icon::Search, tr("Who Wrote It"),
+                             tr("Trace the work-item that wrote the selected value before it was read"));
+    m_acrossGroup = newTextButton(Icon::Table, tr("Across the Group"),
+                                  tr("Show the selected value for every work-item of the group"));
     m_acrossGroup->setCheckable(true);
     connect(m_variables, &QTreeWidget::currentItemChanged, this, &TracePane::showSelection);
     connect(m_variables, &QTreeWidget::itemActivated, m_origin, &QToolButton::click);
@@ -103,23 +107,25 @@ QWidget* TracePane::createContent()
     m_visit->setAccessibleName(tr("Executions of this line"));
     m_visit->setToolTip(m_visit->accessibleName());
     connect(m_visit, &QSlider::valueChanged, this, [this, &debugger](int visit) {
-        debugger.goTo(m_shown->stepsByLine.at(m_shown->lineOf(debugger.step())).at(static_cast<std::size_t>(visit)));
+        debugger.goTo(
+            m_shown->stepsByLine.at(m_shown->lineOf(debugger.step())).at(static_cast<std::size_t>(visit)));
     });
     m_walk = newRow({}, 4);
     m_walk->layout()->setSpacing(0);
     for (QAction* action : m_steps)
         m_walk->layout()->addWidget(newToolButton(action, false));
     m_walk->layout()->addWidget(newRow({m_visit, m_position}));
-    m_calls = new QListWidget;
+    m_calls = new QTreeWidget;
+    m_calls->setRootIsDecorated(false);
     m_calls->setAccessibleName(tr("Call stack"));
     m_calls->setFrameShape(QFrame::NoFrame);
-    const auto choose = [this, &debugger](QListWidgetItem* item) {
-        const auto row = static_cast<std::size_t>(m_calls->row(item));
+    const auto choose = [this, &debugger](QTreeWidgetItem* item) {
+        const auto row = static_cast<std::size_t>(m_calls->indexOfTopLevelItem(item));
         debugger.hasSteps() ? debugger.goTo(callStackAt(*m_shown, debugger.step()).at(row))
                             : debugger.ask(questionFor(m_shown->writers.at(row).item));
     };
-    connect(m_calls, &QListWidget::itemClicked, this, choose);
-    connect(m_calls, &QListWidget::itemActivated, this, choose);
+    connect(m_calls, &QTreeWidget::itemClicked, this, choose);
+    connect(m_calls, &QTreeWidget::itemActivated, this, choose);
     auto* across = new QSplitter;
     across->addWidget(createVariables());
     across->addWidget(m_calls);
@@ -139,7 +145,9 @@ void TracePane::ask()
     const std::string text = m_item->text().toStdString();
     if (contains(text, "["))
         return m_workspace.debugger.ask(WriterQuestion{text});
-    ItemQuestion question{{}, concat(std::max(m_launch->currentIndex(), 0) + 1), static_cast<std::uint64_t>(m_iteration->value())};
+    ItemQuestion question{{},
+                          concat(std::max(m_launch->currentIndex(), 0) + 1),
+                          static_cast<std::uint64_t>(m_iteration->value())};
     for (const std::string& part : split(replaced(replaced(text, "(", ""), ")", ""), ','))
         question.id.push_back(parseInteger(trimmed(part)).value_or(-1));
     m_workspace.debugger.ask(question);
@@ -183,8 +191,12 @@ void TracePane::refresh()
     if (debugger.hasSteps())
         showStep(trace, debugger.step());
     for (const Writer& writer : debugger.hasSteps() ? std::vector<Writer>() : trace.writers)
-        new QListWidgetItem(icon(Icon::Trace, Tone::Muted), tr("Work-item %1, at %2:%3").arg(qt(describe(writer.item.id, trace.groupShape.size())),
-                            fileNameOf(writer.place.file)).arg(writer.place.line), m_calls);
+        new QTreeWidgetItem(m_calls, {tr("Work-item %1, at %2:%3")
+                                          .arg(qt(describe(writer.item.id, trace.groupShape.size())),
+                                               fileNameOf(writer.place.file))
+                                          .arg(writer.place.line)});
+    m_calls->setHeaderLabel(debugger.hasSteps() ? tr("Call stack") : tr("Click a writer to trace it"));
+    m_calls->setVisible(m_calls->topLevelItemCount() > 0);
     showSelection();
 }
 
@@ -195,23 +207,32 @@ void TracePane::showStep(const Trace& trace, std::size_t step)
     m_visit->setRange(0, static_cast<int>(visits.size() - 1));
     m_visit->setValue(static_cast<int>(std::ranges::lower_bound(visits, step) - visits.begin()));
     m_visit->setEnabled(visits.size() > 1);
-    m_position->setText(tr("Step %1 of %2").arg(qt(groupedText(step + 1)), qt(groupedText(trace.steps.size()))));
-    m_position->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Step %1 of %1").arg(qt(groupedText(trace.steps.size())))) + 4);
+    m_position->setText(
+        tr("Step %1 of %2").arg(qt(groupedText(step + 1)), qt(groupedText(trace.steps.size()))));
+    m_position->setMinimumWidth(
+        fontMetrics().horizontalAdvance(tr("Step %1 of %1").arg(qt(groupedText(trace.steps.size())))) + 4);
     for (const std::size_t call : callStackAt(trace, step))
-        m_calls->addItem(tr("%1, line %2").arg(qt(trace.functionOf(call))).arg(trace.lineOf(call).second));
+        new QTreeWidgetItem(
+            m_calls, {tr("%1, line %2").arg(qt(trace.functionOf(call))).arg(trace.lineOf(call).second)});
 
     const QString chosen = m_variables->currentItem() ? m_variables->currentItem()->text(0) : QString();
     m_values = variablesAt(trace, step);
+    // A pointer to the buffer of its own name says nothing.
+    std::erase_if(m_values,
+                  [&](const TraceValue* value) { return trace.nameOf(*value) == valueText(trace, *value); });
     m_variables->clear();
     QTreeWidgetItem* current = nullptr;
     for (const TraceValue* value : m_values) {
-        auto* item = new QTreeWidgetItem(m_variables, {qt(trace.nameOf(*value)), qt(valueText(trace, *value))});
+        auto* item =
+            new QTreeWidgetItem(m_variables, {qt(trace.nameOf(*value)), qt(valueText(trace, *value))});
         item->setToolTip(1, plainToolTip(item->text(1)));
         if (trace.isLoad(*value))
             item->setIcon(0, icon(Icon::Left, Tone::Muted));
         for (const int column : {0, 1}) {
             item->setFont(column, theme().codeFont());
-            item->setForeground(column, value->isWild ? theme().colours().bad : value->step == step ? theme().colours().accent : theme().colours().text);
+            item->setForeground(column, value->isWild         ? theme().colours().bad
+                                        : value->step == step ? theme().colours().accent
+                                                              : theme().colours().text);
         }
         if (value->step == step && (!current || item->text(0) == chosen))
             current = item;

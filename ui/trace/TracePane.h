@@ -4,7 +4,6 @@
 #include "ui/results/Pane.h"
 
 class QLineEdit;
-class QListWidget;
 class QSlider;
 class QSpinBox;
 class QToolButton;
@@ -40,7 +39,7 @@ private:
     Label* m_position = nullptr;
     QSlider* m_visit = nullptr;
     QTreeWidget* m_variables = nullptr;
-    QListWidget* m_calls = nullptr; ///< Or the writers, if there are several.
+    QTreeWidget* m_calls = nullptr; ///< Or the writers, if there are several.
     QToolButton* m_origin = nullptr;
     QToolButton* m_acrossGroup = nullptr;
     GroupView* m_group = nullptr;

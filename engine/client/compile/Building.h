@@ -28,6 +28,7 @@ struct BuiltProgram {
     std::set<std::string> constants;
 
     Program program;                  ///< As it was compiled, but with its host code.
+    std::vector<GeneratedCode> code;  ///< Of a build that no worker holds.
     std::vector<Bytes> compiledFiles; ///< Its files without the host code, if any was left out.
     std::string architecture;
     std::vector<std::string>

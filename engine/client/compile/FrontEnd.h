@@ -27,6 +27,8 @@ struct FrontEnd {
     void (*diagnosePlatform)(Diagnoser& diagnoser, const Platform& platform);
     /// The command that replaces or disables a platform's driver.
     std::string (*fixForBrokenDriver)(const Diagnoser& diagnoser, const Platform& platform);
+    /// Those that it can compile for with no device, given the machine's Survey::host.
+    std::vector<std::string> (*architectures)(const Json& host);
 };
 
 #define KS_ROW(name, space)                                                                                  \

@@ -214,9 +214,54 @@ std::string withoutSetting(std::string toml, const KeyPath& path)
     return toml;
 }
 
+std::string groupSizeName(std::size_t launch, std::size_t axis)
+{
+    return concat("local_", "xyz"[axis], launch > 0 ? concat('_', launch + 1) : "");
+}
+
+Value::List globalSizesOf(Value::List grid, const Value::List& block)
+{
+    grid.resize(std::max(grid.size(), block.size()), {"1"});
+    for (std::size_t axis = 0; axis < block.size(); ++axis) {
+        if (grid[axis].text() && block[axis].text())
+            grid[axis].content = concat('(', *grid[axis].text(), ") * (", *block[axis].text(), ')');
+    }
+    return grid;
+}
+
+namespace {
+
+std::string withGroupSize(std::string toml, const Value& root, std::size_t launch, const Value::Table& winner)
+{
+    Value::List sizes;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const std::string name = groupSizeName(launch, axis);
+        if (const Value* size = findSetting(winner, name);
+            size && !findValue(root, {"tune", name}) && !findValue(root, {"defines", name}))
+            sizes.push_back(*size);
+    }
+    if (sizes.empty())
+        return toml;
+    const auto keyOf = [&](const char* key) { return KeyPath{"launch", concat(launch), key}; };
+    const auto listAt = [&](const char* key) {
+        const Value* value = findValue(root, keyOf(key));
+        return !value ? Value::List() : value->list() ? *value->list() : Value::List{*value};
+    };
+    const char* key = listAt("block").empty() ? "local" : "block";
+    if (!listAt("grid").empty())
+        toml = withSetting(withoutSetting(toml, keyOf("grid")), keyOf("global"),
+                           {globalSizesOf(listAt("grid"), listAt(key))});
+    return withSetting(toml, keyOf(key), sizes.size() == 1 ? sizes[0] : Value{sizes});
+}
+
+} // namespace
+
 std::string withWinner(std::string toml, const Value::Table& winner)
 {
     const Value root = readToml(toml, "");
+    const Value* launches = findValue(root, {"launch"});
+    for (std::size_t k = 0; k < (launches && launches->list() ? launches->list()->size() : 1); ++k)
+        toml = withGroupSize(std::move(toml), root, k, winner);
     for (const char* section : {"defines", "tune"}) {
         for (const Setting& setting : winner) {
             const Value* choices = findValue(root, {section, setting.name});

@@ -25,4 +25,10 @@ std::string relocatedExperiment(const std::string& toml, const std::string& from
 /// The value at `path` under a table; null if there is none.
 const Value* findValue(const Value& root, const KeyPath& path);
 
+/// The tunable for one axis of a launch's group size, where an experiment has none of its own: "local_x", and
+/// "local_x_2" for the second launch. withWinner() writes these into the launch.
+std::string groupSizeName(std::size_t launch, std::size_t axis);
+/// The products of a grid's sizes and a block's.
+Value::List globalSizesOf(Value::List grid, const Value::List& block);
+
 } // namespace ks

@@ -1,9 +1,17 @@
 #include "engine/client/instrument/Profile.h"
 
+#include "engine/common/base/Text.h"
+
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 namespace ks {
+
+std::string roundedText(double ratio)
+{
+    return fixedText(ratio, ratio >= 10 || std::abs(ratio - std::round(ratio)) < 0.05 ? 0 : 1);
+}
 
 void AccessCounts::add(const AccessCounts& other, double scale)
 {

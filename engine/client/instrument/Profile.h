@@ -19,6 +19,8 @@ enum class AccessKind { Load, Store, Update, Atomic }; ///< An update is a load 
 /// The address of each lane of one warp; nothing for a lane that was not active.
 using WarpAddresses = std::vector<std::optional<std::uint64_t>>;
 
+std::string roundedText(double ratio); ///< "8", "1.5"
+
 struct AccessCounts {
     double requests = 0;     ///< By warps.
     double lanes = 0;        ///< Active in those requests.

@@ -28,7 +28,7 @@ std::string transactionsText(const AccessCounts& counts)
         return {};
     const double ratio = counts.transactions / counts.ideal;
     return groupedText(wholeCount(counts.transactions)) +
-           (ratio >= 1.05 ? concat(" (", significantText(ratio, 2), "×)") : "");
+           (ratio >= 1.05 ? concat(" (", roundedText(ratio), "×)") : "");
 }
 
 bool hasStalls(const Profile& profile)
@@ -172,8 +172,7 @@ std::vector<std::string> profileCells(const Profile& profile, const LineProfile&
         shareText(line.activeShare()),
         transactionsText(line.global),
         transactionsText(line.shared),
-        line.atomics.addresses > 0 ? significantText(line.atomics.lanes / line.atomics.addresses, 2) + "×"
-                                   : ""};
+        line.atomics.addresses > 0 ? roundedText(line.atomics.lanes / line.atomics.addresses) + "×" : ""};
     if (hasStalls(profile))
         cells.push_back(line.stallShare > 0.005 ? concat(shareText(*line.stallShare), ' ', line.stallReason)
                                                 : "");
@@ -229,7 +228,7 @@ std::vector<std::vector<std::string>> profileChanges(const Profile& before, cons
 
 std::string gainText(const ProfileFinding& finding)
 {
-    return concat("up to ", significantText(finding.gain, 2), "× faster");
+    return concat("up to ", roundedText(finding.gain), "× faster");
 }
 
 std::string accessTitle(const AccessProfile& access)
@@ -243,9 +242,9 @@ std::string accessTitle(const AccessProfile& access)
                                           : stores ? " to "
                                                    : " on ") +
                                              access.array,
-                  ": ", significantText(access.counts.transactions / access.counts.requests, 2),
+                  ": ", roundedText(access.counts.transactions / access.counts.requests),
                   access.space == AddressSpace::Global ? " sectors" : " wavefronts", " for each warp, where ",
-                  significantText(access.counts.ideal / access.counts.requests, 2), " would do");
+                  roundedText(access.counts.ideal / access.counts.requests), " would do");
 }
 
 WarpPicture warpPictureOf(const AccessProfile& access)

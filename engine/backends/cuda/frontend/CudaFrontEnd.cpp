@@ -5,6 +5,7 @@
 #include "engine/backends/cuda/frontend/CudaDiagnosis.h"
 #include "engine/backends/cuda/frontend/CudaSignatures.h"
 #include "engine/backends/cuda/frontend/CudaTemplates.h"
+#include "engine/common/device/Occupancy.h"
 #include "engine/common/source/BuildLog.h"
 #include <filesystem>
 
@@ -65,11 +66,39 @@ bool isSystemFolder(const std::string& folder)
                                });
 }
 
+std::vector<std::string> architectures(const Json& host)
+{
+    std::vector<std::string> names;
+    for (const Json& number : host.value("NVRTC_SUPPORTED_ARCHS", Json::array())) {
+        if (number.is_number_integer())
+            names.push_back(concat("sm_", number.get<int>()));
+    }
+    return names;
+}
+
+/// A device's driver gives the occupancy; without one, it follows from the architecture's limits.
+void addOccupancy(BuiltProgram& built)
+{
+    const std::string digits = built.architecture.substr(built.architecture.find('_') + 1);
+    const auto limits = multiprocessorLimits(std::strtoull(digits.c_str(), nullptr, 10));
+    for (Kernel& kernel : built.kernels) {
+        const KernelResources& used = kernel.resources;
+        for (std::uint64_t threads = 32;
+             limits && used.registers && used.maxGroupSize == 0 && threads <= 1024; threads += 32) {
+            if (const Residency resident =
+                    residencyOf(*limits, threads, *used.registers, used.sharedBytes.value_or(0));
+                resident.blocks > 0)
+                kernel.occupancy.push_back({threads, resident.occupancy, resident.limit});
+        }
+    }
+}
+
 void finishCuda(BuiltProgram& built, const CudaBuild& cuda)
 {
     const std::vector<Diagnostic> notes = std::move(built.diagnostics);
     takeBuild(built, cuda.program, *cuda.build);
     explainMissingHeaders(built);
+    addOccupancy(built);
     // Most of what is set aside is the host's, and matters only if a kernel needs it.
     for (const Diagnostic& aside :
          built.succeeded ? std::vector<Diagnostic>() : located(cuda.setAside, built.source)) {
@@ -137,7 +166,8 @@ void build(const BuildContext& context, Program program, BuiltProgram& built)
 
 const FrontEnd& frontEnd()
 {
-    static const FrontEnd row{build, isSystemHeader, isSystemFolder, diagnosePlatform, fixForBrokenDriver};
+    static const FrontEnd row{
+        build, isSystemHeader, isSystemFolder, diagnosePlatform, fixForBrokenDriver, architectures};
     return row;
 }
 

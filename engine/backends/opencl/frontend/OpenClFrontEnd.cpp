@@ -1,4 +1,5 @@
 // Builds OpenCL programs.
+#include "engine/backends/opencl/frontend/AmdTarget.h"
 #include "engine/backends/opencl/frontend/MissingExtensions.h"
 #include "engine/backends/opencl/frontend/OpenClDiagnosis.h"
 #include "engine/backends/opencl/frontend/OpenClSignatures.h"
@@ -53,6 +54,8 @@ Program compileWithStandard(Program program, const Compiler& compiler, BuiltProg
 
 void build(const BuildContext& context, Program program, BuiltProgram& built)
 {
+    if (!context.order.architecture.empty())
+        return buildForAmd(program, context.order.architecture, built, context.compiler.stop());
     if (program.form != Program::Form::Source) {
         if (built.source.files.at(0).ends_with(".clbin"))
             program.form = Program::Form::DriverBinary;
@@ -72,8 +75,12 @@ void build(const BuildContext& context, Program program, BuiltProgram& built)
 
 const FrontEnd& frontEnd()
 {
-    static const FrontEnd row{build, [](const std::string&) { return false; },
-                              [](const std::string&) { return false; }, diagnosePlatform, fixForBrokenDriver};
+    static const FrontEnd row{build,
+                              [](const std::string&) { return false; },
+                              [](const std::string&) { return false; },
+                              diagnosePlatform,
+                              fixForBrokenDriver,
+                              [](const Json&) { return amdArchitectures(); }};
     return row;
 }
 

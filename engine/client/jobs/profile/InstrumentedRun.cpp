@@ -93,10 +93,13 @@ InstrumentedRun::InstrumentedRun(const Target& target, const Draft& draft, const
 
 Preparation InstrumentedRun::prepare() const
 {
-    PreparationOptions preparing{.config = m_plain.config, .size = m_options.size, .seed = m_options.seed, .timeout = m_options.timeout};
+    PreparationOptions preparing{.config = m_plain.config,
+                                 .size = m_options.size,
+                                 .seed = m_options.seed,
+                                 .timeout = m_options.timeout};
     std::erase_if(preparing.config, [](const Setting& setting) { return setting.name == "kernel"; });
-    return confirmGuesses(prepareRun(m_draft, preparing, m_compiler), m_draft, preparing,
-                                          m_options.timeout, m_compiler);
+    return confirmGuesses(prepareRun(m_draft, preparing, m_compiler), m_draft, preparing, m_options.timeout,
+                          m_compiler);
 }
 
 std::vector<Kernel> InstrumentedRun::kernels() const

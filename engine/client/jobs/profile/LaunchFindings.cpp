@@ -16,11 +16,6 @@ constexpr double minExcessRatio = 1.75;
 constexpr double minContention = 4, divergentShare = 0.75, minDivergenceGain = 1.15;
 constexpr double maxGain = 32;
 
-std::string timesText(double ratio)
-{
-    return concat(fixedText(ratio, ratio >= 10 || std::abs(ratio - std::round(ratio)) < 0.05 ? 0 : 1), "×");
-}
-
 std::string percentText(double share)
 {
     return fixedText(100 * share, 0) + '%';
@@ -140,11 +135,11 @@ private:
             m_findings[first].gain = gainFrom(saved);
             return;
         }
-        m_findings.push_back(
-            {"uncoalesced", access.place,
-             concat(subject(access), " touches ", timesText(access.counts.transactions / access.counts.ideal),
-                    " the sectors that it needs, because ", cause),
-             fix, gainFrom(excessCycles(access))});
+        m_findings.push_back({"uncoalesced", access.place,
+                              concat(subject(access), " touches ",
+                                     roundedText(access.counts.transactions / access.counts.ideal),
+                                     "× the sectors that it needs, because ", cause),
+                              fix, gainFrom(excessCycles(access))});
     }
 
     void bankConflict(const AccessProfile& access)
@@ -152,8 +147,8 @@ private:
         const std::optional<std::uint64_t> stride = strideOf(access.example);
         m_findings.push_back(
             {"bank-conflict", access.place,
-             concat(subject(access), " takes ", timesText(access.counts.transactions / access.counts.ideal),
-                    " the wavefronts that it needs, because ",
+             concat(subject(access), " takes ", roundedText(access.counts.transactions / access.counts.ideal),
+                    "× the wavefronts that it needs, because ",
                     stride > access.size
                         ? distanceText(access, *stride) + " and so meet in the same banks"
                         : concat("several ", m_thread, "s of a warp reach different words of one bank")),
@@ -168,7 +163,7 @@ private:
         m_findings.push_back(
             {"atomic-contention", access.place,
              concat(subject(access), " is serialised, because ",
-                    significantText(access.counts.lanes / access.counts.addresses, 2), ' ', m_thread,
+                    roundedText(access.counts.lanes / access.counts.addresses), ' ', m_thread,
                     "s of a warp update the same address on average"),
              access.space == AddressSpace::Global
                  ? concat("Combine the values within each ", m_group, " first, in ", backend.sharedMemoryName,

@@ -1,5 +1,6 @@
 #include "engine/client/jobs/run/Inspect.h"
 
+#include "engine/client/compile/FrontEnd.h"
 #include "engine/client/compile/Listings.h"
 #include "engine/client/jobs/run/Preparation.h"
 #include "engine/client/machines/Machine.h"
@@ -13,7 +14,7 @@ std::vector<Listing> listingsOf(const Draft& draft, const Preparation& prepared,
 {
     BuiltProgram built = prepared.program;
     // Of the OpenCL drivers only NVIDIA's marks source lines, in a build of their own.
-    if (hasExtension(compiler.device(), "cl_nv_compiler_options")) {
+    if (built.code.empty() && hasExtension(compiler.device(), "cl_nv_compiler_options")) {
         Names names(draft.experiment, prepared.spec.config, compiler.site().limits);
         BuildOrder order = ownBuildOrder(draft.experiment, names);
         order.lineTables = true;
@@ -23,7 +24,9 @@ std::vector<Listing> listingsOf(const Draft& draft, const Preparation& prepared,
     std::vector<Listing> listings;
     try {
         for (GeneratedCode& code :
-             compiler.machine().call(ListCode{compiler.site(), built.key}, {compiler.stop()}))
+             built.code.empty()
+                 ? compiler.machine().call(ListCode{compiler.site(), built.key}, {compiler.stop()})
+                 : built.code)
             listings.push_back(linkedListing(std::move(code.name), code.text, built.source));
     } catch (const Failure&) {
         compiler.forget(built.key); // the worker may be a new one, which the next try will send it to
@@ -38,8 +41,7 @@ Inspection inspectExperiment(const Target& target, const Draft& draft, const Ins
                              const std::stop_token& stop)
 {
     // Code for another architecture could not be loaded onto the device.
-    const bool foreign =
-        !options.architecture.empty() && factsOf(target.device).has(DriverId::Role::Compiler);
+    const bool foreign = !options.architecture.empty();
     const Compiler compiler(
         foreign ? compileOnlyTarget(target.machine, target.device.address.backend()) : target, stop);
     const Preparation prepared = prepareRun(draft, {options.config, options.architecture, false}, compiler);
@@ -66,6 +68,11 @@ Inspection inspectExperiment(const Target& target, const Draft& draft, const Ins
         inspection.built = false;
     }
     return inspection;
+}
+
+std::vector<std::string> architecturesFor(Backend backend, const Json& host)
+{
+    return frontEndOf(backend).architectures(host);
 }
 
 Target compileOnlyTarget(std::shared_ptr<Machine> machine, Backend backend)

@@ -12,7 +12,7 @@ namespace ks {
 struct InspectOptions {
     Configuration config;
     bool listings = false;    ///< Also fetch the generated code.
-    std::string architecture; ///< For CUDA, "sm_90a"; empty for the device's own.
+    std::string architecture; ///< "sm_90a" for CUDA or "gfx1100" for OpenCL; empty for the device's own.
 };
 
 struct Inspection {
@@ -35,6 +35,9 @@ struct Inspection {
 /// Never throws. A later run of the same draft compiles nothing.
 Inspection inspectExperiment(const Target& target, const Draft& draft, const InspectOptions& options,
                              const std::stop_token& stop);
+
+/// Values for InspectOptions::architecture, given the machine's Survey::host.
+std::vector<std::string> architecturesFor(Backend backend, const Json& host);
 
 /// A target that compiles and runs nothing, for a back end whose compiler needs no device.
 Target compileOnlyTarget(std::shared_ptr<Machine> machine, Backend backend);

@@ -4,6 +4,7 @@
 #include "engine/client/jobs/tune/FirstOutputs.h"
 #include "engine/client/jobs/tune/Strategy.h"
 #include "engine/client/machines/Machine.h"
+#include "engine/common/base/Units.h"
 #include "engine/common/timing/Statistics.h"
 
 #include <algorithm>
@@ -212,6 +213,17 @@ private:
                     m_results[0].time, m_results[point].time,
                     retimed && m_results[0].time.samples.size() == m_results[point].time.samples.size());
         }
+        if (m_tuning.observer.conclusion && hasDefault && m_results.size() > 1)
+            m_tuning.observer.conclusion(conclusionFor(m_results[finalists[0]]));
+    }
+
+    std::string conclusionFor(const RunResult& winner) const
+    {
+        const std::string first = describe(m_results.at(0).config);
+        return winner.speedup && winner.speedup->measurable
+                   ? concat(describe(winner.config), " is ", significantText(winner.speedup->ratio),
+                            "× as fast as ", first, ", which a run uses now.")
+                   : concat("Nothing is measurably faster than ", first, ", which a run uses now.");
     }
 
     bool retime(std::vector<std::size_t> points)

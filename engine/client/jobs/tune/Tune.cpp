@@ -2,6 +2,7 @@
 
 #include "engine/client/jobs/run/Preparation.h"
 #include "engine/client/jobs/survey/Selection.h"
+#include "engine/client/jobs/tune/GroupSizes.h"
 #include "engine/client/jobs/tune/Search.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/DeviceFacts.h"
@@ -97,7 +98,8 @@ std::vector<RunResult> tuneExperiment(const std::vector<Target>& targets, const 
         if (observer.groupStarted)
             observer.groupStarted(groups[k]);
         const std::vector<RunResult> results =
-            tuneOnGroup(groups[k], finished, draft, options, stop, observer);
+            tuneOnGroup(groups[k], finished, withGroupSizes(draft, groups[k][0], options.run, stop), options,
+                        stop, observer);
         if (observer.groupEnded)
             observer.groupEnded(groups[k], results);
         all.insert(all.end(), results.begin(), results.end());

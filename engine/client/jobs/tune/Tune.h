@@ -23,6 +23,8 @@ struct TuneObserver {
     std::function<void(const RunResult&)> result;
     std::function<void(const TuneProgress&)> progress;
     std::function<void(const std::string&)> warning;
+    /// For each problem size: "TILE=32 is 1.21× as fast as TILE=16, which a run uses now."
+    std::function<void(const std::string&)> conclusion;
     std::function<void(const std::vector<Target>&)> groupStarted;
     std::function<void(const std::vector<Target>&, const std::vector<RunResult>&)> groupEnded;
     /// With all results, for storing them. The journals are deleted only if this returns, the search is
