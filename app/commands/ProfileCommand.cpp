@@ -1,5 +1,6 @@
 // kernelscope profile: counts what each source line does, and says what limits the kernel.
 #include "app/commands/KernelCommand.h"
+#include "engine/client/jobs/profile/HardwareCounters.h"
 #include "engine/client/jobs/profile/Profiling.h"
 #include "engine/client/jobs/run/Batch.h"
 #include "engine/client/report/ProfileReport.h"
@@ -11,7 +12,11 @@ namespace {
 
 class ProfileCommand : public KernelCommand {
 public:
-    std::vector<Option> options() override { return withRunOptions({}); }
+    std::vector<Option> options() override
+    {
+        return withRunOptions({{"--no-counters", &m_withoutCounters,
+                                "Leave out the hardware counters, which take a second or two to start"}});
+    }
 
     int run(const Invocation& invocation) override
     {
@@ -23,7 +28,9 @@ public:
         Json json = Json::array();
         int code = 0;
         runBatch(batch, draft, m_run, invocation.stop, [&](const Target& target, RunResult result) {
-            const Profile profile = profileRun(target, draft, m_run, result, invocation.stop);
+            Profile profile = profileRun(target, draft, m_run, result, invocation.stop);
+            if (!m_withoutCounters)
+                addHardwareCounters(profile, target, draft, m_run, result, invocation.stop);
             applyCounts(profile, result);
             json.push_back(present(result, target, draft, invocation));
             if (!result.error)
@@ -51,6 +58,8 @@ private:
             printText(text);
         return profileJson(profile, folder);
     }
+
+    bool m_withoutCounters = false;
 };
 
 const Registration<ProfileCommand>

@@ -2,6 +2,7 @@
 
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
+#include "engine/common/protocol/CounterRequests.h"
 #include "engine/common/system/ThisProcess.h"
 #include "engine/driver/DeviceBuffers.h"
 
@@ -217,6 +218,15 @@ void serveRuntimes(Server& server, std::function<std::unique_ptr<Runtime>(const 
         return device(request.address, call).compute(request);
     });
     server.on<ReadArray>([held](const ReadArray& request, Call&) { return *held && (*held)->read(request); });
+    server.on<ReadCounters>([device](const ReadCounters& request, Call& call) {
+        DeviceBuffers& buffers = device(request.address, call);
+        HardwareCounts counts;
+        buffers.runtime().readCounters(request,
+                                       {[&] { buffers.begin(request.sequence, true); },
+                                        [&] { Pass(buffers, request.sequence, Pace::Plain).run(); }},
+                                       counts);
+        return counts;
+    });
     server.on<TakeSamples>([device](const TakeSamples& request, Call& call) {
         return takeSamples(device(request.address, call), request, call);
     });

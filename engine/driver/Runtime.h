@@ -30,6 +30,14 @@ public:
     virtual Bytes readGuards() = 0;
 };
 
+struct HardwareCounts;
+struct ReadCounters;
+
+/// The two halves of one execution, which may be repeated.
+struct Replay {
+    std::function<void()> restore, run;
+};
+
 class Runtime {
 public:
     using Buffers = std::function<DeviceBuffer&(const std::string& key)>;
@@ -62,6 +70,9 @@ public:
     /// Waits for the queued launches and gives the time of each, or NaN where the timer failed.
     /// A kernel's fault has Cause::Fault.
     virtual std::vector<double> collect() = 0;
+
+    /// Leaves `counts` empty if the driver has no counters.
+    virtual void readCounters(const ReadCounters&, const Replay&, HardwareCounts&) {}
 
     virtual std::string timingMethod() const = 0;
     virtual double timerResolution() const = 0;

@@ -1,5 +1,6 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
+#include "engine/common/protocol/CounterRequests.h"
 #include "engine/common/protocol/TransferRequests.h"
 #include "engine/worker/BackendTools.h"
 #include "engine/worker/Resolving.h"
@@ -88,6 +89,27 @@ public:
         const DataFiles files = gather(request.execution, missing);
         std::erase_if(missing, [&](const std::string& name) { return !files.contains(name); }); // programs
         return missing.empty() ? resolveRun(request, m_stores, files, call) : Resolved{std::move(missing)};
+    }
+
+    HardwareCounts measureCounters(Execute request, Call& call)
+    {
+        std::vector<std::string> missing;
+        const DataFiles files = gather(request, missing);
+        const auto program = m_programs.find(request.runs.at(0).launches.at(0).program);
+        if (!missing.empty() || !program)
+            fail(Cause::Driver, "the worker no longer holds the program; run it again");
+        const auto turn = takeTurn(cardMutex(request.site), call.stop());
+        const auto process = m_drivers.process(request.site.address.driver, "counters " + request.site.card);
+        DeviceLease device(process, request, m_programs, call);
+        Execution execution(request.runs[0], request, device, m_stores, files, call);
+        execution.prepare();
+        execution.execute();
+        const HardwareCounts counts =
+            process->call(ReadCounters{request.site.address, execution.sequence(), program->build.binary,
+                                       execution.result().time.median},
+                          {call.stop(), {"reading the hardware counters", 20 + 20 * request.timeout}, 2});
+        process->call(Stage{request.site.address}, {call.stop(), {"freeing the buffers", 60}, 2});
+        return counts;
     }
 
     std::uint64_t putFilePart(const PutFilePart& part) { return m_largeFiles.put(part); }
@@ -247,6 +269,9 @@ void serveRuns(Server& server, DriverPool& drivers, RunStore& runs)
     server.on<Resolve>(
         [service](Resolve request, Call& call) { return service->resolve(std::move(request), call); });
     server.on<PutFilePart>([service](const PutFilePart& part, Call&) { return service->putFilePart(part); });
+    server.on<MeasureCounters>([service](MeasureCounters request, Call& call) {
+        return service->measureCounters(std::move(request.execution), call);
+    });
     server.on<FindChecker>(
         [](const FindChecker& request, Call&) { return toolsOf(request.backend).findChecker(); });
     server.on<CheckRun>([service](CheckRun request, Call& call) {

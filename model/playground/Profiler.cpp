@@ -1,5 +1,6 @@
 #include "model/playground/Profiler.h"
 
+#include "engine/client/jobs/profile/HardwareCounters.h"
 #include "engine/client/jobs/profile/Profiling.h"
 
 namespace ks {
@@ -66,14 +67,25 @@ void Profiler::update()
     emit changed();
 }
 
+/// The counts are shown at once, and the slower hardware counters follow unless Live is on.
 void Profiler::start(RunSubject subject)
 {
     m_working = subject.key;
-    m_job.start([this, subject = std::move(subject),
+    const bool withCounters = hasHardwareCounters(subject.target) && !m_latest.isLive();
+    m_job.start([this, subject = std::move(subject), withCounters,
                  options = m_preferences.runOptions()](const std::stop_token& stop) {
         auto run = std::make_shared<ProfiledRun>(
             ProfiledRun{subject, profileRun(subject.target, subject.draft, options, subject.result, stop)});
         applyCounts(run->profile, run->subject.result);
+        if (withCounters) {
+            m_job.post([this, early = std::make_shared<const ProfiledRun>(*run)] {
+                if (m_on && m_history.shown() &&
+                    subjectKey(*m_history.shown(), *m_history.shownResult()) == early->subject.key)
+                    m_shown = early;
+                emit changed();
+            });
+            addHardwareCounters(run->profile, subject.target, subject.draft, options, subject.result, stop);
+        }
         return [this, run] {
             m_working.clear();
             m_kept.push_front(run);

@@ -28,6 +28,7 @@ public:
     std::optional<RunSubject> subject() const;
     /// Ends in ready(): at once if there is a subject, and else after a run.
     void request();
+    bool isLive() const { return m_runner.isLive(); }
 
 signals:
     void ready();

@@ -1,6 +1,7 @@
 // Times profile and trace on every example, and holds the counts against Nsight Compute's where that is
 // installed and allowed: bench_profile opencl|cuda [SELECTOR].
 #include "engine/client/files/Files.h"
+#include "engine/client/jobs/profile/HardwareCounters.h"
 #include "engine/client/jobs/profile/Profiling.h"
 #include "engine/client/jobs/trace/Tracing.h"
 #include "engine/common/base/Text.h"
@@ -26,11 +27,11 @@ const std::vector<std::string> exampleNames = split("bfs blur histogram mandelbr
 /// For each example, its sectors and its wavefronts. A kernel called `separator` runs after each.
 std::vector<std::array<double, 2>> countsOfNcu(const std::string& self)
 {
-    const ProgramOutcome outcome =
-        runProgram({"env", "ncu", "--clock-control", "none", "--target-processes", "all", "--csv",
-                    "--print-units", "base", "--kernel-name", "regex:^(?!ks_|kernelscope|empty)", "--metrics",
-                    "memory_l2_theoretical_sectors_global,memory_l1_wavefronts_shared", self, "plain"},
-                   120);
+    const ProgramOutcome outcome = runProgram(
+        {"env", "KERNELSCOPE_FILL=host", "ncu", "--clock-control", "none", "--target-processes", "all",
+         "--csv", "--print-units", "base", "--kernel-name", "regex:^(?!ks_|kernelscope|empty)", "--metrics",
+         "memory_l2_theoretical_sectors_global,memory_l1_wavefronts_shared", self, "plain"},
+        120);
     std::vector<std::array<double, 2>> counts(1);
     for (const std::string& line : split(outcome.output, '\n')) {
         const bool isShared = contains(line, "memory_l1_wavefronts_shared");
@@ -76,6 +77,8 @@ int main(int argc, char** argv)
         const Profile profile = profileRun(rig.target, draft, options, result, {});
         const Trace trace = traceRun(rig.target, draft, options, result, ItemQuestion{{1}}, {});
         const Trace again = traceRun(rig.target, draft, options, result, ItemQuestion{{2}}, {});
+        Profile measured = profile;
+        addHardwareCounters(measured, rig.target, draft, options, result, {});
         LineProfile sum;
         for (const LineProfile& line : profile.lines)
             sum.add(line);
@@ -87,8 +90,10 @@ int main(int argc, char** argv)
                             countText(sum.global.transactions, 0), ", wavefronts ",
                             countText(sum.shared.transactions, 1), "; profile ",
                             profile.error ? profile.error->message : durationText(profile.nanoseconds),
-                            profile.verified ? "" : " NOT VERIFIED", "; trace of ", trace.steps.size(),
-                            " steps ", trace.error ? trace.error->message : durationText(trace.nanoseconds),
+                            profile.verified ? "" : " NOT VERIFIED", ", with ", measured.metrics.size(),
+                            " counters ", durationText(measured.nanoseconds), "; trace of ",
+                            trace.steps.size(), " steps ",
+                            trace.error ? trace.error->message : durationText(trace.nanoseconds),
                             trace.verified ? "" : " NOT VERIFIED", ", with no compile ",
                             durationText(again.nanoseconds))
                   << '\n'

@@ -7,6 +7,7 @@
 #include "engine/client/experiment/TomlPatch.h"
 #include "engine/client/experiment/TomlReader.h"
 #include "engine/client/files/TextFormat.h"
+#include "engine/client/jobs/trace/ElementName.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/buffers/Fill.h"
 #include "engine/common/plan/Configurations.h"
@@ -83,6 +84,7 @@ void words(std::string_view input)
             require(option.starts_with('-') && isPlainWord(option), "an option that passes is a plain word");
         dropUnusedMacros(options.others, text);
     });
+    accepts([&] { bytesOf(parseElementName(text), particleType(), {3, 4}); });
     accepts([&] { chooseDevices(surveys, {text}); });
     accepts([&] { unmetRequirement(surveys[0].platforms[0].devices[0], text); });
     accepts([&] { columnsOf(statedType({text}, true, {particleType()})); });

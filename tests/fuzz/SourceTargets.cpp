@@ -1,6 +1,8 @@
 // Sources, CUDA binaries, and what compilers and checkers print.
 #include "engine/backends/cuda/facts/CudaBinary.h"
 #include "engine/backends/cuda/frontend/Dwarf.h"
+#include "engine/backends/cuda/frontend/ptx/PtxCounters.h"
+#include "engine/backends/opencl/frontend/AmdTarget.h"
 #include "engine/client/arguments/Binding.h"
 #include "engine/client/arguments/Guess.h"
 #include "engine/client/compile/CompileCommands.h"
@@ -8,6 +10,9 @@
 #include "engine/client/compile/Listings.h"
 #include "engine/client/compile/MacroGuess.h"
 #include "engine/client/compile/SourceGathering.h"
+#include "engine/client/instrument/TraceReader.h"
+#include "engine/client/instrument/TraceWalk.h"
+#include "engine/client/report/TraceReport.h"
 #include "engine/client/syntax/Code.h"
 #include "engine/client/syntax/HostLaunch.h"
 #include "engine/common/base/Text.h"
@@ -63,6 +68,12 @@ void source(std::string_view input)
     };
     Program program{.preamble = "#define X\n"};
     accepts([&] { gatherSources("/p/k.cl", {"/p/k.cl"}, {{"/p"}, read}, program).lineAt({"/p/k.cl", 3}); });
+    // As above, libclang reads only a text that starts as a kernel or a macro does.
+    if (input.starts_with("kernel") || input.starts_with("#define"))
+        accepts([&] {
+            insertProbes({.files = {toBytes(input)}, .sources = {0}},
+                         {.kernels = {"k"}, .recordsValues = true});
+        });
     backendOfText(input);
     macroFromText("N", {"/p/host.c", std::string(input)});
     macroFromUse("N", input);
@@ -78,6 +89,8 @@ void binary(std::string_view input)
         else
             readPtx(input);
     });
+    accepts([&] { ptxCounters(std::string(input), {.source = {{"k"}}}, {{"k", "k"}}, {{}}); });
+    amdKernelsIn(input, "gfx1100");
 }
 
 void log(std::string_view input)
@@ -88,6 +101,21 @@ void log(std::string_view input)
     readResources(input, "k", resources);
     readFindings(input, flat, {{"x", 4, 64}, {"y", 4, 64}, {"p", 1, 3}});
     linkedListing("PTX", input, flat);
+
+    std::vector<std::uint64_t> records(input.size() / 32 * 4);
+    std::ranges::copy(input.substr(0, 8 * records.size()), reinterpret_cast<char*>(records.data()));
+    Trace trace{.files = {"k"},
+                .arrays = {{"x", scalarType(Scalar::Float), {}, AddressSpace::Global, 256, 64}}};
+    for (const auto kind : {Probe::Kind::Enter, Probe::Kind::Leave, Probe::Kind::Statement,
+                            Probe::Kind::Value, Probe::Kind::Access, Probe::Kind::Array})
+        trace.probes.push_back(
+            {.kind = kind, .statementLine = int(kind), .parent = kind == Probe::Kind::Enter ? -1 : 0});
+    for (std::size_t k = 0; k < records.size(); k += 2)
+        records[k] &= ~0xfff8ULL; // so that most name a probe
+    readRecords(trace, records, input.size() / 12);
+    traceText(trace, {}, "", 100);
+    traceJson(trace, "");
+    firstNonFinite(trace);
 }
 
 } // namespace ks::fuzz

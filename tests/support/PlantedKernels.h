@@ -50,7 +50,7 @@ inline Draft plantedDraft(Backend backend, const std::string& name, bool fixed, 
         {"few_groups", "global = 'FIXED ? n / 4 : 512'\nlocal = 256"},
         {"one_group_sums", "global = 'FIXED ? n / 4 : 256'\nlocal = 256"},
         {"tiny_groups", "global = 'n'\nlocal = 'FIXED ? 256 : 8'"},
-        {"large_scratch", "global = 'n'\nlocal = 64"}};
+        {"large_scratch", "global = 'n'\nlocal = 128"}};
     return {parseExperiment(
         concat("source = '", plantedSource(backend), "'\n[defines]\nFIXED = ", int(fixed), "\nBITS = ", bits,
                "\n[args]\nside = '1 << BITS'\nn = 'side * side'\nin = { count = '4 * n', fill = 'i % 97 / "

@@ -75,9 +75,10 @@ QWidget* ProfilePane::createViews()
         m_stack->addWidget(view);
 
     m_facts = new Label({}, Tone::Muted);
-    m_facts->setElided(true);
+    m_facts->setWordWrap(true);
+    m_facts->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     m_facts->setContentsMargins(6, 0, 0, 0);
-    QWidget* bar = newRow({m_facts, nullptr}, 4);
+    QWidget* bar = newRow({m_facts}, 4);
     m_views = new QButtonGroup(this);
     for (const auto& [picture, name] : {std::pair(Icon::Table, tr("Lines")),
                                         {Icon::Picture, tr("One warp")},

@@ -62,6 +62,7 @@ struct Instrumentation {
     void (*addTracing)(Program& program, const std::string& recorder, std::size_t buffers,
                        std::uint64_t groupSize);
     bool passesLog; ///< The log is each kernel's first parameter.
+    bool hasHardwareCounters;
 };
 
 #define KS_ROW(name, space)                                                                                  \

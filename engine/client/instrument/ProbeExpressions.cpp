@@ -112,7 +112,8 @@ std::string_view ProbeWriter::signOf(CXCursor cursor) const
     if (parts.empty())
         return {};
     const SourceRange whole = rangeOf(cursor), first = rangeOf(parts[0]);
-    const std::size_t begin = m_editor.tokenAt(first.begin > whole.begin ? whole.begin : first.end);
+    std::size_t begin = m_editor.tokenAt(first.begin > whole.begin ? whole.begin : first.end);
+    begin += m_editor.token(begin).text == ")"; // the range of `(float4)(x)` ends before it
     const std::size_t end = m_editor.tokenAt(first.begin > whole.begin ? first.begin
                                              : parts.size() > 1        ? rangeOf(parts[1]).begin
                                                                        : whole.end);

@@ -1,5 +1,6 @@
 // The probes of functions, statements and declarations.
 #include "engine/client/instrument/ProbeWriter.h"
+#include "engine/client/instrument/TraceLog.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
 
@@ -341,8 +342,17 @@ std::string ProbeWriter::variableProbe(CXCursor variable, bool hasValue)
         const bool isSized = !isLocalPointer && clang().getCanonicalType(type).kind != CXType_IncompleteArray;
         probeAt(number).space = isShared || isLocalPointer ? AddressSpace::Shared : AddressSpace::Private;
         probeAt(number).type = probedType(type);
-        return concat(" KS_ARRAY(", number, ", ", isSized ? "&" : "", name, ", ",
-                      isSized ? concat("sizeof(", name, ')') : "0", ");");
+        std::string probes = concat(" KS_ARRAY(", number, ", ", isSized ? "&" : "", name, ", ",
+                                    isSized ? concat("sizeof(", name, ')') : "0", ");");
+        // In a template, the compiler gives the size of each dimension's rows.
+        std::string row = name;
+        for (std::size_t at = m_editor.tokenAt(offset) + 1;
+             m_isCxx && isSized && probeAt(number).type.form == Type::Form::Opaque &&
+             m_editor.token(at).text == "[";
+             at = m_editor.findSign(at + 1, ']') + 1)
+            probes += concat(" KS_ARRAY(", number, ", (char*)", tracelog::rowAddress, ", sizeof(",
+                             row += "[0]", "));");
+        return probes;
     }
     Type shown =
         isArrayType(type) ? Type{Type::Form::Pointer, "pointer", sizeof(std::uint64_t)} : probedType(type);

@@ -66,7 +66,7 @@ double LaunchProfile::bytes(AccessKind direction) const
     for (const AccessProfile& access : accesses) {
         if (access.space == AddressSpace::Global &&
             (access.kind == direction || access.kind == AccessKind::Atomic))
-            sum += access.counts.lanes * static_cast<double>(access.size);
+            sum += std::round(access.counts.lanes) * static_cast<double>(access.size);
     }
     return sum;
 }
@@ -75,7 +75,7 @@ double LaunchProfile::flops() const
 {
     double sum = 0;
     for (const LineProfile& line : lines)
-        sum += line.flops;
+        sum += std::round(line.flops);
     return sum;
 }
 

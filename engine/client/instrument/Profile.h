@@ -82,7 +82,6 @@ struct HardwareMetric {
     std::string key, label; ///< "l1_hit_rate", "L1 hit rate"
     double value = 0;       ///< A share from 0 to 1, or bytes each second.
     bool isShare = true;
-    std::size_t launch = 0;
 };
 
 struct Profile {

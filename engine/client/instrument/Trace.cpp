@@ -105,6 +105,11 @@ Type Trace::typeOf(const TraceValue& value) const
         return scalarType(scalar);
     if (stated.form != Type::Form::Opaque && stated.size == size)
         return stated;
+    if (value.array >= 0) {
+        if (const Type& element = arrays[static_cast<std::size_t>(value.array)].element;
+            element.size == size && element.form != Type::Form::Opaque)
+            return element;
+    }
     if (isTagged && size % sizeOf(scalar) == 0)
         return vectorType(scalar, size / sizeOf(scalar), false);
     const Scalar word = size % 4 == 0 ? Scalar::UInt32 : Scalar::UInt8;

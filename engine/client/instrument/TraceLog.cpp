@@ -58,7 +58,7 @@ KS_FUNCTION void ks_value(ks_item ks_, ks_word ks_probe, ks_word ks_tag, KS_IN_R
 }
 KS_FUNCTION void ks_array(ks_item ks_, ks_word ks_probe, ks_word ks_address, ks_word ks_size)
 {
-    if (KS_WORD(WatchedArray) == ks_probe + 1 && KS_IN_GROUP)
+    if (KS_WORD(WatchedArray) == ks_probe + 1 && ks_address != KS_ROW_ADDRESS && KS_IN_GROUP)
         KS_WORD(WatchedAddress) = ks_address + KS_WORD(WatchedOffset);
     ks_record(ks_, ks_probe, KS_ARRAY_PART | ks_size << 16, ks_address);
 }
@@ -114,6 +114,7 @@ std::string recorder(std::uint64_t buffers)
                                       {"MAX_VALUE_BYTES", maxValueBytes},
                                       {"POINTER_TAG", pointerTag},
                                       {"WILD_TAG", wildTag},
+                                      {"ROW_ADDRESS", rowAddress},
                                       {"CELL_WORDS", cellWords}})
         define(name, value);
     return text.append(recorderCode);

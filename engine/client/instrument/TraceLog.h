@@ -38,6 +38,8 @@ inline constexpr std::uint64_t buffersAt =
 inline constexpr std::uint64_t addressPart = 255, arrayPart = 254, maxValueBytes = 256;
 inline constexpr std::uint64_t pointerTag = 255; ///< A value's other tags are 1 + its Scalar, or 0.
 inline constexpr std::uint64_t wildTag = 8;      ///< Is added to an address's tag, which is its AddressSpace.
+/// In place of an array's address: the size is that of one of its rows, then of a row's rows, and so on.
+inline constexpr std::uint64_t rowAddress = 1;
 /// For a value across the group, each work-item has its executions, a head and the words instead.
 inline constexpr std::uint64_t cellWords = 2 + maxValueBytes / 8;
 

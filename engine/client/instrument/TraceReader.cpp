@@ -119,6 +119,15 @@ private:
     /// The latest declaration of an address counts, since private arrays share their room.
     void declare(const RecordHead& head, std::uint64_t address)
     {
+        if (address == tracelog::rowAddress) {
+            if (m_isNewArray && head.size > 0) {
+                TracedArray& array = m_trace.arrays.back();
+                array.shape.push_back(std::max<std::uint64_t>(
+                    (array.shape.empty() ? array.bytes : array.element.size) / head.size, 1));
+                array.element.size = head.size;
+            }
+            return;
+        }
         const Probe& probe = m_trace.probes[head.probe];
         TracedArray array{probe.name, probe.type.size == head.size ? probe.type : Type(),
                           {},         probe.space,
@@ -129,6 +138,7 @@ private:
             array.element = Type(array.element.element());
         }
         const auto [known, isNew] = m_arrays.try_emplace({head.probe, address}, m_trace.arrays.size());
+        m_isNewArray = isNew;
         if (isNew)
             m_trace.arrays.push_back(std::move(array));
         std::erase(m_live, known->second);
@@ -178,6 +188,7 @@ private:
     std::vector<std::uint32_t> m_lastOfFrame;
     std::vector<std::int64_t> m_pending; ///< For each probe, the access whose value is still to come.
     std::optional<std::size_t> m_filling;
+    bool m_isNewArray = false; ///< The latest declaration was its first.
     std::map<std::pair<std::size_t, std::uint64_t>, std::size_t> m_arrays; ///< By probe and address.
     std::vector<std::size_t> m_live;                                       ///< The latest first.
 };

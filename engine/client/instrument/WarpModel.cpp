@@ -160,7 +160,7 @@ private:
             AccessCounts counts;
             counts.add(seen.at(space), isWhole ? 1 : all / lanes);
             counts.requests = std::max(seen.at(space).requests * longest / m_warp[probe].longest.at(isSure),
-                                       counts.lanes / warpLanes);
+                                       counts.requests);
             tallies[probe].at(space).counts.add(counts);
         }
     }

@@ -132,9 +132,12 @@ std::string cudaPrelude(const Words& words)
         for (std::size_t width = 1; width <= 4 && scalar != "half"; ++width) {
             const std::string type = concat(scalar, width);
             if (words.contains(type) || words.contains("make_" + type))
-                text +=
-                    concat("struct ", type, " { ", scalar, ' ', std::string_view("x,y,z,w", 2 * width - 1),
-                           "; }; template <class... A> ", type, " make_", type, "(A...);\n");
+                text += concat("struct ",
+                               width % 2 == 0 ? concat("alignas(", width, " * sizeof(", scalar,
+                                                       ") > 16 ? 16 : ", width, " * sizeof(", scalar, ")) ")
+                                              : "",
+                               type, " { ", scalar, ' ', std::string_view("x,y,z,w", 2 * width - 1),
+                               "; }; template <class... A> ", type, " make_", type, "(A...);\n");
         }
     }
     for (const char* fetch : {"tex1Dfetch", "tex1D", "tex2D", "tex3D"}) {

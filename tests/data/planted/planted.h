@@ -176,8 +176,11 @@ KERNEL(tiny_groups) // occupancy
 
 KERNEL(large_scratch)
 {
-    SHARED float scratch[FIXED ? 64 : 8000]; // occupancy
-    scratch[LANE] = in[ID];
+    SHARED int scratch[FIXED ? 128 : 12000]; // occupancy
+    int at = ID;
+    for (int k = 0; k < 8; ++k)
+        at = (at + 4096 + (order[at] < 0)) & (n - 1);
+    scratch[LANE] = at;
     SYNC;
-    out[ID] = scratch[(63 - LANE + (n & 1) * 7000)];
+    out[ID] = scratch[127 - LANE + (n & 1) * 11000];
 }

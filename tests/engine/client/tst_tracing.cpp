@@ -90,7 +90,7 @@ private slots:
         QCOMPARE(assigned(trace, "r"), Json({"x + 3"}));
         QCOMPARE(assigned(trace, "y[85]"), Json({sumsOf(65).back() + 3}));
         QCOMPARE(trace.focus, trace.steps.size() - 1);
-        const std::size_t inHeader = trace.stepsByLine.at({1, 4}).at(0);
+        const std::size_t inHeader = trace.stepsByLine.lower_bound({1, 0})->second.at(0);
         QCOMPARE(trace.functionOf(callStackAt(trace, inHeader).at(1)), "f");
         QCOMPARE(trace.functionOf(stepFrom(trace, inHeader, Stepping::Out, false)), "f");
 
@@ -182,7 +182,7 @@ private slots:
         };
         QCOMPARE(expanded("XCAT(float, N) CAT(x, N) S(N + 1)"), "float4 xN `N + 1`");
         QCOMPARE(expanded("CALL(g) CALL(g, 1, N) -NEG ALIAS(a,\nN) CAT(, y)"),
-                 "g (0) g (0, 1, 4 ) - -1 a4 y");
+                 "g (0 ) g (0, 1, 4 ) - -1 a4 y");
     }
 };
 

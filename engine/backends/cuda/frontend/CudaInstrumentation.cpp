@@ -128,7 +128,7 @@ void addTracing(Program& program, const std::string& recorder, std::size_t buffe
 
 const Instrumentation& instrumentation()
 {
-    static const Instrumentation row{counters, parsingPreamble, addTracing, false};
+    static const Instrumentation row{counters, parsingPreamble, addTracing, false, true};
     return row;
 }
 

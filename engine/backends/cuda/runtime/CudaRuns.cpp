@@ -3,6 +3,7 @@
 #include "engine/backends/cuda/runtime/CudaMemory.h"
 #include "engine/backends/cuda/runtime/CudaServices.h"
 #include "engine/backends/cuda/runtime/CudaTimer.h"
+#include "engine/backends/cuda/runtime/CuptiCounters.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/plan/Shape.h"
@@ -73,6 +74,11 @@ public:
         if (code != 0)
             reportFault(code);
         return times;
+    }
+
+    void readCounters(const ReadCounters& request, const Replay& replay, HardwareCounts& counts) override
+    {
+        counts = readCupti(m_context, request, replay);
     }
 
     std::string timingMethod() const override { return m_timer.method(); }

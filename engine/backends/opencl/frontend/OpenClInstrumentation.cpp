@@ -151,7 +151,7 @@ void addTracing(Program& program, const std::string& recorder, std::size_t buffe
 
 const Instrumentation& instrumentation()
 {
-    static const Instrumentation row{counters, parsingPreamble, addTracing, true};
+    static const Instrumentation row{counters, parsingPreamble, addTracing, true, false};
     return row;
 }
 

@@ -74,9 +74,11 @@ std::string summaryOf(const LaunchResult& launch, const Utilisation& used, const
     if (gpu.isReal && launch.time.median < launchNanoseconds * static_cast<double>(launch.passes))
         return concat(text, name, " is so short that most of its time is the launch itself.");
     if (used.memory > 0)
-        text += concat(name, " reaches ", percent(used.memory), " of the memory's peak bandwidth",
-                       used.isCached ? " (its data fits in the cache)" : "", " and ",
-                       percent(used.arithmetic), " of the peak arithmetic.");
+        text +=
+            concat(name, " reaches ", percent(used.memory), " of the memory's peak bandwidth",
+                   used.isCached ? " (its data fits in the cache)" : "",
+                   used.arithmetic > 0 ? concat(" and ", percent(used.arithmetic), " of the peak arithmetic.")
+                                       : ".");
     return std::string(trimmed(text));
 }
 

@@ -1,6 +1,5 @@
 #include "engine/client/jobs/profile/LaunchFindings.h"
 
-#include "engine/client/compile/Declarations.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/plan/Shape.h"
@@ -338,23 +337,29 @@ private:
         m_findings.push_back(std::move(finding));
     }
 
+    /// Where its name stands before a body, which also finds a kernel that a macro declares.
     Place kernelPlace() const
     {
-        const std::string plain = kernel.name.substr(0, kernel.name.find('<'));
+        const std::string qualified = kernel.name.substr(0, kernel.name.find('<'));
+        const std::string name = qualified.substr(qualified.rfind(':') + 1);
         for (const auto& [path, text] : source.texts) {
-            for (const Declaration& declaration : findDeclarations(text)) {
-                if (declaration.bodyEnd > declaration.bodyBegin &&
-                    declaration.scope + declaration.name == plain)
-                    return {path, declaration.firstLine};
+            int line = 0;
+            for (const Token& token : tokenize(text)) {
+                line = token.text == name ? token.line : token.text == ";" ? 0 : line;
+                if (line > 0 && token.text == "{")
+                    return {path, line};
             }
         }
         return counted.lines[0].place;
     }
 
+    /// The kernel's first line that names a shared array.
     Place sharedPlace() const
     {
-        for (Place place = kernelPlace(); place.line <= counted.lines.back().place.line; ++place.line) {
-            if (contains(source.lineAt(place), concat("__", backend.sharedMemoryName)))
+        const auto access = std::ranges::find(counted.accesses, AddressSpace::Shared, &AccessProfile::space);
+        for (Place place = kernelPlace();
+             access != counted.accesses.end() && place.line <= access->place.line; ++place.line) {
+            if (mentions(source.lineAt(place), access->array))
                 return place;
         }
         return kernelPlace();

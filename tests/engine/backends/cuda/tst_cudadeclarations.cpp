@@ -55,6 +55,26 @@ MEMBER(ConfiguredLaunchParameters, extra, cuLaunchKernelEx_params, extra) MEMBER
 MEMBER(Resource, pitch, CUDA_RESOURCE_DESC, res.pitch2D.pitchInBytes) MEMBER(FillNodeParameters, height, CUDA_MEMSET_NODE_PARAMS, height)
 )";
 
+constexpr const char* counterChecks = R"(
+#include "engine/backends/cuda/runtime/CuptiApi.h"
+#include <cupti_pcsampling.h>
+#include <cupti_profiler_host.h>
+#include <cupti_profiler_target.h>
+#include <cupti_range_profiler.h>
+#include <cupti_target.h>
+using namespace ks::cupti;
+#define SAME(a, b, c, d) static_assert(sizeof(a) == sizeof(c) && offsetof(a, b) == offsetof(c, d), #c);
+SAME(Host, object, CUpti_Profiler_Host_Initialize_Params, pHostObject) SAME(ChipName, name, CUpti_Device_GetChipName_Params, pChipName)
+SAME(Names, count, CUpti_Profiler_Host_ConfigAddMetrics_Params, numMetrics) SAME(Array, items, CUpti_Profiler_Host_GetConfigImage_Params, pConfigImage)
+SAME(DataSize, size, CUpti_RangeProfiler_GetCounterDataSize_Params, counterDataSize) SAME(PassEnd, isLast, CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted)
+SAME(Configuration, level, CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel) SAME(Attribute, values, CUpti_PCSamplingConfigurationInfo, attributeData)
+SAME(Evaluation, values, CUpti_Profiler_Host_EvaluateToGpuValues_Params, pMetricValues) SAME(PcSamples, stalls, CUpti_PCSamplingPCData, stallReason)
+SAME(SampleBuffer, pcs, CUpti_PCSamplingData, pPcData) SAME(SourceLine, file, CUpti_GetSassToSourceCorrelationParams, fileName)
+SAME(StallReasons, names, CUpti_PCSamplingGetStallReasonsParams, stallReasons)
+static_assert(+InsufficientPrivileges == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES && +UserRange == CUPTI_UserRange && +UserReplay == CUPTI_UserReplay);
+static_assert(+SamplingBuffer == CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_DATA_BUFFER);
+)";
+
 } // namespace
 
 class CudaDeclarationsTest : public QObject {
@@ -67,6 +87,7 @@ private slots:
         QTest::addColumn<std::string>("code");
         QTest::newRow("running") << std::string("nvrtc.h") << std::string(checks);
         QTest::newRow("capturing") << std::string("cupti.h") << concat(checks, injectionChecks);
+        QTest::newRow("counters") << std::string("cupti_range_profiler.h") << std::string(counterChecks);
     }
 
     void matchTheHeaders()

@@ -71,6 +71,7 @@ public:
             code.functions.push_back({trimmed(name.substr(std::min<std::size_t>(6, name.size()))), header,
                                       entry != std::string_view::npos, m_at - 1});
             body(code.functions.back());
+            code.functions.back().end = m_at;
         }
         return code;
     }

@@ -31,6 +31,7 @@ struct PtxFunction {
     bool isEntry = false;
     std::size_t bodyOffset = 0; ///< Of its brace.
     std::vector<PtxInstruction> instructions;
+    std::size_t end = 0; ///< After its closing brace.
 };
 
 struct PtxCode {

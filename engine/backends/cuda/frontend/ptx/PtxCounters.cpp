@@ -60,6 +60,7 @@ public:
         if (code.target < 70)
             fail(Cause::Usage, "counting needs PTX for sm_70 or later");
         std::vector<std::size_t> bodies;
+        std::string kept = ptx;
         for (const PtxFunction& function : code.functions) {
             std::uint64_t threads = 0;
             m_kernel = nullptr;
@@ -69,8 +70,13 @@ public:
                     threads = std::max(threads, product(launches.at(k).local));
                 }
             }
-            if (function.isEntry && !m_kernel)
+            if (function.isEntry && !m_kernel) {
+                // The driver would compile it too, though only a launch from the device could need it.
+                const std::size_t begin = function.bodyOffset - function.header.size();
+                if (!contains(ptx, "LaunchDevice"))
+                    kept.replace(begin, function.end - begin, function.end - begin, ' ');
                 continue;
+            }
             // The probes' registers must not make the group too large to launch.
             if (m_kernel && !contains(function.header, "ntid") && !contains(function.header, ".maxnreg"))
                 m_insertions[function.bodyOffset] = concat(".maxntid ", threads, '\n');
@@ -84,10 +90,10 @@ public:
         std::string text;
         std::size_t done = 0;
         for (const auto& [offset, inserted] : m_insertions)
-            text.append(ptx, done, offset - done).append(inserted), done = offset;
+            text.append(kept, done, offset - done).append(inserted), done = offset;
         program = {.backend = Backend::Cuda,
                    .form = Program::Form::Precompiled,
-                   .content = toBytes(text.append(ptx, done))};
+                   .content = toBytes(text.append(kept, done))};
         method = "counted on the device, in the optimised code";
     }
 
@@ -221,7 +227,8 @@ private:
             m_blocks.back().opaque.insert(
                 join(std::span(instruction.opcode).first(instruction.is("cp") ? 3 : 1), "."));
         // These mostly vanish in the assembler.
-        if (instruction.is("mov") || instruction.is("cvta") || instruction.has("param"))
+        if (instruction.is("mov") || instruction.is("cvta") || instruction.is("ret") ||
+            instruction.has("param"))
             return;
         BlockLine& line = m_blocks.back().lines[{instruction.file, instruction.line}];
         const double flops = flopsOf(instruction);
