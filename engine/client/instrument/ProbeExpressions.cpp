@@ -61,6 +61,12 @@ std::string arrayOf(CXCursor cursor)
     return {};
 }
 
+bool isOwnCall(CXCursor cursor)
+{
+    const CXSourceLocation definition = clang().getCursorLocation(clang().getCursorDefinition(cursor));
+    return cursor.kind == CXCursor_CallExpr && fileNumberIn(syntax::fileOffsetOf(definition).first);
+}
+
 /// For each component. Functions that only move, compare or convert have none.
 double flopsOfFunction(std::string name)
 {
@@ -330,20 +336,19 @@ void ProbeWriter::call(CXCursor cursor)
         arguments.push_back(clang().Cursor_getArgument(cursor, static_cast<unsigned>(k)));
     const std::string spelling = syntax::spellingOf(cursor);
     const std::string name(m_editor.token(m_editor.tokenAt(rangeOf(cursor).begin)).text);
-    const bool isOwn =
-        fileNumberIn(
-            syntax::fileOffsetOf(clang().getCursorLocation(clang().getCursorDefinition(cursor))).first)
-            .has_value();
+    const bool isOwn = isOwnCall(cursor);
     probeAt(m_context.step).operations += 1;
     if (spelling.starts_with("operator") && spelling.ends_with('=') && arguments.size() == 2 &&
         !contains(" == != <= >= ", concat(' ', spelling.substr(8), ' ')))
         return assignment(cursor, arguments[0], arguments[1], std::string_view(spelling).substr(8));
-    if (!isOwn && vectorAccess(cursor, name, arguments))
+    if (!isOwn && (vectorAccess(cursor, name, arguments) || imageWrite(cursor, name, arguments)))
         return;
     if (!isOwn && !arguments.empty())
         countFlops(mentions("dot length distance", name) ? arguments[0] : cursor, flopsOfFunction(name));
-    if (!isOwn && (name.starts_with("async_work_group") || contains(name, "_image") || name == "memcpy") &&
-        !name.starts_with("get_"))
+    if (!isOwn &&
+        (name.starts_with("async_work_group") || name.starts_with("write_image") || name == "memcpy" ||
+         (m_options.recordsValues ? name.starts_with("surf") || mentions(textOf(cursor), "store_matrix_sync")
+                                  : name.starts_with("read_image"))))
         m_result.opaqueCalls.insert(name);
     const bool isAtomic =
         !isOwn && !arguments.empty() && name.starts_with("atom") && !contains(name, "fence");
@@ -368,6 +373,35 @@ void ProbeWriter::call(CXCursor cursor)
                     int(probe.access == AccessKind::Atomic), ", 0, ", probe.size, ", "),
              [&] { expression(arguments[0]); });
     }
+}
+
+/// write_imagef(image, at, value), and surf2Dwrite(value, surface, xInBytes, y). The coordinates are
+/// evaluated twice, so they must have no effects.
+bool ProbeWriter::imageWrite(CXCursor cursor, const std::string& name, const std::vector<CXCursor>& arguments)
+{
+    const bool isSurface = mentions("surf1Dwrite surf2Dwrite surf3Dwrite", name);
+    if (!m_options.recordsValues || arguments.size() < 3 || (!isSurface && !name.starts_with("write_image")))
+        return false;
+    const CXCursor value = isSurface ? arguments[0] : arguments.back();
+    const std::uint64_t dimensions =
+        isSurface ? static_cast<std::uint64_t>(name[4] - '0')
+                  : std::min<std::uint64_t>(probedType(typeOf(arguments[1])).length, 3);
+    std::vector<std::string> at(3, "0");
+    for (std::size_t axis = 0; axis < dimensions; ++axis) {
+        const CXCursor given = arguments.at(isSurface ? std::min(2 + axis, arguments.size() - 1) : 1);
+        const std::string text = textOf(given);
+        if (contains(text, "++") || contains(text, "--") || contains(text, "//") ||
+            std::ranges::any_of(syntax::descendantsOf(given), isOwnCall) || isOwnCall(given))
+            return false;
+        at[axis] = concat('(', text, ')', !isSurface && dimensions > 1 ? concat('.', "xyz"[axis]) : "");
+    }
+    at[0] += isSurface ? concat(" / (int)sizeof(", textOf(value), ')') : "";
+    const int number = addAccess(arguments[isSurface], typeOf(value), AccessKind::Store);
+    probeAt(number).space = AddressSpace::Image;
+    probeAt(number).size = dimensions;
+    wrap(rangeOf(cursor), concat("(KS_PIXEL(", number, ", ", join(at, ", "), "), "),
+         [&] { wrap(rangeOf(value), concat(" KS_VALUE(", number, ", "), [&] { expression(value); }); });
+    return true;
 }
 
 /// vload4(offset, p), vstore_half2(value, offset, p) and their kin.

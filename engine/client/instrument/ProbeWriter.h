@@ -67,6 +67,7 @@ private:
     void withinLvalue(CXCursor cursor);
     void call(CXCursor cursor);
     bool vectorAccess(CXCursor cursor, const std::string& name, const std::vector<CXCursor>& arguments);
+    bool imageWrite(CXCursor cursor, const std::string& name, const std::vector<CXCursor>& arguments);
     int addAccess(CXCursor cursor, CXType type, AccessKind kind);
     bool isWatched(int probe) const;
     bool isInMemory(CXCursor cursor) const;

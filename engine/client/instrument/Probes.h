@@ -7,6 +7,7 @@
 //   KS_ASSIGN(n, KS_TARGET(n, a) = b)         and KS_POSTFIX(n, change, KS_TARGET(n, a)++)
 //   KS_AT(n, SPACE, stores, offset, size, e)  gives the lvalue e; and KS_POINTER, for a pointer
 //   KS_VLOAD and KS_VSTORE(n, SPACE, size, width, function, arguments…)
+//   KS_PIXEL(n, x, y, z)                      an image is about to be written
 //   KS_ARRAY(n, address, size)                a private or shared array comes into scope
 // In C, each function gets `KS_ITEM` as its first parameter and each kernel `KS_LOG`; calls pass `KS_PASS`
 // and `KS_PASS_LOG`.
@@ -33,7 +34,7 @@ struct Probe {
     Type type;               ///< Opaque where only the device's compiler knows it.
     AddressSpace space = AddressSpace::Private;
     AccessKind access = AccessKind::Load;
-    std::uint64_t size = 0; ///< Of an access, if the type is known.
+    std::uint64_t size = 0; ///< Of an access, if the type is known; of an image, its dimensions.
     /// Of a step: what is computed each time that it is reached.
     double operations = 1, flops = 0, doubleFlops = 0;
 };

@@ -13,7 +13,7 @@ namespace ks {
 
 inline constexpr std::size_t warpLanes = 32, sectorBytes = 32, sharedBanks = 32, bankBytes = 4;
 
-enum class AddressSpace { Global, Shared, Private, Constant, Generic };
+enum class AddressSpace { Global, Shared, Private, Constant, Generic, Image };
 enum class AccessKind { Load, Store, Update, Atomic }; ///< An update is a load and a store, as in `+=`.
 
 /// The address of each lane of one warp; nothing for a lane that was not active.

@@ -73,6 +73,14 @@ std::int64_t Trace::indexOf(const TraceValue& value) const
 
 std::string Trace::nameOf(const TraceValue& value) const
 {
+    if (const Probe& probe = probes[value.probe]; probe.space == AddressSpace::Image) {
+        std::string name = probe.array;
+        for (std::uint64_t axis = probe.size; axis-- > 0;)
+            name += concat(
+                '[', value.offset >> axis * tracelog::coordinateBits & ((1 << tracelog::coordinateBits) - 1),
+                ']');
+        return name;
+    }
     if (value.array < 0)
         return probes[value.probe].name;
     const TracedArray& array = arrays[static_cast<std::size_t>(value.array)];

@@ -31,7 +31,7 @@ struct TraceValue {
     std::uint32_t probe = 0, step = 0;
     std::uint32_t dataOffset = 0, size = 0; ///< Its bytes in Trace::data, unless it has no value.
     std::uint64_t record = 0;
-    std::int64_t offset = 0; ///< Of an access, in bytes within its array.
+    std::int64_t offset = 0; ///< Of an access, in bytes within its array; or a pixel's address.
     std::int32_t array = -1; ///< Negative if it is no access, or one to no known array.
     std::uint8_t tag = 0;    ///< See TraceLog.h.
     bool hasValue = false;   ///< An atomic has none.

@@ -1,5 +1,6 @@
 #include "engine/client/instrument/TraceLog.h"
 
+#include "engine/client/instrument/Profile.h"
 #include "engine/common/base/Text.h"
 
 namespace ks::tracelog {
@@ -16,7 +17,9 @@ KS_FUNCTION void ks_next_launch(KS_IN_LOG ks_word* ks_log, KS_IN_LOG const ks_wo
     for (int ks_k = 0; ks_k < KS_BUFFERS; ++ks_k)
         ks_log[KS_BUFFERS_AT + 2 * ks_k + 1] = ks_settings[KS_SettingCount + ks_k];
     ks_log[KS_Launch] += 1;
-    ks_log[KS_WatchedGroup] = ks_log[KS_WatchedBuffer] || ks_log[KS_Guards] ? ~(ks_word)0
+    if (ks_log[KS_WatchedSpace] == KS_IMAGE)
+        ks_log[KS_WatchedAddress] = ks_log[KS_WatchedOffset];
+    ks_log[KS_WatchedGroup] = ks_log[KS_WatchedBuffer] || ks_log[KS_WatchedSpace] == KS_IMAGE || ks_log[KS_Guards] ? ~(ks_word)0
                               : ks_log[KS_Launch] == ks_log[KS_WantedLaunch] ? ks_log[KS_Group] + 1 : 0;
 }
 KS_FUNCTION void ks_note_buffer(KS_IN_LOG ks_word* ks_log, int ks_k, ks_word ks_address)
@@ -73,8 +76,8 @@ KS_FUNCTION bool ks_access(ks_item ks_, ks_word ks_probe, ks_word ks_space, bool
     }
     if (ks_wild && KS_INCREMENT(&KS_WORD(WildAccesses)) == 0)
         KS_NOTE_WRITER(KS_WILD_AT);
-    if (ks_stores && ks_space == (KS_WORD(WatchedArray) != 0) && ks_address < KS_WORD(WatchedAddress) + KS_WORD(WatchedSize) &&
-        KS_WORD(WatchedAddress) < ks_address + ks_size && (ks_space == 0 || KS_IN_GROUP) &&
+    if (ks_stores && ks_space == KS_WORD(WatchedSpace) && ks_address < KS_WORD(WatchedAddress) + KS_WORD(WatchedSize) &&
+        KS_WORD(WatchedAddress) < ks_address + ks_size && (ks_space != 1 || KS_IN_GROUP) &&
         !*(volatile KS_IN_LOG ks_word*)&KS_WORD(Stopped)) {
         ks_word ks_at = KS_WRITERS_AT + (KS_WORD(Writes) - 1) % KS_MAX_WRITERS * KS_WRITER_WORDS;
         if (ks_.ks_log[ks_at] == KS_WORD(Launch) && ks_.ks_log[ks_at + 1] == ks_.ks_group &&
@@ -87,6 +90,10 @@ KS_FUNCTION bool ks_access(ks_item ks_, ks_word ks_probe, ks_word ks_space, bool
     }
     ks_record(ks_, ks_probe, KS_ADDRESS_PART | (ks_space + ks_wild * KS_WILD_TAG) << 8 | ks_size << 16, ks_address);
     return ks_wild;
+}
+KS_FUNCTION void ks_pixel(ks_item ks_, ks_word ks_probe, unsigned ks_x, unsigned ks_y, unsigned ks_z)
+{
+    ks_access(ks_, ks_probe, KS_IMAGE, true, ks_x | (ks_y | (ks_word)ks_z << KS_COORDINATE_BITS) << KS_COORDINATE_BITS, 1);
 }
 )";
 
@@ -114,6 +121,8 @@ std::string recorder(std::uint64_t buffers)
                                       {"MAX_VALUE_BYTES", maxValueBytes},
                                       {"POINTER_TAG", pointerTag},
                                       {"WILD_TAG", wildTag},
+                                      {"IMAGE", static_cast<std::uint64_t>(AddressSpace::Image)},
+                                      {"COORDINATE_BITS", coordinateBits},
                                       {"ROW_ADDRESS", rowAddress},
                                       {"CELL_WORDS", cellWords}})
         define(name, value);

@@ -14,7 +14,7 @@ namespace ks::tracelog {
     X(Capacity) /* records: a power of two, or 0 for none */ \
     X(GroupProbe) X(Occurrence) /* 1 + the probe whose value each of the group notes, at that execution or the last */ \
     X(WatchedBuffer) X(WatchedArray) /* 1 + a buffer's index or an array's probe, whose writers are noted */ \
-    X(WatchedOffset) X(WatchedSize) \
+    X(WatchedSpace) X(WatchedOffset) X(WatchedSize) /* an image has no base, and its offset is a pixel */ \
     X(StopAt) /* 1 + the record from which on they are no longer noted */ \
     X(Guards) /* accesses outside all buffers go to the spare words */ \
     X(SettingCount) /* the words above are the settings; each buffer's size follows them there */ \
@@ -42,6 +42,9 @@ inline constexpr std::uint64_t wildTag = 8;      ///< Is added to an address's t
 inline constexpr std::uint64_t rowAddress = 1;
 /// For a value across the group, each work-item has its executions, a head and the words instead.
 inline constexpr std::uint64_t cellWords = 2 + maxValueBytes / 8;
+
+/// A pixel's address holds x, y and z in so many bits each.
+inline constexpr std::uint64_t coordinateBits = 21;
 
 constexpr std::uint64_t recordsAt(std::uint64_t buffers)
 {

@@ -151,6 +151,7 @@ private:
         TraceValue& value = m_trace.values[index];
         const auto space = static_cast<AddressSpace>(head.tag % tracelog::wildTag);
         value.isWild = head.tag >= tracelog::wildTag;
+        value.offset = space == AddressSpace::Image ? static_cast<std::int64_t>(address) : 0;
         const auto live = std::ranges::find_if(m_live, [&](std::size_t k) {
             return m_trace.arrays[k].space == space &&
                    address - m_trace.arrays[k].address < m_trace.arrays[k].bytes;

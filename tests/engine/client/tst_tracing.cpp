@@ -114,6 +114,10 @@ private slots:
                     "run from 0 to 255");
         KS_CONTAINS(traceOn(rig->target, draft, WriterQuestion{"y[256]"}).error.value().message,
                     "run from 0 to 255");
+        const Trace pixel = traceOn(rig->target, example(concat("blur", facts.experimentSuffix)),
+                                    WriterQuestion{"blurred[3][5]"});
+        QCOMPARE(pixel.item.id, (ItemId{5, 3, 0}));
+        KS_CONTAINS(stepText(pixel, pixel.focus.value()), "blurred[3][5] = ");
         overrideArgument(draft.experiment, "y.count=255");
         KS_CONTAINS(traceOn(rig->target, draft, FailureQuestion()).answer,
                     "Work-item 255 writes y[255], which is out of bounds");

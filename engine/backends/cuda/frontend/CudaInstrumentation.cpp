@@ -43,6 +43,7 @@ static __device__ __forceinline__ ks_item ks_this()
 #define KS_IF_WATCHED(...)
 #endif
 KS_CALL void ks_step(unsigned ks_n) { KS_IF_WATCHED(ks_record(ks_, ks_n, 0, 0)) }
+KS_CALL void ks_written(unsigned ks_n, int ks_x, int ks_y, int ks_z) { KS_IF_WATCHED(ks_pixel(ks_, ks_n, ks_x, ks_y, ks_z)) }
 KS_CALL void ks_declare(unsigned ks_n, const volatile void* ks_p, ks_word ks_size)
 { KS_IF_WATCHED(ks_array(ks_, ks_n, (ks_word)ks_p, ks_size)) }
 template <class ks_T> KS_CALL const volatile char* ks_bytes(ks_T& ks_v)
@@ -76,6 +77,7 @@ struct ks_frame { unsigned ks_n; __host__ __device__ __forceinline__ ~ks_frame()
 #define KS_STEP(n) ks_step(n)
 #define KS_VALUE(n, e) ks_given(n, e)
 #define KS_ASSIGN(n, e) e
+#define KS_PIXEL(n, x, y, z) ks_written(n, x, y, z)
 #define KS_POSTFIX(n, sign, e) e
 #define KS_TARGET(n, e) ks_target(n, e).ks_get()
 #define KS_ARRAY(n, p, size) ks_declare(n, p, size)

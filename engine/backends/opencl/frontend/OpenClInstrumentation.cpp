@@ -9,6 +9,7 @@ namespace {
 constexpr std::string_view probeBasics = R"(
 typedef ulong ks_word;
 typedef struct { __global ulong* ks_log; __global ulong* ks_own; ulong ks_group, ks_local; __global uint* ks_totals; } ks_item;
+#define KS_FUNCTION __attribute__((noinline))
 #define KS_LOG __global ulong* ks_log
 #define KS_ITEM ks_item ks_
 #define KS_PASS ks_
@@ -34,7 +35,7 @@ typedef struct { __global ulong* ks_log; __global ulong* ks_own; ulong ks_group,
 
 /// The log starts with the current CounterLayout.
 constexpr std::string_view countingProbes = R"(
-void ks_count(ks_item ks_, ulong ks_probe, ulong ks_event)
+KS_FUNCTION void ks_count(ks_item ks_, ulong ks_probe, ulong ks_event)
 {
     if (ks_event >> KS_SPACE_SHIFT > 1)
         return;
@@ -64,16 +65,16 @@ __kernel void ks_select(KS_LOG, __global const ulong* ks_settings, uint ks_launc
         ks_log[ks_k] = ks_settings[ks_launch * KS_SETTINGS + ks_k];
 }
 #define KS_KERNEL const ks_item ks_ = ks_begin(ks_log)
-#define KS_STEP(n) ks_count(ks_, n, 0)
+#define KS_COUNT(n, event) (ks_.ks_own || ks_.ks_totals ? ks_count(ks_, n, event) : (void)0)
+#define KS_STEP(n) KS_COUNT(n, 0)
 #define KS_VALUE(n, e) e
 #define KS_POINTER(n, space, stores, offset, size, p) ({ KS_TYPE(p) ks_pointer = p; \
-    ks_count(ks_, n, (ulong)space(ks_pointer) << KS_SPACE_SHIFT | \
+    KS_COUNT(n, (ulong)space(ks_pointer) << KS_SPACE_SHIFT | \
                                      ((KS_ADDRESS(ks_pointer) + offset) & ((1UL << KS_SPACE_SHIFT) - 1))); \
     ks_pointer; })
 )";
 
 constexpr std::string_view tracingBasics = R"(
-#define KS_FUNCTION
 #define KS_IN_LOG __global
 #define KS_IN_REGISTERS __private
 #define KS_INCREMENT(p) atomic_inc((volatile __global uint*)(p))
@@ -86,6 +87,7 @@ constexpr std::string_view tracingProbes = R"(
 #define KS_VALUE(n, e) ({ KS_TYPE(e) ks_given = e; KS_NOTE(n, ks_given); ks_given; })
 #define KS_ASSIGN(n, e) KS_VALUE(n, e)
 #define KS_TARGET(n, e) e
+#define KS_PIXEL(n, x, y, z) (ks_.ks_own ? ks_pixel(ks_, n, x, y, z) : (void)0)
 #define KS_POSTFIX(n, sign, e) ({ KS_TYPE(e) ks_old = e, ks_new = ks_old; sign##sign ks_new; KS_NOTE(n, ks_new); ks_old; })
 #define KS_ARRAY(n, p, size) if (ks_.ks_own) ks_array(ks_, n, KS_ADDRESS(p), size)
 #define KS_POINTER(n, space, stores, offset, size, p) ({ KS_TYPE(p) ks_pointer = p; \

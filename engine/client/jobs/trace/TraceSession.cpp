@@ -27,6 +27,11 @@ TraceSession::TraceSession(const Target& target, const Draft& draft, const RunOp
       m_run(target, draft, options, plain, stop),
       m_buffers(findBuffers(m_run.prepared().spec, target.device.address.backend()))
 {
+    for (const BufferResult& buffer : plain.buffers) {
+        const auto spec = std::ranges::find(m_buffers, buffer.name, &BufferSpec::name);
+        if (spec != m_buffers.end() && spec->isImage && buffer.changed)
+            m_writtenImages.push_back(buffer.name);
+    }
     std::erase_if(m_buffers, [](const BufferSpec& buffer) { return !buffer.launched || buffer.isImage; });
     std::uint64_t groupSize = 1;
     for (const LaunchResult& launch : plain.launches)
@@ -126,8 +131,8 @@ std::size_t TraceSession::holderOf(const std::string& name, std::uint64_t iterat
         std::ranges::transform(m_buffers, std::back_inserter(names), &BufferSpec::name);
         fail(Cause::Usage, std::ranges::count(m_plain.buffers, name, &BufferResult::name) > 0
                                ? concat("'", name,
-                                        "' is an image or goes to no launch, so its writers cannot be found; "
-                                        "choose a work-item by its id")
+                                        "' goes to no launch, or is not the one image that is written, so "
+                                        "its writers cannot be found; choose a work-item by its id")
                                : concat("there is no buffer '", name, "'; there are ", join(names, ", ")));
     }
     std::vector<std::size_t> holders(m_buffers.size() + 1);

@@ -29,6 +29,8 @@ public:
     const std::vector<BufferSpec>& buffers() const { return m_buffers; }
     /// Which of them has the name in that pass, since a loop may swap them. Fails if there is none.
     std::size_t holderOf(const std::string& name, std::uint64_t iteration) const;
+    /// Probes see a pixel's coordinates, but cannot tell images apart.
+    bool isOnlyWrittenImage(const std::string& name) const { return m_writtenImages == std::vector{name}; }
     const RunResult& plain() const { return m_plain; }
     bool hasFaulted() const { return m_plain.status == RunStatus::Fault; }
     const ProbedProgram& probed() const { return *m_probed; }
@@ -39,6 +41,7 @@ private:
     const RunResult& m_plain;
     InstrumentedRun m_run;
     std::vector<BufferSpec> m_buffers;
+    std::vector<std::string> m_writtenImages;
     std::shared_ptr<const ProbedProgram> m_probed;
 };
 

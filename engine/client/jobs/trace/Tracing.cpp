@@ -3,6 +3,7 @@
 #include "engine/client/instrument/TraceReader.h"
 #include "engine/client/jobs/trace/ElementName.h"
 #include "engine/client/jobs/trace/TraceSession.h"
+#include "engine/client/machines/Buffers.h"
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
@@ -45,6 +46,8 @@ public:
     Trace operator()(const WriterQuestion& question) const
     {
         const ElementName name = parseElementName(question.element);
+        if (m_session.isOnlyWrittenImage(name.buffer))
+            return pixelWriter(name, question.element);
         const std::size_t holder = m_session.holderOf(name.buffer, m_plain.launches[0].passes - 1);
         const Type& type = m_session.buffers()[holder].type;
         const auto buffer = std::ranges::find(m_plain.buffers, name.buffer, &BufferResult::name);
@@ -67,6 +70,7 @@ public:
         settings[question.array.space == AddressSpace::Global ? tracelog::WatchedBuffer
                                                               : tracelog::WatchedArray] =
             question.array.source + 1;
+        settings[tracelog::WatchedSpace] = static_cast<std::uint64_t>(question.array.space);
         // An update is its own latest writer, so the watch ends at the record before it.
         settings[tracelog::StopAt] = question.record;
         return followWriter(settings, {static_cast<std::int64_t>(question.offset), question.size},
@@ -109,6 +113,39 @@ public:
     }
 
 private:
+    Trace pixelWriter(const ElementName& name, const std::string& text) const
+    {
+        const BufferResult& image = bufferNamed(m_plain, name.buffer);
+        std::uint64_t index = static_cast<std::uint64_t>(bytesOf(name, image.type, image.shape).offset) /
+                              image.type.size,
+                      address = 0;
+        if (index >= image.count)
+            fail(Cause::Usage, concat("there is no ", text, "; the shape of '", name.buffer, "' is [",
+                                      join(image.shape, ", "), ']'));
+        for (std::size_t axis = 0; axis < image.shape.size(); ++axis) {
+            const std::uint64_t extent = image.shape[image.shape.size() - 1 - axis];
+            address |= index % extent << axis * tracelog::coordinateBits;
+            index /= extent;
+        }
+        TraceSettings settings{};
+        settings[tracelog::WatchedSpace] = static_cast<std::uint64_t>(AddressSpace::Image);
+        return followWriter(settings, {static_cast<std::int64_t>(address), 1}, text, false);
+    }
+
+    static bool isWatchedWrite(const Trace& trace, const TraceValue& value, const TraceSettings& settings)
+    {
+        const auto space = static_cast<AddressSpace>(settings[tracelog::WatchedSpace]);
+        const auto offset = static_cast<std::int64_t>(settings[tracelog::WatchedOffset]);
+        if (space == AddressSpace::Image || value.array < 0)
+            return space == AddressSpace::Image && trace.probes[value.probe].space == space &&
+                   value.offset == offset;
+        const TracedArray& array = trace.arrays[static_cast<std::size_t>(value.array)];
+        return !trace.isLoad(value) && array.space == space &&
+               array.source + 1 == settings[tracelog::WatchedBuffer] + settings[tracelog::WatchedArray] &&
+               value.offset < offset + static_cast<std::int64_t>(settings[tracelog::WatchedSize]) &&
+               offset < value.offset + value.size;
+    }
+
     std::size_t launchNamed(const std::string& name) const
     {
         const std::vector<LaunchResult>& launches = m_plain.launches;
@@ -206,15 +243,8 @@ private:
         trace.writers = {writer};
         trace.answer = concat("Work-item ", nameOf(writer.item), launchText(writer.item), " wrote ", name,
                               " at line ", writer.place.line, '.');
-        const bool isBuffer = settings[tracelog::WatchedBuffer] > 0;
-        std::uint64_t writes = 0;
-        for (const TraceValue& value : trace.values) {
-            const TracedArray* array =
-                value.array < 0 ? nullptr : &trace.arrays[static_cast<std::size_t>(value.array)];
-            if (array && !trace.isLoad(value) && (array->space == AddressSpace::Global) == isBuffer &&
-                array->source + 1 == settings[isBuffer ? tracelog::WatchedBuffer : tracelog::WatchedArray] &&
-                value.offset < range.offset + static_cast<std::int64_t>(range.size) &&
-                range.offset < value.offset + value.size && (!takesLatest || ++writes <= writer.writes))
+        for (std::uint64_t writes = 0; const TraceValue& value : trace.values) {
+            if (isWatchedWrite(trace, value, settings) && (!takesLatest || ++writes <= writer.writes))
                 trace.focus = value.step;
         }
         return trace;
