@@ -12,7 +12,7 @@ add_custom_target(shell_support ALL DEPENDS ${files})
 file(WRITE ${generated}/kernelscope-worker.1 ".so man1/kernelscope.1\n")
 
 install(TARGETS kernelscope kernelscope-worker DESTINATION bin)
-# The worker for older machines, if installer/portable-worker has built it.
+# The libraries for capturing; and the worker for older machines, if installer/portable-worker has built it.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/kernelscope DESTINATION lib USE_SOURCE_PERMISSIONS OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/resources/ DESTINATION share/kernelscope)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/kernelscope

@@ -5,10 +5,13 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build ccache mold binutils qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev
     libqcustomplot-dev libqscintilla2-qt6-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev
-    libzip-dev libdw-dev libclang-15-dev opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd fonts-dejavu-core)
+    libzip-dev libdw-dev 'libclang-15-dev|libclang-dev' opencl-c-headers ocl-icd-libopencl1)
 # shellcheck disable=SC2034 # used by the scripts that source this one
-test_packages=(clang-19 rocm-device-libs librapidcheck-dev oclgrind mesa-opencl-icd clinfo clpeak chromium xvfb xauth openssh-client locales
+test_packages=(clang-19 rocm-device-libs librapidcheck-dev pocl-opencl-icd mesa-opencl-icd clinfo clpeak chromium xvfb xauth openssh-client locales
     python3-numpy python3-pyopencl ocl-icd-opencl-dev)
+# Each with what is lost without it.
+optional_packages=('pocl-opencl-icd:running OpenCL on the CPU' 'oclgrind:checking OpenCL for races and uninitialised values'
+    'fonts-dejavu-core:the usual fonts')
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -22,21 +25,57 @@ name_packages() {
     say "  Debian, Ubuntu: ${build_packages[*]}"
 }
 
+is_installed() {
+    local package
+    for package in ${1//|/ }; do
+        ! dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || return 0
+    done
+    return 1
+}
+
+# Prints the first of "a|b" that the distribution has, or nothing.
+offered() {
+    local package
+    for package in ${1//|/ }; do
+        if [[ $(LC_ALL=C apt-cache policy "$package" 2>/dev/null) == *'Candidate: '[0-9]* ]]; then
+            echo "$package"
+            return
+        fi
+    done
+}
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+apt_install() { as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@" >&2; }
+
 # Asks for sudo only if one of the packages is missing. Elsewhere than on Debian's kin, CMake finds that out.
 install_packages() {
     command -v apt-get >/dev/null || return 0
-    local package missing=() as_root=()
+    local package missing=() chosen=() name
     for package in "$@"; do
-        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     say "Installing: ${missing[*]}"
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update >&2 || say "Some package lists could not be updated; going on with the rest."
-    if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}" >&2; then
+    as_root apt-get update >&2 || say "Some package lists could not be updated; going on with the rest."
+    for package in "${missing[@]}"; do
+        name=$(offered "$package")
+        chosen+=("${name:-${package%%|*}}")
+    done
+    if ! apt_install "${chosen[@]}"; then
         name_packages
         return 1
     fi
+}
+
+# One that cannot be had costs only its feature.
+install_optional_packages() {
+    command -v apt-get >/dev/null || return 0
+    local entry package
+    for entry in "${optional_packages[@]}"; do
+        package=${entry%%:*}
+        is_installed "$package" || { [[ -n $(offered "$package") ]] && apt_install "$package"; } ||
+            say "$package cannot be installed here, so this goes on without ${entry#*:}."
+    done
 }
 
 # The tests compile CUDA with the real NVRTC. Without a toolkit, conda-forge's serves where micromamba exists;

@@ -14,8 +14,16 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+/// The C++ library that is linked in refers to this, which glibc has only from 2.36. It is not exported.
+extern "C" std::uint32_t arc4random() noexcept
+{
+    std::uint32_t number = 0;
+    return getrandom(&number, sizeof number, 0) > 0 ? number : 0;
+}
 
 namespace ks::capture {
 namespace {

@@ -1,6 +1,8 @@
 // Sources, CUDA binaries, and what compilers and checkers print.
 #include "engine/backends/cuda/facts/CudaBinary.h"
+#include "engine/backends/cuda/frontend/CudaCapture.h"
 #include "engine/backends/cuda/frontend/Dwarf.h"
+#include "engine/common/capture/Spool.h"
 #include "engine/backends/cuda/frontend/ptx/PtxCounters.h"
 #include "engine/backends/opencl/frontend/AmdTarget.h"
 #include "engine/client/arguments/Binding.h"
@@ -90,6 +92,9 @@ void binary(std::string_view input)
             readPtx(input);
     });
     accepts([&] { ptxCounters(std::string(input), {.source = {{"k"}}}, {{"k", "k"}}, {{}}); });
+    variablesOf(asBytes(input));
+    entriesOf(asBytes(input));
+    filesInLineTables(toBytes(input));
     amdKernelsIn(input, "gfx1100");
 }
 
@@ -101,6 +106,8 @@ void log(std::string_view input)
     readResources(input, "k", resources);
     readFindings(input, flat, {{"x", 4, 64}, {"y", 4, 64}, {"p", 1, 3}});
     linkedListing("PTX", input, flat);
+    backends::cuda::compilesInLog(input, "k");
+    capture::matchesAny("blur_rows", {std::string(input)});
 
     std::vector<std::uint64_t> records(input.size() / 32 * 4);
     std::ranges::copy(input.substr(0, 8 * records.size()), reinterpret_cast<char*>(records.data()));

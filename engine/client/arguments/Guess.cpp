@@ -91,7 +91,7 @@ public:
             doubtAll(missing, source.files.files.empty() ? "a binary does not show how it is used"
                               : index                    ? "the kernel's source could not be read"
                                       : "arguments could not be inferred, because libclang is not installed "
-                                        "(Debian: libclang1-15)");
+                                        "(Debian: libclang1)");
 
         GuessWriter writer(experiment, launch, inference, m_guesses);
         writer.writeHelpers();

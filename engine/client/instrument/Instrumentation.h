@@ -63,6 +63,8 @@ struct Instrumentation {
                        std::uint64_t groupSize);
     bool passesLog; ///< The log is each kernel's first parameter.
     bool hasHardwareCounters;
+    /// As addTracing(), after the macros of jobs/check/BoundsCheck.cpp. Null where only a checker can check.
+    void (*addBoundsChecks)(Program& program, const std::string& checks, std::size_t buffers) = nullptr;
 };
 
 #define KS_ROW(name, space)                                                                                  \

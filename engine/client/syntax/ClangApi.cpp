@@ -60,7 +60,7 @@ bool hasClang()
 const ClangApi& clang()
 {
     if (!hasClang())
-        fail(Cause::Usage, "reading the kernel's source needs libclang (Debian: libclang1-15)");
+        fail(Cause::Usage, "reading the kernel's source needs libclang (Debian: libclang1)");
     return *loadedClang();
 }
 

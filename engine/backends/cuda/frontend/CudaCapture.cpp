@@ -1,7 +1,7 @@
-// Has a captured program's CUDA driver load the recorder, and finds the source of a captured cubin.
+#include "engine/backends/cuda/frontend/CudaCapture.h"
+
 #include "engine/backends/cuda/facts/NvrtcLog.h"
 #include "engine/backends/cuda/frontend/Dwarf.h"
-#include "engine/client/capture/CaptureSupport.h"
 #include "engine/client/files/Files.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
@@ -24,8 +24,41 @@ void addInjection(ProcessSpec& program, const std::string& libraries, bool saves
     program.environment["CUPY_CACHE_IN_MEMORY"] = "1";
 }
 
-void appendCompiles(std::string_view log, const std::string& function, std::vector<SourceCandidate>& found)
+std::vector<SourceCandidate> findSources(const std::string& spool, const std::string& kernel,
+                                         const Bytes& cubin)
 {
+    namespace fs = std::filesystem;
+    const std::string qualified = kernel.substr(0, kernel.find('<'));
+    const std::string function = qualified.substr(qualified.rfind(':') + 1);
+    std::vector<SourceCandidate> found;
+    if (!isIdentifier(function))
+        return found;
+    for (const fs::directory_entry& entry : fs::directory_iterator(spool)) {
+        if (entry.path().string().starts_with(spool + capture::nvrtcLogPrefix))
+            std::ranges::move(compilesInLog(readFile(entry.path(), maxDataBytes), function), std::back_inserter(found));
+    }
+    // CuPy's headers need CuPy's own CCCL, which does not mix with the toolkit's that a build here gets.
+    std::erase_if(found, [](const SourceCandidate& compile) {
+        return contains(compile.texts.at(compile.source.path), "<cupy/complex.cuh>");
+    });
+    for (const std::string& path : filesInLineTables(cubin)) {
+        std::error_code absent;
+        if (backendOfFile(path) != Backend::Cuda || isPrecompiledFile(path) ||
+            fs::file_size(path, absent) > maxSourceBytes)
+            continue;
+        if (const std::string text = readText(path, maxSourceBytes);
+            mentions(text, function) && mentions(text, "__global__"))
+            found.push_back({{absolutePath(path), fs::path(path).parent_path()}});
+    }
+    found.resize(std::min(found.size(), maxSourceCandidates));
+    return found;
+}
+
+} // namespace
+
+std::vector<SourceCandidate> compilesInLog(std::string_view log, const std::string& function)
+{
+    std::vector<SourceCandidate> found;
     using capture::NvrtcField;
     std::string source, headerName;
     std::map<std::string, std::string> headers;
@@ -53,39 +86,8 @@ void appendCompiles(std::string_view log, const std::string& function, std::vect
         }
         }
     }
-}
-
-std::vector<SourceCandidate> findSources(const std::string& spool, const std::string& kernel,
-                                         const Bytes& cubin)
-{
-    namespace fs = std::filesystem;
-    const std::string qualified = kernel.substr(0, kernel.find('<'));
-    const std::string function = qualified.substr(qualified.rfind(':') + 1);
-    std::vector<SourceCandidate> found;
-    if (!isIdentifier(function))
-        return found;
-    for (const fs::directory_entry& entry : fs::directory_iterator(spool)) {
-        if (entry.path().string().starts_with(spool + capture::nvrtcLogPrefix))
-            appendCompiles(readFile(entry.path(), maxDataBytes), function, found);
-    }
-    // CuPy's headers need CuPy's own CCCL, which does not mix with the toolkit's that a build here gets.
-    std::erase_if(found, [](const SourceCandidate& compile) {
-        return contains(compile.texts.at(compile.source.path), "<cupy/complex.cuh>");
-    });
-    for (const std::string& path : filesInLineTables(cubin)) {
-        std::error_code absent;
-        if (backendOfFile(path) != Backend::Cuda || isPrecompiledFile(path) ||
-            fs::file_size(path, absent) > maxSourceBytes)
-            continue;
-        if (const std::string text = readText(path, maxSourceBytes);
-            mentions(text, function) && mentions(text, "__global__"))
-            found.push_back({{absolutePath(path), fs::path(path).parent_path()}});
-    }
-    found.resize(std::min(found.size(), maxSourceCandidates));
     return found;
 }
-
-} // namespace
 
 const CaptureSupport& captureSupport()
 {

@@ -149,11 +149,58 @@ void addTracing(Program& program, const std::string& recorder, std::size_t buffe
                   parameters, ")\n{\nks_next_launch(ks_log, ks_settings);\n", notes, "}\n"));
 }
 
+/// An access that is out of bounds is sent elsewhere, so that the kernel goes on and spoils nothing.
+constexpr std::string_view boundsProbes = R"(
+bool ks_strays(ks_item ks_, uint ks_probe, uint ks_space, ulong ks_at, ulong ks_size, ulong ks_start, ulong ks_bytes)
+{
+    bool ks_inside = ks_space != 0 && (ks_bytes == 0 || (ks_at >= ks_start && ks_at + ks_size <= ks_start + ks_bytes));
+    for (uint ks_k = 0; ks_space == 0 && ks_k < KS_BUFFERS; ++ks_k)
+        ks_inside |= ks_at >= ks_.ks_log[KS_RANGES + 2 * ks_k] && ks_at + ks_size <= ks_.ks_log[KS_RANGES + 2 * ks_k + 1];
+    __global ulong* ks_record = ks_.ks_log + KS_RECORDS + KS_RECORD_WORDS * ks_probe;
+    if (!ks_inside && atomic_inc((volatile __global uint*)ks_record) == 0) {
+        ks_record[1] = ks_space == 0 ? ks_at : ks_at - ks_start;
+        ks_record[2] = ks_size;
+        ks_record[3] = ks_space == 0 ? 0 : ks_bytes;
+        for (uint ks_k = 0; ks_k < 3; ++ks_k)
+            ks_record[4 + ks_k] = get_global_id(ks_k);
+    }
+    return !ks_inside;
+}
+#define KS_KERNEL const ks_item ks_ = {ks_log, 0, 0, 0, 0}
+#undef KS_ENTER
+#define KS_ENTER(n, leave) KS_ARRAYS_##n
+#define KS_STEP(n) (void)0
+#define KS_VALUE(n, e) e
+#define KS_ASSIGN(n, e) (e)
+#define KS_TARGET(n, e) e
+#define KS_POSTFIX(n, sign, e) (e)
+#define KS_ARRAY(n, p, size) ks_start##n = KS_ADDRESS(p), ks_bytes##n = size
+#define KS_POINTER(n, space, stores, offset, size, p) ({ KS_TYPE(p) ks_pointer = p; \
+    if (ks_strays(ks_, n, space(ks_pointer), KS_ADDRESS(ks_pointer) + offset, size, KS_START_##n, KS_BYTES_##n)) \
+        ks_pointer = (KS_TYPE(p))(size_t)(space(ks_pointer) == 0 ? KS_ADDRESS(ks_.ks_log) : KS_START_##n); \
+    ks_pointer; })
+)";
+
+void addBoundsChecks(Program& program, const std::string& checks, std::size_t buffers)
+{
+    std::string parameters, notes;
+    for (std::size_t k = 0; k < buffers; ++k) {
+        parameters += concat(", __global const char* ks_buffer", k);
+        notes +=
+            concat("ks_log[KS_RANGES + ", 2 * k, "] = KS_ADDRESS(ks_buffer", k, ");\nks_log[KS_RANGES + ",
+                   2 * k + 1, "] = KS_ADDRESS(ks_buffer", k, ") + ks_settings[", k, "];\n");
+    }
+    program.preamble.insert(
+        0, concat(probeBasics, checks, boundsProbes,
+                  "__kernel void ks_select(KS_LOG, __global const ulong* ks_settings, uint ks_launch",
+                  parameters, ")\n{\n", notes, "}\n"));
+}
+
 } // namespace
 
 const Instrumentation& instrumentation()
 {
-    static const Instrumentation row{counters, parsingPreamble, addTracing, true, false};
+    static const Instrumentation row{counters, parsingPreamble, addTracing, true, false, addBoundsChecks};
     return row;
 }
 

@@ -158,8 +158,7 @@ class Tools final : public BackendTools {
                 !prefix.empty() && std::filesystem::exists(library))
                 return DriverId{Backend::OpenCl, library};
         }
-        fail(Cause::NoDevice,
-             "checking OpenCL needs Oclgrind; install it, on Debian with 'sudo apt-get install oclgrind'");
+        fail(Cause::NoDevice, "finding races and uninitialised values in OpenCL needs Oclgrind (Debian 12: oclgrind)");
     }
 
     void check(CheckSession& session) const override

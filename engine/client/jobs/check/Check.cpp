@@ -1,5 +1,7 @@
 #include "engine/client/jobs/check/Check.h"
 
+#include "engine/client/instrument/Instrumentation.h"
+#include "engine/client/jobs/check/BoundsCheck.h"
 #include "engine/client/jobs/run/Confirmation.h"
 #include "engine/client/jobs/run/Dispatch.h"
 #include "engine/client/machines/Machine.h"
@@ -54,7 +56,16 @@ RunResult checkExperiment(const Target& target, const Draft& draft, const RunOpt
     Preparation prepared;
     try {
         Target checking = target;
-        if (const auto driver = target.machine->call(FindChecker{target.device.address.backend()}, {stop})) {
+        std::optional<DriverId> driver;
+        try {
+            driver = target.machine->call(FindChecker{target.device.address.backend()}, {stop});
+        } catch (const Failure& missing) {
+            if (missing.error().cause != Cause::NoDevice ||
+                !instrumentationOf(target.device.address.backend()).addBoundsChecks)
+                throw;
+            return checkBounds(target, draft, options, missing.error().message, stop);
+        }
+        if (driver) {
             checking.device.address = {*driver};
             checking.device.type = DeviceType::Other;
         }
