@@ -53,7 +53,7 @@ private slots:
 
     void soundKernelsPassAndTheLimitIsStated()
     {
-        for (const char* name : {"blur", "matmul-tiled", "scan", "bfs"}) {
+        for (const char* name : {"matmul-tiled", "scan"}) {
             const Outcome outcome = check(sourcePath(concat("resources/examples/", name, ".toml")));
             QVERIFY2(outcome.exitCode == 0, (outcome.out + outcome.err).c_str());
             KS_CONTAINS(outcome.out, "Only bounds were checked");

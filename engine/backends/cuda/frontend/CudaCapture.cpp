@@ -35,7 +35,8 @@ std::vector<SourceCandidate> findSources(const std::string& spool, const std::st
         return found;
     for (const fs::directory_entry& entry : fs::directory_iterator(spool)) {
         if (entry.path().string().starts_with(spool + capture::nvrtcLogPrefix))
-            std::ranges::move(compilesInLog(readFile(entry.path(), maxDataBytes), function), std::back_inserter(found));
+            std::ranges::move(compilesInLog(readFile(entry.path(), maxDataBytes), function),
+                              std::back_inserter(found));
     }
     // CuPy's headers need CuPy's own CCCL, which does not mix with the toolkit's that a build here gets.
     std::erase_if(found, [](const SourceCandidate& compile) {

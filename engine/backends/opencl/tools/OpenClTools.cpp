@@ -158,7 +158,8 @@ class Tools final : public BackendTools {
                 !prefix.empty() && std::filesystem::exists(library))
                 return DriverId{Backend::OpenCl, library};
         }
-        fail(Cause::NoDevice, "finding races and uninitialised values in OpenCL needs Oclgrind (Debian 12: oclgrind)");
+        fail(Cause::NoDevice,
+             "finding races and uninitialised values in OpenCL needs Oclgrind (Debian 12: oclgrind)");
     }
 
     void check(CheckSession& session) const override
