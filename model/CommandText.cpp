@@ -81,7 +81,12 @@ bool appendChanges(QStringList& words, const CurrentExperiment& experiment)
 CommandText playgroundCommand(const Workspace& workspace)
 {
     const RecordPointer& shown = workspace.history.shown();
-    const QString verb = shown && shown->kind == RunRecord::Kind::Tuning ? "tune" : "run";
+    const bool isPlainRun =
+        shown && shown->kind == RunRecord::Kind::Run && workspace.history.shownResult()->variations.empty();
+    const QString verb = shown && shown->kind == RunRecord::Kind::Tuning           ? "tune"
+                         : workspace.debugger.hasSteps() && (!shown || isPlainRun) ? "trace"
+                         : workspace.profiler.isOn() && isPlainRun                 ? "profile"
+                                                                                   : "run";
     const CurrentExperiment& experiment = workspace.experiment;
     if (!experiment.draft())
         return {{}, false};
@@ -90,6 +95,13 @@ CommandText playgroundCommand(const Workspace& workspace)
         qt(document.home() == Document::Home::Planned ? experiment.experiment()->sources.front()
                                                       : document.path());
     QStringList words = {verb, file};
+    if (verb == "trace") {
+        const WorkItem& item = workspace.debugger.trace()->item;
+        words << "--item" << qt(join(item.id, ","));
+        if (item.launch > 0 || item.iteration > 0)
+            words << "--launch" << QString::number(item.launch + 1) << "--iteration"
+                  << QString::number(item.iteration);
+    }
     if (const std::vector<Target> targets = workspace.devices.targets(); !targets.empty()) {
         words << "--device" << (workspace.devices.isAll() ? "all" : qt(targets.front().device.id));
         words << viaFlags({launcherOf(*targets.front().machine)});

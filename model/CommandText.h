@@ -11,7 +11,8 @@ struct CommandText {
     bool complete = true; ///< False if it misses edits that are not saved and that no flag can carry.
 };
 
-/// `tune` while a tuning is shown, and else `run`. Unsaved changes to [args] become --set.
+/// `tune` while a tuning is shown, `trace` or `profile` while that is on, and else `run`. Unsaved changes to
+/// [args] become --set.
 CommandText playgroundCommand(const Workspace& workspace);
 
 /// `compare` for the first two devices, or else `devices` for the first place.

@@ -18,13 +18,14 @@ public:
              {"--launch", &m_launch, "With --item: which launch, by its number from 1 or its kernel",
               "LAUNCH"},
              {"--iteration", &m_iteration, "With --item: which pass of the loop, from 0", "NUMBER"},
-             {"--steps", &m_steps, "List up to this many steps; 200 by default", "NUMBER"}});
+             {"--steps", &m_steps, "List up to this many steps; 200 by default, and 250,000 in JSON",
+              "NUMBER"}});
     }
 
     int run(const Invocation& invocation) override
     {
         const TraceQuestion question = readQuestion();
-        const std::uint64_t maxSteps = wholeNumber("--steps", m_steps);
+        const std::uint64_t maxSteps = m_steps.empty() ? 200 : wholeNumber("--steps", m_steps);
         const Draft draft = loadDraft(m_file);
         readSeed();
         checkOutputs(1);
@@ -42,7 +43,8 @@ public:
             m_appendix = traceText(trace, *result.sources, draft.experiment.folder, maxSteps);
         m_sections = {{"trace", "Trace", htmlText("pre", m_appendix, "scroll")}};
         if (invocation.json || writesFile())
-            json["trace"] = traceJson(trace, draft.experiment.folder);
+            json["trace"] = m_steps.empty() ? traceJson(trace, draft.experiment.folder)
+                                            : traceJson(trace, draft.experiment.folder, maxSteps);
         if (!invocation.json)
             printText(m_appendix);
         Json results = Json::array();
@@ -80,7 +82,7 @@ private:
         return question;
     }
 
-    std::string m_item, m_writes, m_launch, m_iteration, m_steps = "200";
+    std::string m_item, m_writes, m_launch, m_iteration, m_steps;
 };
 
 const Registration<TraceCommand> traceRegistration(84, "trace", "Record one work-item's lines and values");

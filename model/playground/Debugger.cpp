@@ -61,10 +61,10 @@ void Debugger::record()
                  Trace{.error = Error{Cause::Usage,
                                       tr("there is no run to trace; Problems says why").toStdString()}})},
              false);
-    if (!latest || (isRefresh && (!trace() || (m_place.subject && subject().key == latest->key))))
+    if (!latest || (isRefresh && (m_working || (m_place.subject && subject().key == latest->key))))
         return;
-    TraceQuestion question =
-        std::exchange(m_waiting, std::nullopt).value_or(questionFor(trace() ? trace()->item : WorkItem()));
+    m_question = std::exchange(m_waiting, std::nullopt).value_or(m_question);
+    TraceQuestion question = m_question;
     if (std::holds_alternative<FailureQuestion>(question) && !hasWrongValue(latest->result))
         question = ItemQuestion();
     m_working = true;
@@ -77,6 +77,7 @@ void Debugger::record()
                 m_working = false;
                 if (m_on)
                     take({recorded, run}, isRefresh);
+                record(); // a run may have ended meanwhile
             };
         },
         Engine::Running::Finish);
@@ -94,6 +95,8 @@ void Debugger::take(Position position, bool isRefresh)
     if (m_earlier.size() > maxEarlierTraces)
         m_earlier.erase(m_earlier.begin());
     m_place = std::move(position);
+    if (hasSteps())
+        m_question = questionFor(trace()->item);
     m_groupJob.stop();
     m_group.reset();
     emit changed();
@@ -107,6 +110,7 @@ void Debugger::goBack()
         return;
     m_place = m_earlier.back();
     m_earlier.pop_back();
+    m_question = questionFor(trace()->item);
     m_group.reset();
     goTo(step());
 }

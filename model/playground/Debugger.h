@@ -25,7 +25,7 @@ public:
     bool canGoBack() const { return !m_earlier.empty(); }
 
     /// Null until there is one. It may have an error, or an answer and no steps.
-    const Trace* trace() const { return m_place.trace.get(); }
+    const std::shared_ptr<const Trace>& trace() const { return m_place.trace; }
     bool hasSteps() const { return trace() && !trace()->steps.empty(); }
     const RunSubject& subject() const { return *m_place.subject; }
     std::size_t step() const { return m_place.step; }
@@ -63,6 +63,7 @@ private:
     const Preferences& m_preferences;
     bool m_on = false, m_working = false;
     std::optional<TraceQuestion> m_waiting;
+    TraceQuestion m_question; ///< For after the next run: the latest one, or the work-item that it led to.
     Position m_place;
     std::vector<Position> m_earlier;
     Place m_cursor;

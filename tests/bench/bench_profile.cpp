@@ -1,9 +1,11 @@
 // Times profile and trace on every example, and holds the counts against Nsight Compute's where that is
 // installed and allowed: bench_profile opencl|cuda [SELECTOR].
 #include "engine/client/files/Files.h"
+#include "engine/client/instrument/TraceWalk.h"
 #include "engine/client/jobs/profile/HardwareCounters.h"
 #include "engine/client/jobs/profile/Profiling.h"
 #include "engine/client/jobs/trace/Tracing.h"
+#include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/device/BackendFacts.h"
@@ -56,6 +58,25 @@ Draft edited(Draft draft)
     return draft;
 }
 
+/// What the window asks for at each step, at the end of the longest record.
+void timeStepping(const Rig& rig)
+{
+    const Draft draft =
+        rig.draft(concat(factsOf(rig.target.device).kernelQualifier,
+                         " void k(int n) { int w[4];\nfor (int k = 0; k < n; ++k)\nw[k % 4] = k; }"),
+                  "args.n = 1000000\n[[launch]]\nglobal = 1");
+    const RunOptions options{.once = true};
+    const Trace trace = traceRun(rig.target, draft, options, runExperiment(rig.target, draft, options, {}),
+                                 ItemQuestion(), {});
+    if (trace.error)
+        throw Failure(*trace.error);
+    const Stopwatch watch;
+    const std::size_t variables = variablesAt(trace, stepFrom(trace, 0, Stepping::Out, false)).size();
+    std::cout << concat("A record of ", groupedText(trace.steps.size()), " steps took ",
+                        durationText(trace.nanoseconds), "; stepping through all of it and listing ",
+                        variables, " variables, ", durationText(watch.nanoseconds()), '\n');
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -99,4 +120,6 @@ int main(int argc, char** argv)
                   << '\n'
                   << std::flush;
     }
+    if (!isPlain)
+        timeStepping(rig);
 }

@@ -1,5 +1,6 @@
 // Profile and Trace, as the window shows them. With KERNELSCOPE_SHOTS set to a folder, it saves pictures
 // there.
+#include "model/CommandText.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 #include "ui/editor/LineOverlay.h"
@@ -152,6 +153,7 @@ kernel void k(global const float* x, global float* y)
         QApplication::activePopupWidget()->close();
         awaitTrace(user);
         QCOMPARE(user.label("answer"), "Work-item 3 wrote y[3] at line 13.");
+        KS_CONTAINS(playgroundCommand(user.workspace).command.toStdString(), "k.toml --item 3,0,0");
     }
 
     void resourcesNamesItsArchitectureAndTakesAnother()

@@ -121,6 +121,8 @@ QWidget* TracePane::createContent()
     m_calls->setFrameShape(QFrame::NoFrame);
     const auto choose = [this, &debugger](QTreeWidgetItem* item) {
         const auto row = static_cast<std::size_t>(m_calls->indexOfTopLevelItem(item));
+        if (!item)
+            return; // the click before has replaced it
         debugger.hasSteps() ? debugger.goTo(callStackAt(*m_shown, debugger.step()).at(row))
                             : debugger.ask(questionFor(m_shown->writers.at(row).item));
     };
@@ -171,7 +173,7 @@ void TracePane::refresh()
 {
     const Debugger& debugger = m_workspace.debugger;
     const Trace& trace = *debugger.trace();
-    if (std::exchange(m_shown, &trace) != &trace) {
+    if (std::exchange(m_shown, debugger.trace()) != debugger.trace()) {
         m_fetched = nullptr;
         if (debugger.hasSteps())
             showQuestion(trace);

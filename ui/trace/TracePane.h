@@ -45,7 +45,7 @@ private:
     GroupView* m_group = nullptr;
     QWidget* m_walk = nullptr;
     std::vector<const TraceValue*> m_values;
-    const Trace* m_shown = nullptr;
+    std::shared_ptr<const Trace> m_shown;
     const TraceValue* m_fetched = nullptr;
 };
 

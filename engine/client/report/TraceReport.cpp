@@ -159,7 +159,7 @@ std::string traceTitle(const Trace& trace)
                   trace.item.iteration > 0 ? concat(", iteration ", trace.item.iteration) : "");
 }
 
-Json traceJson(const Trace& trace, const std::string& folder)
+Json traceJson(const Trace& trace, const std::string& folder, std::size_t maxSteps)
 {
     if (trace.error)
         return {{"error", trace.error->message}};
@@ -167,7 +167,7 @@ Json traceJson(const Trace& trace, const std::string& folder)
     json.update({{"answer", trace.answer},
                  {"writers", Json::array()},
                  {"verified", trace.verified},
-                 {"truncated", trace.gap.has_value()},
+                 {"truncated", trace.gap || trace.steps.size() > maxSteps},
                  {"tracing_ns", trace.nanoseconds},
                  {"notes", trace.notes},
                  {"not_instrumented", Json::array()}});
@@ -181,11 +181,12 @@ Json traceJson(const Trace& trace, const std::string& folder)
         files.push_back(relativeTo(path, folder));
     for (const auto& [file, line] : trace.skipped)
         json["not_instrumented"].push_back({{"file", files.at(file)}, {"line", line}});
-    if (trace.gap)
-        json["gap_before_step"] = *trace.gap;
     Json& steps = json["steps"] = Json::array();
-    for (std::size_t step = 0; step < trace.steps.size(); ++step)
+    for (std::size_t next = 0; const std::size_t step : listedSteps(trace, maxSteps)) {
         steps.push_back(stepJson(trace, step, files));
+        if (std::exchange(next, step + 1) != step || trace.gap == step)
+            steps.back()["after_gap"] = true;
+    }
     return json;
 }
 

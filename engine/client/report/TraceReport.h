@@ -6,9 +6,9 @@
 
 namespace ks {
 
-/// Files within `folder` are named relative to it.
-Json traceJson(const Trace& trace, const std::string& folder);
-/// Each step in turn. Past `maxSteps` the middle is left out, but for the steps around the focus.
+/// Files within `folder` are named relative to it. Past `maxSteps` the middle is left out, but for the steps
+/// that lead to the focus.
+Json traceJson(const Trace& trace, const std::string& folder, std::size_t maxSteps = 250'000);
 std::string traceText(const Trace& trace, const SourceTexts& sources, const std::string& folder,
                       std::size_t maxSteps);
 
