@@ -100,6 +100,10 @@ public:
             fail(Cause::Driver, "the worker no longer holds the program; run it again");
         const auto turn = takeTurn(cardMutex(request.site), call.stop());
         const auto process = m_drivers.process(request.site.address.driver, "counters " + request.site.card);
+        if (HardwareCounts started = process->call(ReadCounters{request.site.address},
+                                                   {call.stop(), {"starting the profiler", 60}, 2});
+            !started.obstacle.empty())
+            return started;
         DeviceLease device(process, request, m_programs, call);
         Execution execution(request.runs[0], request, device, m_stores, files, call);
         execution.prepare();

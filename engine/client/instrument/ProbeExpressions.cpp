@@ -294,6 +294,8 @@ void ProbeWriter::access(CXCursor cursor, Use use, int probe)
         const std::string text = textOf(cursor);
         const auto index = componentIndex(text.substr(text.rfind('.') + 1));
         const bool isOne = index && rangeOf(bare(childrenOf(cursor)[0])) == rangeOf(whole);
+        probeAt(number).swizzle =
+            isOne ? "" : text.substr(std::min(text.find(textOf(whole)) + textOf(whole).size(), text.size()));
         offset = isOne ? *index * probeAt(number).size : 0;
         probeAt(number).size = isOne ? probeAt(number).size : probedType(typeOf(whole)).size;
         probeAt(number).space = spaceOf(typeOf(whole));

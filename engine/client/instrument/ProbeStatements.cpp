@@ -83,7 +83,10 @@ void ProbeWriter::function(CXCursor declaration, CXCursor body, bool isKernel)
     probeAt(m_context.leave).order = UINT64_MAX;
     std::string opening = concat(" KS_ENTER(", enter, ", ", m_context.leave, ");");
     for (const CXCursor& parameter : childrenOf(declaration))
-        opening += parameter.kind == CXCursor_ParmDecl ? variableProbe(parameter, true) : "";
+        opening += parameter.kind == CXCursor_ParmDecl &&
+                           !m_options.avoided.contains({m_file, m_context.statementLine})
+                       ? variableProbe(parameter, true)
+                       : "";
     m_editor.insert(range.begin + 1, opening);
     block(body);
     m_editor.insert(range.end - 1, concat(" KS_LEAVE(", m_context.leave, "); "));
@@ -311,7 +314,10 @@ std::string ProbeWriter::declarations(CXCursor cursor)
         const CXType type = clang().getCursorType(variable);
         const CXCursor initializer = clang().Cursor_getVarDeclInitializer(variable);
         const std::size_t name = syntax::fileOffsetOf(clang().getCursorLocation(variable)).second;
-        const std::string_view next = m_editor.token(m_editor.tokenAt(name) + 1).text;
+        std::size_t after = m_editor.tokenAt(name) + 1;
+        while (m_editor.token(after).text == "[")
+            after = m_editor.findSign(after + 1, ']') + 1;
+        const std::string_view next = m_editor.token(after).text;
         if (mentions(specifiers, "__shared__") ||
             (!m_isCxx && mentions(syntax::take(clang().getTypeSpelling(type)), "__local") &&
              clang().getCanonicalType(type).kind != CXType_Pointer))
@@ -341,7 +347,10 @@ std::string ProbeWriter::variableProbe(CXCursor variable, bool hasValue)
         const int number = addProbe(Probe::Kind::Array, offset, name);
         const bool isSized = !isLocalPointer && clang().getCanonicalType(type).kind != CXType_IncompleteArray;
         probeAt(number).space = isShared || isLocalPointer ? AddressSpace::Shared : AddressSpace::Private;
-        probeAt(number).type = probedType(type);
+        const CXType plain = clang().getCanonicalType(type);
+        probeAt(number).type = probedType(isSized          ? type
+                                          : isLocalPointer ? clang().getPointeeType(plain)
+                                                           : clang().getElementType(plain));
         std::string probes = concat(" KS_ARRAY(", number, ", ", isSized ? "&" : "", name, ", ",
                                     isSized ? concat("sizeof(", name, ')') : "0", ");");
         // In a template, the compiler gives the size of each dimension's rows.
@@ -352,6 +361,13 @@ std::string ProbeWriter::variableProbe(CXCursor variable, bool hasValue)
              at = m_editor.findSign(at + 1, ']') + 1)
             probes += concat(" KS_ARRAY(", number, ", (char*)", tracelog::rowAddress, ", sizeof(",
                              row += "[0]", "));");
+        if (const Type whole = probeAt(number).type; hasValue && !isParameter && whole.size > 0 &&
+                                                     whole.size <= tracelog::maxValueBytes &&
+                                                     !mentions(spelling, "__constant")) {
+            const int contents = addProbe(Probe::Kind::Value, offset, name);
+            probeAt(contents).type = whole;
+            probes += concat(" KS_NOTE(", contents, ", ", name, ");");
+        }
         return probes;
     }
     Type shown =

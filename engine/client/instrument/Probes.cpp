@@ -66,7 +66,8 @@ public:
                 continue;
             SourceEditor& editor = m_editors[function.file];
             const FileLine line{function.file, editor.lineAt(function.nameOffset)};
-            if (m_options.avoided.contains(line) || mentions(specifiersOf(function), "constexpr"))
+
+            if (m_options.avoidedFunctions.contains(line) || mentions(specifiersOf(function), "constexpr"))
                 result.skipped.insert(line);
             else
                 ProbeWriter(m_unit, m_options, function.file, editor, result)

@@ -7,6 +7,7 @@
 //   KS_ASSIGN(n, KS_TARGET(n, a) = b)         and KS_POSTFIX(n, change, KS_TARGET(n, a)++)
 //   KS_AT(n, SPACE, stores, offset, size, e)  gives the lvalue e; and KS_POINTER, for a pointer
 //   KS_VLOAD and KS_VSTORE(n, SPACE, size, width, function, arguments…)
+//   KS_NOTE(n, variable)                      a statement that records a private array
 //   KS_PIXEL(n, x, y, z)                      an image is about to be written
 //   KS_ARRAY(n, address, size)                a private or shared array comes into scope
 // In C, each function gets `KS_ITEM` as its first parameter and each kernel `KS_LOG`; calls pass `KS_PASS`
@@ -31,6 +32,7 @@ struct Probe {
     bool repeats = false;    ///< It is in a loop or outside a kernel.
     std::string name;        ///< Of a function or a variable, or the text of an lvalue.
     std::string array;       ///< Of an access: the variable that it starts from.
+    std::string swizzle;     ///< Of an access to several components of a vector: ".xy".
     Type type;               ///< Opaque where only the device's compiler knows it.
     AddressSpace space = AddressSpace::Private;
     AccessKind access = AccessKind::Load;
@@ -45,7 +47,8 @@ struct ProbeOptions {
     std::vector<std::string> kernels; ///< These get probes, and the functions that they may call.
     std::string preamble;             ///< See Instrumentation::parsingPreamble.
     bool recordsValues = false;       ///< Otherwise only steps, and accesses to global and shared memory.
-    std::set<FileLine> avoided;       ///< Statements that are left as they are.
+    std::set<FileLine> avoided;       ///< Statements, and functions' parameters, that are left as they are.
+    std::set<FileLine> avoidedFunctions;
 };
 
 struct ProbedProgram {

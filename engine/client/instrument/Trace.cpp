@@ -96,7 +96,10 @@ std::string Trace::nameOf(const TraceValue& value) const
     const bool isScalar = array.space != AddressSpace::Global && array.shape.empty() &&
                           (array.element.size > 0 || array.bytes == value.size);
     return concat(array.name, isScalar ? "" : concat('[', index, ']', indices),
-                  partName(array.element, within, value.size));
+                  probes[value.probe].swizzle.empty()
+                      ? partName(array.element, within, value.size)
+                      : partName(array.element, within, probes[value.probe].size) +
+                            probes[value.probe].swizzle);
 }
 
 Type Trace::typeOf(const TraceValue& value) const

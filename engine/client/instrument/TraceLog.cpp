@@ -52,6 +52,8 @@ KS_FUNCTION void ks_record(ks_item ks_, ks_word ks_probe, ks_word ks_detail, ks_
 }
 KS_FUNCTION void ks_value(ks_item ks_, ks_word ks_probe, ks_word ks_tag, KS_IN_REGISTERS const unsigned char* ks_bytes, ks_word ks_size)
 {
+    if (!KS_IN_GROUP)
+        return;
     for (ks_word ks_at = 0; ks_at < ks_size && ks_at < KS_MAX_VALUE_BYTES; ks_at += 8) {
         ks_word ks_data = 0;
         for (ks_word ks_k = 0; ks_k < 8 && ks_at + ks_k < ks_size; ++ks_k)
@@ -69,6 +71,8 @@ KS_FUNCTION void ks_array(ks_item ks_, ks_word ks_probe, ks_word ks_address, ks_
     ks_.ks_log[(at) + 2] = ks_.ks_local, ks_.ks_log[(at) + 3] = ks_probe, ks_.ks_log[(at) + 4] = 1
 KS_FUNCTION bool ks_access(ks_item ks_, ks_word ks_probe, ks_word ks_space, bool ks_stores, ks_word ks_address, ks_word ks_size)
 {
+    if (!ks_is_watched(ks_.ks_log, ks_.ks_group))
+        return false;
     bool ks_wild = ks_space == 0 && KS_WORD(Guards);
     for (int ks_k = 0; ks_wild && ks_k < KS_BUFFERS; ++ks_k) {
         ks_word ks_offset = ks_address - ks_.ks_log[KS_BUFFERS_AT + 2 * ks_k], ks_end = ks_.ks_log[KS_BUFFERS_AT + 2 * ks_k + 1];

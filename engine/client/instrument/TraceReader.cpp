@@ -129,10 +129,12 @@ private:
             return;
         }
         const Probe& probe = m_trace.probes[head.probe];
-        TracedArray array{probe.name, probe.type.size == head.size ? probe.type : Type(),
+        TracedArray array{probe.name, probe.type.size == head.size || head.size == 0 ? probe.type : Type(),
                           {},         probe.space,
                           address,    head.size,
                           head.probe};
+        if (head.size == 0)
+            array.shape = {1}; // its type is that of one element
         while (array.element.form == Type::Form::Array) {
             array.shape.push_back(std::max<std::uint64_t>(array.element.length, 1));
             array.element = Type(array.element.element());

@@ -37,6 +37,7 @@ struct MeasureCounters {
     KS_FIELDS(execution)
 };
 
+/// With no sequence it only starts the profiler, which must come before programs are loaded.
 struct ReadCounters {
     static constexpr auto name = "read-counters";
     using Reply = HardwareCounts;

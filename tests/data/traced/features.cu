@@ -4,7 +4,7 @@ template <class T> __device__ T f(T a, int k) {
     if (k == 0) return a;
     return twice(a) + twice(k);
 }
-template <class T, int N> __global__ void features(int n, const T* x, T* y, P* p) {
+template <class T, int N> __global__ void features(int n, const T* __restrict__ x, T* y, P* p) {
     __shared__ T tile[4][16];
     int i = blockIdx.x * blockDim.x + threadIdx.x, l = threadIdx.x;
     T sum = 0, w[N];

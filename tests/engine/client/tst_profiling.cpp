@@ -99,6 +99,29 @@ kernel void k(global const float* x, global float* y, global int* count) {
                  6 * 256 * 256 * 20 + 2 * 256 * 256 * 20); // the source works out 1 - 4 * rate each time
     }
 
+    void barriersInLoopsSurviveTheProbes()
+    {
+        const Profile profile = profileOf(
+            m_rig.draft(R"(kernel void k(global const float* x, global float* y, local float* sums, uint n) {
+    uint l = get_local_id(0), size = get_local_size(0);
+    sums[l] = 0;
+    for (uint i = get_group_id(0) * size * 2 + l; i < n; i += 2 * get_global_size(0))
+        sums[l] += x[i] + x[i + size];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint reach = size / 2; reach > 0; reach >>= 1) {
+        if (l < reach)
+            sums[l] += sums[l + reach];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    if (l == 0)
+        y[get_group_id(0)] = sums[0];
+})",
+                        "[args]\nn = 65536\nx = { count = 'n', fill = 1 }\ny = { count = 128 }\nsums = { "
+                        "count = 256 }\n[[launch]]\ngrid = 128\nblock = 256"));
+        QVERIFY(profile.verified);
+        QCOMPARE(lineOf(profile, 9).executions, 128 * 255);
+    }
+
     void whatIsNotCountedIsNamed()
     {
         KS_CONTAINS(join(profileOf(example("blur")).notes, "\n"),

@@ -47,7 +47,7 @@ KS_CALL void ks_written(unsigned ks_n, int ks_x, int ks_y, int ks_z) { KS_IF_WAT
 KS_CALL void ks_declare(unsigned ks_n, const volatile void* ks_p, ks_word ks_size)
 { KS_IF_WATCHED(ks_array(ks_, ks_n, (ks_word)ks_p, ks_size)) }
 template <class ks_T> KS_CALL const volatile char* ks_bytes(ks_T& ks_v)
-{ return &reinterpret_cast<const volatile char&>(ks_v); }
+{ return (const volatile char*)&ks_v; }
 template <class ks_T> KS_CALL void ks_note(unsigned ks_n, ks_T& ks_v)
 { KS_IF_WATCHED(ks_value(ks_, ks_n, ks_tag((ks_T*)nullptr, 0), (const unsigned char*)ks_bytes(ks_v), sizeof(ks_T))) }
 template <class ks_T> KS_CALL ks_T&& ks_given(unsigned ks_n, ks_T&& ks_v)
@@ -76,6 +76,7 @@ struct ks_frame { unsigned ks_n; __host__ __device__ __forceinline__ ~ks_frame()
 #define KS_RETURN(n, leave, e) ks_given(n, e)
 #define KS_STEP(n) ks_step(n)
 #define KS_VALUE(n, e) ks_given(n, e)
+#define KS_NOTE(n, v) ks_note(n, v)
 #define KS_ASSIGN(n, e) e
 #define KS_PIXEL(n, x, y, z) ks_written(n, x, y, z)
 #define KS_POSTFIX(n, sign, e) e

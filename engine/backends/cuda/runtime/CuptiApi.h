@@ -11,6 +11,8 @@ enum Constant : std::uint8_t {
     UserRange = 2,
     UserReplay = 3,
     Continuous = 1,
+    KernelSerialized = 2,
+    HardwareBufferSize = 4,
     SamplingPeriod = 1,
     StallReasonList = 2,
     CollectionMode = 5,

@@ -87,6 +87,19 @@ private:
     cupti::Object m_object;
 };
 
+/// With a subscriber, CUPTI follows the modules that are loaded from then on, and so can name a sample's
+/// function.
+void startCupti()
+{
+    static void* subscriber = nullptr;
+    int (*subscribe)(void**, void (*)(void*, int, std::uint32_t, const void*), void*) = nullptr;
+    cuptiLibrary().resolve(subscribe, "cuptiSubscribe");
+    if (subscribe && !subscriber)
+        subscribe(&subscriber, [](void*, int, std::uint32_t, const void*) {}, nullptr);
+    cupti::Header header{sizeof header};
+    checkCupti("cuptiProfilerInitialize", &header);
+}
+
 /// Which counters to read in which pass. Working that out takes most of a second, so it is kept.
 struct MetricPlan {
     void* host = nullptr;
@@ -94,8 +107,7 @@ struct MetricPlan {
 
     explicit MetricPlan(int device)
     {
-        cupti::Header header{sizeof header};
-        checkCupti("cuptiProfilerInitialize", &header);
+
         const char* chip =
             callCupti("cuptiDeviceGetChipName", cupti::ChipName{.device = static_cast<std::size_t>(device)})
                 .name;
@@ -149,10 +161,13 @@ void readMetrics(const PrimaryContext& context, const Replay& replay, HardwareCo
     const auto known = [](double value) {
         return std::isfinite(value) ? std::optional(value) : std::nullopt;
     };
-    counts = {known(values[0] / 100), known(values[1] / 100), known(values[2] / 100), known(values[3])};
+    counts.l1HitRate = known(values[0] / 100);
+    counts.l2HitRate = known(values[1] / 100);
+    counts.occupancy = known(values[2] / 100);
+    counts.memoryBytes = known(values[3]);
 }
 
-/// By CUPTI's index. Those of warps that were sampled while none could issue are a subset, and are left out.
+/// By CUPTI's index. Only some are stalls; the rest, such as totals, have no name here.
 std::map<std::uint32_t, std::string> stallReasons(void* context)
 {
     std::size_t count = 0;
@@ -167,22 +182,22 @@ std::map<std::uint32_t, std::string> stallReasons(void* context)
     std::map<std::uint32_t, std::string> reasons;
     constexpr std::string_view prefix = "smsp__pcsamp_warps_issue_stalled_";
     for (std::size_t k = 0; k < count; ++k) {
-        if (const std::string_view name = names[k];
-            name.starts_with(prefix) && !name.ends_with("_not_issued"))
-            reasons[indices[k]] = name.substr(prefix.size());
+        const std::string_view name = names[k];
+        reasons[indices[k]] =
+            name.starts_with(prefix) && !name.ends_with("_not_issued") ? name.substr(prefix.size()) : "";
     }
     return reasons;
 }
 
 using SamplesByPc = std::map<std::pair<std::string, std::uint64_t>, std::map<std::string, std::uint64_t>>;
 
-SamplesByPc samplePcs(void* context, const ReadCounters& request, const Replay& replay)
+SamplesByPc samplePcs(void* context, const ReadCounters& request, const Replay& replay, cupti::Constant mode)
 {
     std::vector<cupti::PcSamples> pcs(sampledPcs);
     std::vector<cupti::Stall> stalls;
     cupti::SampleBuffer buffer{.room = pcs.size(), .pcs = pcs.data()};
     callCupti("cuptiPCSamplingEnable", cupti::Object{{}, context});
-    const CuptiSession session("cuptiPCSamplingDisable", context);
+    std::optional<CuptiSession> session(std::in_place, "cuptiPCSamplingDisable", context);
     const std::map<std::uint32_t, std::string> reasons = stallReasons(context);
     std::vector<std::uint32_t> indices;
     for (const auto& [index, name] : reasons)
@@ -193,12 +208,13 @@ SamplesByPc samplePcs(void* context, const ReadCounters& request, const Replay& 
     // Each multiprocessor takes a sample every 2 to this power cycles, and about a thousand in all.
     const auto period =
         static_cast<std::uint64_t>(std::clamp(std::log2(request.nanoseconds / 1000 + 1), 5.0, 24.0));
-    std::array<cupti::Attribute, 5> attributes = {
+    std::array<cupti::Attribute, 6> attributes = {
         {{cupti::StallReasonList, 0, {indices.size(), reinterpret_cast<std::uintptr_t>(indices.data())}},
          {cupti::SamplingPeriod, 0, {period}},
          {cupti::SamplingBuffer, 0, {reinterpret_cast<std::uintptr_t>(&buffer)}},
          {cupti::StartStopControl, 0, {1}},
-         {cupti::CollectionMode, 0, {cupti::Continuous}}}};
+         {cupti::HardwareBufferSize, 0, {64 << 20}},
+         {cupti::CollectionMode, 0, {mode}}}};
     callCupti("cuptiPCSamplingSetConfigurationAttribute",
               cupti::Array{{}, context, attributes.size(), attributes.data()});
     replay.restore();
@@ -207,17 +223,25 @@ SamplesByPc samplePcs(void* context, const ReadCounters& request, const Replay& 
     replay.run();
     callCupti("cuptiPCSamplingStop", cupti::Object{{}, context});
     SamplesByPc samples;
-    for (bool isFirst = true;; isFirst = false) {
-        for (const cupti::PcSamples& pc : std::span(pcs).first(std::min(buffer.count, pcs.size()))) {
+    const auto harvest = [&] {
+        for (const cupti::PcSamples& pc :
+             std::span(pcs).first(std::min(std::exchange(buffer.count, 0), pcs.size()))) {
             for (const cupti::Stall& stall : std::span(pc.stalls, std::min(pc.count, indices.size()))) {
-                if (const auto reason = reasons.find(stall.reason); reason != reasons.end() && pc.name)
+                if (const auto reason = reasons.find(stall.reason);
+                    reason != reasons.end() && !reason->second.empty() && pc.name)
                     samples[{pc.name, pc.offset}][reason->second] += stall.samples;
             }
         }
-        if (!isFirst && buffer.remaining == 0)
-            return samples;
+    };
+    // CUPTI fills the buffer when the range ends, on request, and once more when sampling is disabled.
+    harvest();
+    do {
         callCupti("cuptiPCSamplingGetData", cupti::Pair{{}, context, &buffer});
-    }
+        harvest();
+    } while (buffer.remaining > 0);
+    session.reset();
+    harvest();
+    return samples;
 }
 
 /// An instruction from one of the toolkit's headers counts for the user's line before it.
@@ -249,13 +273,28 @@ std::vector<StallSamples> stallsByLine(const SamplesByPc& samples, const Bytes& 
 HardwareCounts readCupti(const PrimaryContext& context, const ReadCounters& request, const Replay& replay)
 {
     HardwareCounts counts;
-    try {
-        readMetrics(context, replay, counts);
-        if (!request.binary.empty())
-            counts.stalls = stallsByLine(samplePcs(context.handle(), request, replay), request.binary);
-    } catch (const Failure& failure) {
-        counts.obstacle = failure.error().message;
+    const auto attempt = [&](const std::function<void()>& read) {
+        try {
+            read();
+        } catch (const Failure& failure) {
+            counts.obstacle = failure.error().message;
+        }
+    };
+    if (request.sequence.order.empty()) {
+        attempt(startCupti);
+        return counts;
     }
+    attempt([&] {
+        for (const cupti::Constant mode : {cupti::KernelSerialized, cupti::Continuous}) {
+            if (counts.stalls.empty() && !request.binary.empty())
+                counts.stalls =
+                    stallsByLine(samplePcs(context.handle(), request, replay, mode), request.binary);
+        }
+        if (std::ranges::none_of(counts.stalls, &StallSamples::line))
+            fail(Cause::Driver,
+                 counts.stalls.empty() ? "CUPTI took no samples" : "CUPTI's samples have no source lines");
+    });
+    attempt([&] { readMetrics(context, replay, counts); });
     return counts;
 }
 

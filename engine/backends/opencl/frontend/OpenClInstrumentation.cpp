@@ -6,10 +6,17 @@
 namespace ks::backends::opencl {
 namespace {
 
+/// Inlined probes take minutes to compile. And PoCL miscompiles some kernels with barriers once there are
+/// branches around the calls, so there the functions alone decide whether they have anything to do.
 constexpr std::string_view probeBasics = R"(
 typedef ulong ks_word;
 typedef struct { __global ulong* ks_log; __global ulong* ks_own; ulong ks_group, ks_local; __global uint* ks_totals; } ks_item;
 #define KS_FUNCTION __attribute__((noinline))
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define KS_WORTH_CALLING(condition) 1
+#else
+#define KS_WORTH_CALLING(condition) (condition)
+#endif
 #define KS_LOG __global ulong* ks_log
 #define KS_ITEM ks_item ks_
 #define KS_PASS ks_
@@ -65,7 +72,7 @@ __kernel void ks_select(KS_LOG, __global const ulong* ks_settings, uint ks_launc
         ks_log[ks_k] = ks_settings[ks_launch * KS_SETTINGS + ks_k];
 }
 #define KS_KERNEL const ks_item ks_ = ks_begin(ks_log)
-#define KS_COUNT(n, event) (ks_.ks_own || ks_.ks_totals ? ks_count(ks_, n, event) : (void)0)
+#define KS_COUNT(n, event) (KS_WORTH_CALLING(ks_.ks_own || ks_.ks_totals) ? ks_count(ks_, n, event) : (void)0)
 #define KS_STEP(n) KS_COUNT(n, 0)
 #define KS_VALUE(n, e) e
 #define KS_POINTER(n, space, stores, offset, size, p) ({ KS_TYPE(p) ks_pointer = p; \
@@ -82,16 +89,16 @@ constexpr std::string_view tracingBasics = R"(
 
 constexpr std::string_view tracingProbes = R"(
 #define KS_KERNEL const ks_item ks_ = {ks_log, ks_is_watched(ks_log, KS_GROUP_ID) ? ks_log : 0, KS_GROUP_ID, KS_LOCAL_ID, 0}
-#define KS_STEP(n) (ks_.ks_own ? ks_record(ks_, n, 0, 0) : (void)0)
-#define KS_NOTE(n, v) if (ks_.ks_own) ks_value(ks_, n, 0, (__private const unsigned char*)&v, sizeof(v))
+#define KS_STEP(n) (KS_WORTH_CALLING(ks_.ks_own) ? ks_record(ks_, n, 0, 0) : (void)0)
+#define KS_NOTE(n, v) if (KS_WORTH_CALLING(ks_.ks_own)) ks_value(ks_, n, 0, (__private const unsigned char*)&v, sizeof(v))
 #define KS_VALUE(n, e) ({ KS_TYPE(e) ks_given = e; KS_NOTE(n, ks_given); ks_given; })
 #define KS_ASSIGN(n, e) KS_VALUE(n, e)
 #define KS_TARGET(n, e) e
-#define KS_PIXEL(n, x, y, z) (ks_.ks_own ? ks_pixel(ks_, n, x, y, z) : (void)0)
+#define KS_PIXEL(n, x, y, z) (KS_WORTH_CALLING(ks_.ks_own) ? ks_pixel(ks_, n, x, y, z) : (void)0)
 #define KS_POSTFIX(n, sign, e) ({ KS_TYPE(e) ks_old = e, ks_new = ks_old; sign##sign ks_new; KS_NOTE(n, ks_new); ks_old; })
-#define KS_ARRAY(n, p, size) if (ks_.ks_own) ks_array(ks_, n, KS_ADDRESS(p), size)
+#define KS_ARRAY(n, p, size) if (KS_WORTH_CALLING(ks_.ks_own)) ks_array(ks_, n, KS_ADDRESS(p), size)
 #define KS_POINTER(n, space, stores, offset, size, p) ({ KS_TYPE(p) ks_pointer = p; \
-    if (ks_.ks_own && ks_access(ks_, n, space(ks_pointer), stores, KS_ADDRESS(ks_pointer) + offset, size)) \
+    if (KS_WORTH_CALLING(ks_.ks_own) && ks_access(ks_, n, space(ks_pointer), stores, KS_ADDRESS(ks_pointer) + offset, size)) \
         ks_pointer = (KS_TYPE(p))(size_t)(ks_.ks_log + KS_SPARE); \
     ks_pointer; })
 )";

@@ -13,7 +13,7 @@
 namespace ks {
 namespace {
 
-constexpr double ceilingShare = 0.8, minGain = 1.05;
+constexpr double ceilingShare = 0.8, minGain = 1.05, heavyRereading = 32;
 constexpr double launchNanoseconds = 4000; ///< A launch that is shorter is mostly its own overhead.
 
 /// What the launch and its local pointers ask for; 0 where that depends on what only the worker knows.
@@ -43,6 +43,7 @@ std::uint64_t dynamicSharedBytes(const RunSpec& spec, std::size_t index, const L
 struct Utilisation {
     double memory = 0, arithmetic = 0;
     bool isCached = false;
+    double rereading = 0; ///< The bytes that are loaded, over those that reach memory.
 
     bool atCeiling() const { return (memory >= ceilingShare && !isCached) || arithmetic >= ceilingShare; }
 };
@@ -51,12 +52,14 @@ Utilisation utilisationOf(const LaunchProfile& counted, const LaunchResult& laun
                           const GpuModel& gpu)
 {
     const double seconds = launch.time.median / 1e9, traffic = memoryTraffic(counted, launch, result);
+    const double rereading = counted.bytes(AccessKind::Load) / std::max(traffic, 1.0);
     if (!gpu.isReal || !(seconds > 0))
-        return {};
+        return {.rereading = rereading};
     return {result.peakBytes > 0 ? traffic / seconds / result.peakBytes : 0,
             result.peakFlops > 0 ? counted.flops() / seconds / result.peakFlops : 0,
             !result.cold &&
-                traffic / static_cast<double>(launch.passes) <= static_cast<double>(gpu.cacheBytes)};
+                traffic / static_cast<double>(launch.passes) <= static_cast<double>(gpu.cacheBytes),
+            rereading};
 }
 
 std::string summaryOf(const LaunchResult& launch, const Utilisation& used, const GpuModel& gpu,
@@ -70,7 +73,12 @@ std::string summaryOf(const LaunchResult& launch, const Utilisation& used, const
                             " of the device's peak arithmetic. Only computing less would make it faster.")
                    : concat(name, " is at its ceiling, with ", percent(used.memory),
                             " of the memory's peak bandwidth. Only moving fewer bytes would make it faster.");
-    std::string text = hasFindings ? "" : "The counts show nothing to fix. ";
+    std::string text =
+        used.rereading >= heavyRereading
+            ? concat(name, " loads ", roundedText(used.rereading),
+                     "× the bytes that it uses, so tiles in shared memory or in registers may help. ")
+        : hasFindings ? ""
+                      : "The counts show nothing to fix. ";
     if (gpu.isReal && launch.time.median < launchNanoseconds * static_cast<double>(launch.passes))
         return concat(text, name, " is so short that most of its time is the launch itself.");
     if (used.memory > 0)

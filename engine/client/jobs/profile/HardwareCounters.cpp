@@ -36,7 +36,7 @@ void addStalls(Profile& profile, const std::vector<StallSamples>& stalls, const 
 {
     double all = 0;
     for (const StallSamples& stall : stalls)
-        all += static_cast<double>(stall.samples);
+        all += stall.line > 0 ? static_cast<double>(stall.samples) : 0;
     for (LineProfile& line : profile.lines) {
         std::uint64_t sum = 0, most = 0;
         for (const StallSamples& stall : stalls) {

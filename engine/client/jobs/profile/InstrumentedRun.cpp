@@ -121,6 +121,11 @@ Preparation InstrumentedRun::instrumented(Preparation prepared, const LogRequest
     Experiment& experiment = spec.experiment;
     const Backend backend = m_compiler.site().limits.backend;
     dropExpectations(spec, backend);
+    // The plain run has shown how many passes there are, which spares reading a condition after each.
+    if (experiment.loop && experiment.loop->condition && !m_plain.error) {
+        experiment.loop->count = Value{concat(m_plain.launches.at(0).passes)};
+        experiment.loop->condition.reset();
+    }
     const std::vector<LaunchSpec> launches = std::exchange(experiment.launches, {});
     const std::vector<BuiltKernel> kernels = std::exchange(spec.launches, {});
     if (request.comparesOutputs && std::ranges::any_of(m_plain.buffers, &BufferResult::writable)) {

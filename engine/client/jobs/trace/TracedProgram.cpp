@@ -29,20 +29,24 @@ std::set<FileLine> linesNamedIn(std::string_view log)
     return lines;
 }
 
-/// First the statement at each line; where that is left out already, its whole function.
-bool avoid(const std::set<FileLine>& lines, const std::vector<Probe>& probes, std::set<FileLine>& avoided)
+/// First the statement at each line, or a function's parameters; if that is left out already, what is around
+/// it.
+bool avoid(const std::set<FileLine>& lines, const std::vector<Probe>& probes, ProbeOptions& options)
 {
-    const std::set<FileLine> before = avoided;
+    const ProbeOptions before = options;
     for (const Probe& probe : probes) {
-        if (!lines.contains({probe.file, probe.line}) ||
-            (probe.kind == Probe::Kind::Enter && lines.size() > 1))
+        if (!lines.contains({probe.file, probe.line}))
             continue;
         const Probe* blamed = &probe;
-        while (before.contains({blamed->file, blamed->statementLine}) && blamed->parent >= 0)
+        while (before.avoided.contains({blamed->file, blamed->statementLine}) && blamed->parent >= 0)
             blamed = &probes[static_cast<std::size_t>(blamed->parent)];
-        avoided.emplace(blamed->file, blamed->statementLine);
+        const FileLine line{blamed->file, blamed->statementLine};
+        if (!before.avoided.contains(line))
+            options.avoided.insert(line);
+        else if (blamed->repeats) // a kernel with no probes would have no record
+            options.avoidedFunctions.insert(line);
     }
-    return avoided.size() > before.size();
+    return options.avoided != before.avoided || options.avoidedFunctions != before.avoidedFunctions;
 }
 
 } // namespace
@@ -69,7 +73,8 @@ std::shared_ptr<const ProbedProgram> tracedProgram(const BuiltProgram& built,
         const auto build = compiler.compile(probed.program);
         if (build->succeeded)
             return known.put(key, std::move(probed));
-        if (compiles == maxTraceCompiles || !avoid(linesNamedIn(build->log), probed.probes, options.avoided))
+
+        if (compiles == maxTraceCompiles || !avoid(linesNamedIn(build->log), probed.probes, options))
             fail(Cause::Usage,
                  concat("with probes it does not compile: ", trimmed(build->log).substr(0, 1000)));
     }

@@ -146,6 +146,7 @@ private:
                               .file = m_ownLines ? 0 : m_place.first,
                               .line = m_ownLines ? m_line : m_place.second};
         std::string_view text = takeUntil(";");
+        result.end = m_at;
         const auto takeWord = [&] {
             const std::string_view word = text.substr(0, text.find_first_of(" \t\n{["));
             text = trimmed(text.substr(word.size()));

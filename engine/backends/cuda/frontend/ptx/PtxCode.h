@@ -11,7 +11,7 @@ namespace ks {
 
 /// Its views are into the module's text.
 struct PtxInstruction {
-    std::size_t offset = 0;
+    std::size_t offset = 0, end = 0;
     std::string_view guard;               ///< "%p1" or "!%p1"; empty if it has none.
     std::vector<std::string_view> opcode; ///< "ld", "global", "f32"; "shared::cta" is one part.
     std::vector<std::string_view> operands;

@@ -43,6 +43,17 @@ bool isOpaque(const PtxInstruction& instruction)
            (instruction.is("cp") && instruction.has("bulk") && instruction.has("global"));
 }
 
+/// Takes the instructions from a block's first on. Lanes that are about to meet at a barrier may reach it
+/// apart.
+std::size_t blockProbeOffset(std::span<const PtxInstruction> rest)
+{
+    for (std::size_t k = 0; k < rest.size() && (k == 0 || !rest[k].startsBlock); ++k) {
+        if ((rest[k].is("bar") || rest[k].is("barrier")) && rest[k].has("sync") && rest[k].guard.empty())
+            return rest[k].end;
+    }
+    return rest[0].offset;
+}
+
 /// What one block of instructions has of one line.
 struct BlockLine {
     double instructions = 0, flops = 0, doubleFlops = 0, privateBytes = 0;
@@ -178,7 +189,9 @@ private:
         for (const PtxInstruction& instruction : function.instructions) {
             if (instruction.startsBlock) {
                 m_blocks.push_back({m_counterWords});
-                m_insertions[instruction.offset] += ptxBlockProbe(m_counterWords);
+                m_insertions[blockProbeOffset(
+                    {&instruction, std::to_address(function.instructions.end())})] +=
+                    ptxBlockProbe(m_counterWords);
                 m_counterWords += blockCounters;
             }
             describe(instruction);
