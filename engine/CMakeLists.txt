@@ -38,7 +38,7 @@ add_library(kernelscope-recorder MODULE)
 ks_sources(kernelscope-recorder recorder backends/*/recorder)
 target_include_directories(kernelscope-recorder SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(kernelscope-recorder PRIVATE ks_common)
-target_link_options(kernelscope-recorder PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs,--gc-sections
+target_link_options(kernelscope-recorder PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,--gc-sections
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/recorder/exports.map)
 add_library(kernelscope-audit MODULE backends/cuda/audit/NvrtcAudit.cpp)
 target_compile_options(kernelscope-audit PRIVATE -fno-exceptions -fno-sanitize=all)

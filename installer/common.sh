@@ -19,7 +19,7 @@ name_packages() {
     say "Install these, or their equivalents, and run this again:"
     say "  Fedora: gcc-c++ cmake ninja-build qt6-qtbase-devel qt6-qtsvg-devel qcustomplot-qt6-devel" \
         "qscintilla-qt6-devel cli11-devel tomlplusplus-devel json-devel xxhash-devel elfutils-devel clang-devel" \
-        "libzip-devel opencl-headers ocl-icd pocl"
+        "libstdc++-static libzip-devel opencl-headers ocl-icd pocl"
     say "  Arch: gcc cmake ninja qt6-base qt6-svg qscintilla-qt6 cli11 tomlplusplus nlohmann-json xxhash libelf" \
         "libzip clang opencl-headers ocl-icd pocl, and QCustomPlot built for Qt 6"
     say "  Debian, Ubuntu: ${build_packages[*]}"

@@ -22,6 +22,15 @@ std::string padded(const std::string& text, std::size_t width, bool toRight = fa
     return toRight ? gap + text : text + gap;
 }
 
+/// A long name loses its namespaces first, and then its end.
+std::string shortened(std::string name, std::size_t width)
+{
+    if (const std::size_t scope = name.substr(0, name.find('<')).rfind("::");
+        name.size() > width && scope != std::string::npos)
+        name.erase(0, scope + 2);
+    return name.size() > width ? name.substr(0, width - 1) + "…" : name;
+}
+
 /// For each kernel, how busy it kept the device in each slice of the time from the first launch to the last.
 std::vector<std::string> timelineBars(const ProgramListing& listing)
 {
@@ -109,9 +118,8 @@ private:
         std::size_t width = 6;
         for (const ListedKernel& kernel : listing.kernels)
             width = std::max(width, std::min(kernel.name.size(), maxNameWidth));
-        return concat(padded(name.size() > width ? name.substr(0, width - 1) + "…" : name, width),
-                      padded(launches, 11, true), padded(total, 10, true), padded(mean, 10, true), "  ",
-                      timeline);
+        return concat(padded(shortened(name, width), width), padded(launches, 11, true),
+                      padded(total, 10, true), padded(mean, 10, true), "  ", timeline);
     }
 
     void printKernel(const ProgramListing& listing, const ListedKernel& kernel, const KernelCapture& capture,

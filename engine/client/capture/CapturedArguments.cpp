@@ -339,7 +339,9 @@ bool pointsIntoPools(const capture::Launch& launch)
     const auto isInner = [&](const Pointer& pointer) {
         return pointer.offset > 0 && launch.memories.at(pointer.memory).isPool;
     };
-    const auto hasInner = [&](const Datum& datum) { return std::ranges::any_of(datum.pointers, isInner); };
+    const auto hasInner = [&](const Datum& datum) {
+        return std::ranges::any_of(datum.pointers, isInner) || std::ranges::any_of(datum.table, isInner);
+    };
     return std::ranges::any_of(launch.arguments, hasInner) ||
            std::ranges::any_of(launch.variables, [&](const auto& entry) { return hasInner(entry.second); });
 }

@@ -198,7 +198,9 @@ private:
         const Bytes actual = isCompared(spec.name) ? readWholeBuffer(m_compiler.machine(), m_findings,
                                                                      spec.name, m_compiler.stop())
                                                    : Bytes();
-        if (Bytes expected = value.expected.empty() ? actual : std::move(value.expected); !expected.empty()) {
+        if (value.expected.empty())
+            value.expected = actual;
+        if (Bytes& expected = value.expected; !expected.empty()) {
             buffer.comparisons = comparisonsOf(
                 value, expected, actual.size() == expected.size() ? ByteSpan(actual) : ByteSpan());
             m_files[buffer.expectedFile = stem + "-expected.bin"] = std::move(expected);
