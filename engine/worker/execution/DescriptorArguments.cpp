@@ -10,12 +10,12 @@ constexpr std::size_t addressBytes = 8;
 
 } // namespace
 
-ValueArgument pointerTableArgument(const std::vector<std::string>& keys)
+ValueArgument pointerTableArgument(const std::vector<BufferArgument>& pointers)
 {
-    ValueArgument argument{.bytes = Bytes(keys.size() * addressBytes), .indirect = true};
-    for (std::size_t k = 0; k < keys.size(); ++k) {
-        if (!keys[k].empty())
-            argument.pointers.push_back({k * addressBytes, keys[k]});
+    ValueArgument argument{.bytes = Bytes(pointers.size() * addressBytes), .indirect = true};
+    for (std::size_t k = 0; k < pointers.size(); ++k) {
+        if (!pointers[k].buffer.empty())
+            argument.pointers.push_back({k * addressBytes, pointers[k].buffer, pointers[k].start});
     }
     return argument;
 }

@@ -7,8 +7,7 @@
 
 namespace ks {
 
-/// An empty key stands for a null pointer.
-ValueArgument pointerTableArgument(const std::vector<std::string>& keys);
+ValueArgument pointerTableArgument(const std::vector<BufferArgument>& pointers);
 /// Fails unless the buffer's shape has as many axes as the accessor.
 ValueArgument accessorArgument(const Parameter& parameter, const RunData::Buffer& buffer);
 /// `keys` are `box` and `swizzle`. Fails, naming the rule, where the hardware would refuse the map.

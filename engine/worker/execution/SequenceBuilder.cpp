@@ -155,12 +155,10 @@ Argument SequenceBuilder::argument(const Parameter& parameter, const LaunchSpec&
         return map;
     }
     if (isPointerTable(parameter) && value.list()) {
-        std::vector<std::string> keys;
+        std::vector<BufferArgument> pointers;
         for (const Value& item : *value.list())
-            keys.push_back(isNull(m_spec.experiment, item)
-                               ? ""
-                               : holder(item.text() ? *item.text() : "", item.place).key);
-        return pointerTableArgument(keys);
+            pointers.push_back(isNull(m_spec.experiment, item) ? BufferArgument() : pointerTo(item));
+        return pointerTableArgument(pointers);
     }
     if (parameter.indexBytes > 0)
         return accessorArgument(parameter, holder(*bound.text()));
