@@ -142,15 +142,9 @@ private:
         if (const auto found = known.find(key))
             return *found;
 
-        if (std::ranges::any_of(values, [](const ResolvedValue& value) { return value.bytes.empty(); }))
-            values = resolved(asked, true);
         for (const ResolvedValue& value : values) {
-            if (value.bytes.empty())
-                fail(Cause::Usage, concat("'", value.name, "' is a scratch buffer, which has no contents"),
-                     placeOf(function));
             request.header["names"].push_back(value.name);
-            request.files.push_back(std::make_shared<const Bytes>(
-                encodeNpy({&value.type, value.bytes.data(), product(value.shape)}, value.shape)));
+            request.files.push_back(fileOf(value, placeOf(function)));
         }
         const python::Packet reply =
             m_interpreter.ask(std::move(request), function + "()", placeOf(function));
@@ -161,6 +155,24 @@ private:
             weight += arrays.back().file->size();
         }
         return *known.put(key, std::move(arrays), weight);
+    }
+
+    /// A buffer is fetched again only when its contents have changed, so that dragging a number stays quick.
+    std::shared_ptr<const Bytes> fileOf(const ResolvedValue& value, const Place& place) const
+    {
+        static Memo<Bytes> fetched(256 << 20);
+        const auto encoded = [](const ResolvedValue& whole) {
+            return encodeNpy({&whole.type, whole.bytes.data(), product(whole.shape)}, whole.shape);
+        };
+        if (value.shape.empty())
+            return std::make_shared<const Bytes>(encoded(value));
+        if (auto file = fetched.find(value.key))
+            return file;
+        const ResolvedValue whole = resolved({value.name}, true).at(0);
+        if (whole.bytes.empty())
+            fail(Cause::Usage, concat("'", value.name, "' is a scratch buffer, which has no contents"),
+                 place);
+        return fetched.put(value.key, encoded(whole), whole.bytes.size() + 4096);
     }
 
     /// Gives the names that the worker must evaluate.
