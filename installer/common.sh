@@ -11,7 +11,7 @@ test_packages=(clang-19 rocm-device-libs librapidcheck-dev pocl-opencl-icd mesa-
     python3-numpy python3-pyopencl ocl-icd-opencl-dev)
 # Each with what is lost without it.
 optional_packages=('pocl-opencl-icd:running OpenCL on the CPU' 'oclgrind:checking OpenCL for races and uninitialised values'
-    'fonts-dejavu-core:the usual fonts')
+    'fonts-dejavu-core:the usual fonts' 'clangd-19:completion and navigation in the editor')
 
 say() { printf '%s\n' "$*" >&2; }
 

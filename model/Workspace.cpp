@@ -16,6 +16,7 @@ Workspace::Workspace()
     followPreferences();
     connect(&preferences, &Preferences::changed, this, followPreferences);
     connect(&recovery, &Recovery::failed, this, &Workspace::failed);
+    connect(&help, &CodeHelp::noted, this, &Workspace::noted);
     connect(&history, &History::failed, this, &Workspace::failed);
     connect(&m_exports, &BackgroundJob::failed, this, &Workspace::failed);
     connect(&buffers, &BufferReader::saveFailed, this, &Workspace::failed);

@@ -1,8 +1,10 @@
 // All that one window works with. Widgets ask it, and show what it holds.
 #pragma once
 
+#include "model/editor/CodeHelp.h"
 #include "model/files/Recovery.h"
 #include "model/playground/Debugger.h"
+#include "model/playground/Player.h"
 #include "model/playground/Problems.h"
 #include "model/playground/Profiler.h"
 #include "model/results/BufferReader.h"
@@ -21,6 +23,7 @@ public:
     /// The shown run as one self-contained page.
     void exportResult(const std::string& path);
 
+    Backend language = defaultBackend; ///< Of a new kernel.
     Engine engine;
     Preferences preferences;
     DeviceCatalog catalog{engine};
@@ -31,10 +34,12 @@ public:
     DeviceChoice devices{catalog, experiment};
     Inspector inspector{engine, experiment, devices};
     Runner runner{engine, experiment, devices, history, preferences};
+    Player player{engine, experiment, devices, history, runner, preferences};
     Problems problems{experiment, inspector, runner, history};
     LatestRun latestRun{experiment, runner, history};
     Profiler profiler{engine, experiment, latestRun, history, preferences};
     Debugger debugger{engine, experiment, latestRun, preferences};
+    CodeHelp help{files, experiment, devices, inspector};
     BufferReader buffers{engine};
     BufferTable bufferTable{engine};
 

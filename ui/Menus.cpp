@@ -11,10 +11,12 @@
 #include "ui/ManualWindow.h"
 #include "ui/SettingsDialog.h"
 #include "ui/capture/CaptureDialog.h"
+#include "ui/editor/Assistant.h"
 #include "ui/editor/Editor.h"
 #include "ui/editor/EditorTabs.h"
 #include "ui/editor/FindBar.h"
 #include "ui/explorer/ExplorerPage.h"
+#include "ui/playground/PlayBar.h"
 #include "ui/playground/PlaygroundPage.h"
 #include "ui/playground/RunBar.h"
 #include "ui/theme/Icons.h"
@@ -41,6 +43,7 @@ public:
         fillFile(*bar->addMenu(tr("&File")));
         fillEdit(*bar->addMenu(tr("&Edit")));
         fillView(*bar->addMenu(tr("&View")));
+        fillGo(*bar->addMenu(tr("&Go")));
         fillRun(*bar->addMenu(tr("&Run")));
         offer(*bar->addMenu(tr("E&xamples")), examples,
               [this](const std::string& path) { m_workspace.open(path); });
@@ -100,7 +103,7 @@ private:
     {
         menu.addAction(icon(Icon::New), tr("&New Kernel"), QKeySequence::New, this, [this] {
             if (const std::vector<Example> all = templates(); !all.empty())
-                create(all.front().pathFor(m_workspace.devices.backend()));
+                create(all.front().pathFor(m_workspace.language));
         });
         offer(*menu.addMenu(tr("New from &Template")), templates,
               [this](const std::string& path) { create(path); });
@@ -195,9 +198,15 @@ private:
         forEditor(menu, tr("Find Pre&vious"), Qt::SHIFT | Qt::Key_F3,
                   [this] { m_editors.findBar().findNext(true); });
         forEditor(menu, tr("R&eplace…"), Qt::CTRL | Qt::Key_H, [this] { m_editors.findBar().open(true); });
+        forEditor(menu, tr("Find in &All Files…"), Qt::CTRL | Qt::SHIFT | Qt::Key_F, [this] {
+            m_editors.findBar().open(false);
+            if (const TextQuery query = m_editors.findBar().query(); !query.text.isEmpty())
+                m_editors.navigation().findInFiles(query);
+        });
+        forEditor(menu, tr("Rena&me…"), Qt::Key_F2, [this] { m_editors.navigation().rename(); });
         menu.addSeparator();
         forEditor(menu, tr("Complete &Word"), Qt::CTRL | Qt::Key_Space,
-                  [this] { m_editors.current()->autoCompleteFromAll(); });
+                  [this] { m_editors.current()->findChild<Assistant*>()->complete(); });
         forEditor(menu, tr("To&ggle Comment"), Qt::CTRL | Qt::Key_Slash,
                   [this] { m_editors.current()->toggleComment(); });
     }
@@ -223,7 +232,22 @@ private:
         forEditor(menu, tr("Zoom &Out"), Qt::CTRL | Qt::Key_Minus, [this] { m_editors.zoom(-1); });
         forEditor(menu, tr("Actual &Size"), Qt::CTRL | Qt::Key_0, [this] { m_editors.zoom(0); });
         menu.addSeparator();
+        menu.addAction(m_window.playground().maximiseAction());
         menu.addAction(tr("Reset &Layout"), this, [this] { m_window.restoreLayout({}); });
+    }
+
+    void fillGo(QMenu& menu)
+    {
+        const Navigation* go = &m_editors.navigation();
+        menu.addAction(tr("Go to &File…"), Qt::CTRL | Qt::Key_P, this, [go] { go->quickOpen(); });
+        menu.addAction(tr("Run a &Command…"), Qt::CTRL | Qt::SHIFT | Qt::Key_P, this,
+                       [this, go] { go->runCommand(*m_window.menuBar()); });
+        menu.addSeparator();
+        forEditor(menu, tr("Go to &Line…"), Qt::CTRL | Qt::Key_G, [go] { go->goToLine(); });
+        forEditor(menu, tr("Go to &Definition"), Qt::Key_F12, [go] { go->goToDefinition(); });
+        forEditor(menu, tr("Find &References"), Qt::SHIFT | Qt::Key_F12, [go] { go->findReferences(); });
+        forEditor(menu, tr("Kernel or &Experiment"), Qt::CTRL | Qt::Key_E,
+                  [this] { m_editors.showPartner(); });
     }
 
     void fillRun(QMenu& menu)
@@ -233,6 +257,7 @@ private:
             {commands.run, commands.stop, commands.live, commands.tune, commands.check, commands.vary});
         menu.addSeparator();
         menu.addActions({commands.profile, commands.trace, commands.steps});
+        menu.addActions(m_window.playground().playBar().commands());
         menu.addSeparator();
         menu.addActions({commands.pin, commands.interleave, commands.interleaveFile, commands.restore,
                          commands.clearHistory});

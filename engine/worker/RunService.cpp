@@ -51,8 +51,9 @@ public:
         const std::shared_ptr<DriverProcess> process = m_programs.runner(request.site);
         if (request.fresh)
             process->replace();
-        auto results = executeRuns(request, process, files,
-                                   fillChoice() == FillChoice::Host ? nullptr : &storeOf(request.site), call);
+        auto results =
+            executeRuns(request, process, files,
+                        fillChoice() == FillChoice::Host ? nullptr : &stateOf(request.site).store, call);
         if (!results) {
             process->replace();
             results = executeRuns(request, process, files, nullptr, call);
@@ -131,11 +132,18 @@ private:
         return m_cards[site.card];
     }
 
-    DeviceStore& storeOf(const Site& site)
+    /// Only the request whose turn it is uses it.
+    struct DeviceState {
+        explicit DeviceState(std::uint64_t memory) : store(memory) {}
+
+        DeviceStore store;
+        Animation animation;
+    };
+
+    DeviceState& stateOf(const Site& site)
     {
         const std::scoped_lock lock(m_mutex);
-        return m_deviceStores.try_emplace(m_programs.runner(site).get(), site.limits.globalMemory)
-            .first->second;
+        return m_devices.try_emplace(m_programs.runner(site).get(), site.limits.globalMemory).first->second;
     }
 
     /// Nothing if the device had no room for the store's arrays, as when other programs use its memory.
@@ -151,7 +159,16 @@ private:
         }
         std::vector<Execution*> timed;
         for (Execution& execution : executions) {
-            execution.attempt([&] { execution.execute(); });
+            const Animation last = std::exchange(stateOf(request.site).animation, {});
+            execution.attempt([&] {
+                if (request.frame)
+                    stateOf(request.site).animation = execution.play(*request.frame, last);
+                else
+                    execution.execute();
+            });
+            // A frame that is refused before it starts, as for a half-typed value, has changed nothing.
+            if (request.frame && !execution.hasStarted())
+                stateOf(request.site).animation = last;
             RunResult& result = execution.result();
             if (!result.error && !request.brief)
                 result.dataId = m_runs.add(execution.contents());
@@ -252,7 +269,7 @@ private:
     LargeFiles m_largeFiles;
     std::mutex m_mutex;
     std::map<std::string, std::timed_mutex> m_cards;
-    std::map<const DriverProcess*, DeviceStore> m_deviceStores;
+    std::map<const DriverProcess*, DeviceState> m_devices;
 };
 
 } // namespace

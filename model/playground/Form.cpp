@@ -7,6 +7,7 @@
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/expression/Expression.h"
 #include "engine/common/plan/Configurations.h"
+#include "engine/common/source/Tokens.h"
 #include "model/QtText.h"
 
 #include <QCoreApplication>
@@ -33,6 +34,57 @@ void offer(FormGroup& group, const KeyPath& table, const char* key, Kind kind, b
            const QString& hint = {}, const QStringList& choices = {})
 {
     group.fields.push_back({table / key, key, kind, primary, hint, choices});
+}
+
+/// A field that means nothing while it is empty, with an example of what it takes.
+void illustrate(FormGroup& group, const KeyPath& table, const char* key, Kind kind, bool primary,
+                const QString& example)
+{
+    offer(group, table, key, kind, primary, example);
+    group.fields.back().hintKind = FormField::Hint::Example;
+}
+
+void showGuess(FormField& field, const Value& guess)
+{
+    field.hint = fieldText(field, &guess);
+    field.hintKind = FormField::Hint::Guess;
+    field.primary = field.kind != Kind::Flag;
+}
+
+/// The text of every size of a buffer or a launch, and of the names that those use.
+std::string sizesText(const CurrentExperiment& experiment)
+{
+    Value::Table args = experiment.experiment().value_or(Experiment()).args;
+    args.insert(args.end(), experiment.guessed().begin(), experiment.guessed().end());
+    std::string text;
+    for (const Setting& entry : args) {
+        for (const char* key : {"count", "shape"})
+            text += findValue(entry.value, {key}) ? tomlText(*findValue(entry.value, {key})) + ' ' : "";
+    }
+    for (const LaunchSpec& launch : experiment.experiment().value_or(Experiment()).launches)
+        text += concat(tomlText({launch.global}), tomlText({launch.grid}), tomlText({launch.local}),
+                       tomlText({launch.block}));
+    for (const Setting& entry : args)
+        text += entry.value.text() && mentions(text, entry.name) ? ' ' + *entry.value.text() : "";
+    return text;
+}
+
+void setLimits(FormField& field, const CurrentExperiment& experiment, const std::string& sizes)
+{
+    const std::string name = field.path.at(1);
+    const Value* slider =
+        experiment.experiment() ? findSetting(experiment.experiment()->sliders, name) : nullptr;
+    if (!field.real && mentions(sizes, name))
+        field.least = 1;
+    if (!slider)
+        return;
+    field.path.emplace_back("value");
+    for (const auto& [key, limit] : {std::pair("min", &field.least), {"max", &field.most}}) {
+        if (const Value* stated = findValue(*slider, {key}))
+            *limit = parseDouble(*stated->text());
+    }
+    for (const Setting& key : *slider->table())
+        field.real = field.real || (parseDouble(*key.value.text()) && !parseInteger(*key.value.text()));
 }
 
 Value::Table settingsAt(const CurrentExperiment& experiment, const KeyPath& path)
@@ -71,7 +123,7 @@ FormGroup bufferGroup(const Parameter& parameter, const KeyPath& path, const Cur
     const Value* guess = findSetting(experiment.guessed(), path.back());
     const bool isShaped = isImage || (guess && findValue(*guess, {"shape"}));
     offer(group, path, "count", Kind::Expression, !has("shape") && !has("file") && !isShaped);
-    offer(group, path, "shape", Kind::List, isShaped && !has("file"), Form::tr("rows, columns"));
+    illustrate(group, path, "shape", Kind::List, isShaped && !has("file"), Form::tr("rows, columns"));
     const auto offerContents = [&](const char* key, bool primary, const QString& hint) {
         const Value* value = experiment.value(path / key);
         if (parameter.type.form == Type::Form::Struct && (!value || value->table()))
@@ -81,8 +133,8 @@ FormGroup bufferGroup(const Parameter& parameter, const KeyPath& path, const Cur
     };
     offerContents("fill", !has("file"), "0");
     offer(group, path, "file", Kind::File);
-    offerContents("expect", !parameter.readOnly && !has("expect_file"), Form::tr("anything"));
-    offer(group, path, "expect_file", Kind::File);
+    offerContents("expect", !parameter.readOnly && !has("expect_file"), Form::tr("not verified"));
+    offer(group, path, "expect_file", Kind::File, !parameter.readOnly && !has("expect"));
     if (has("file") || has("expect_file")) {
         for (const char* key : {"separator", "decimal"})
             offer(group, path, key, Kind::Text);
@@ -160,25 +212,23 @@ FormGroup launchGroup(const CurrentExperiment& experiment, const KeyPath& path, 
     const bool inBlocks = has("grid") || (countsBlocks && !has("global"));
     const bool ofThreads = has("block") || (inBlocks && !has("local"));
     offer(group, path, "kernel", Kind::Choice, kernels.size() > 1, kernels.value(0), kernels);
-    offer(group, path, "global", Kind::List, !inBlocks, Form::tr("x, y, z"));
-    offer(group, path, "grid", Kind::List, inBlocks, Form::tr("x, y, z"));
+    illustrate(group, path, "global", Kind::List, !inBlocks, Form::tr("x, y, z"));
+    illustrate(group, path, "grid", Kind::List, inBlocks, Form::tr("x, y, z"));
     offer(group, path, "local", Kind::List, !ofThreads, Form::tr("automatic"));
     offer(group, path, "block", Kind::List, ofThreads, Form::tr("automatic"));
     offer(group, path, "bytes", Kind::Expression, path[0] == "launch", Form::tr("estimated"));
     offer(group, path, "flops", Kind::Expression, path[0] == "launch");
-    offer(group, path, "shared", Kind::Expression, false, Form::tr("bytes"));
+    illustrate(group, path, "shared", Kind::Expression, false, Form::tr("bytes"));
     offer(group, path, "offset", Kind::List);
     offer(group, path, "cluster", Kind::List);
     offer(group, path, "cache", Kind::Choice, false, "warm", {"warm", "cold"});
     offer(group, path, "cooperative", Kind::Flag, false, {}, {"true"});
-    offer(group, path, "args", Kind::Expression, false, "{ src = \"tmp\" }");
+    illustrate(group, path, "args", Kind::Expression, false, "{ src = \"tmp\" }");
     if (path[0] == "reference")
         offer(group, path, "source", Kind::File);
     for (FormField& field : group.fields) {
-        if (const Value* guess = guessFor(field.path.back())) {
-            field.hint = fieldText(field, guess);
-            field.primary = field.kind != Kind::Flag;
-        }
+        if (const Value* guess = guessFor(field.path.back()))
+            showGuess(field, *guess);
     }
     return group;
 }
@@ -195,7 +245,7 @@ std::vector<FormGroup> missingMacros(const CurrentExperiment& experiment, const 
     std::vector<FormGroup> groups;
     for (const auto& [name, value] : macros) {
         FormField field{{"defines", name}, {}, Kind::Words};
-        field.hint = fieldText(field, &value);
+        showGuess(field, value);
         if (!experiment.value(field.path))
             groups.push_back({qt(name), Form::tr("macro"), {field}, field.path});
     }
@@ -261,11 +311,19 @@ std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const 
             group.note =
                 Form::tr("This could not be worked out from the kernel, so the guess may mean little.");
     }
+    const std::string sizes = sizesText(experiment);
     const Value guessed{Value::Table{{"args", {experiment.guessed()}}}};
     for (FormGroup& group : groups) {
         for (FormField& field : group.fields) {
             if (const Value* guess = field.kind == Kind::Flag ? nullptr : findValue(guessed, field.path))
-                field.hint = fieldText(field, guess);
+                showGuess(field, *guess);
+        }
+        if (!group.fields.empty() && group.fields[0].kind == Kind::Number &&
+            group.fields[0].path.size() == 2) {
+            setLimits(group.fields[0], experiment, sizes);
+            const KeyPath path = group.fields[0].path;
+            for (const char* key : path.size() == 3 ? std::vector{"min", "max"} : std::vector<const char*>())
+                group.fields.push_back({KeyPath{path[0], path[1], key}, key, Kind::Expression, false});
         }
     }
     return groups;
@@ -292,15 +350,16 @@ std::vector<FormGroup> launchForm(const CurrentExperiment& experiment, const Ins
             group.removable = count > 1 || section == "reference" ? path : KeyPath();
         }
     }
-    FormGroup build{Form::tr("Build")}, loop{Form::tr("Loop")}, checks{Form::tr("Checks")};
-    offer(build, {}, "options", Kind::Text, true, "-DNAME=1 -I include");
-    offer(build, {}, "requires", Kind::Text, false, "fp64");
+    FormGroup build{Form::tr("Build")}, loop{Form::tr("Loop")}, checks{Form::tr("Conditions")};
+    illustrate(build, {}, "options", Kind::Text, true, "-DNAME=1 -I include");
+    illustrate(build, {}, "requires", Kind::Text, false, "fp64");
     offer(build, {}, "compiler", Kind::Choice, false, {}, {"nvrtc", "nvcc"});
     offer(loop, {"loop"}, "count", Kind::Expression, true, "1");
     offer(loop, {"loop"}, "while", Kind::Expression, true);
-    offer(loop, {"loop"}, "swap", Kind::Words, false, "a, b");
+    illustrate(loop, {"loop"}, "swap", Kind::Words, false, "a, b");
     offer(loop, {"loop"}, "reset", Kind::Words);
     checks.fields.push_back({{"checks"}, {}, Kind::List, true, "after(y)[0] > 0"});
+    checks.fields.back().hintKind = FormField::Hint::Example;
     groups.insert(groups.end(), {build, loop, checks});
     return groups;
 }
@@ -373,19 +432,22 @@ QString syntaxProblem(const FormField& field, const Value& value)
     }
 }
 
-QString nudged(const QString& number, int steps, bool real)
+QString nudged(const QString& number, int steps, const FormField& field)
 {
     const std::string text = number.trimmed().toStdString();
     const std::optional<double> start = parseDouble(text);
     if (!start || !(std::abs(*start) < 1e15))
         return {};
-    const double exponent = *start == 0 ? -2 : std::floor(std::log10(std::abs(*start))) - 2;
-    if (!real && parseInteger(text))
-        return QString::number(*parseInteger(text) +
-                               steps * static_cast<std::int64_t>(std::pow(10, std::max(exponent, 0.0))));
-    const double moved = *start + steps * std::pow(10, exponent);
-    return qt(numberText(
-        QString::number(std::abs(moved) < std::pow(10, exponent - 9) ? 0 : moved, 'g', 12).toDouble()));
+    const bool isWhole = !field.real && parseInteger(text),
+               isBounded = field.least && field.most > field.least;
+    const double size = isBounded ? *field.most - *field.least : std::abs(*start);
+    const double unit =
+        std::max(std::pow(10, size == 0 ? -2 : std::floor(std::log10(size)) - 2), isWhole ? 1.0 : 0.0);
+    double moved = *start + (isBounded ? std::round(steps * std::max(size / 100 / unit, 1.0)) : steps) * unit;
+    moved = std::min(std::max(moved, field.least.value_or(-HUGE_VAL)), field.most.value_or(HUGE_VAL));
+    if (isWhole)
+        return QString::number(std::llround(moved));
+    return qt(numberText(QString::number(std::abs(moved) < unit * 1e-9 ? 0 : moved, 'g', 12).toDouble()));
 }
 
 } // namespace ks

@@ -18,13 +18,18 @@ struct FormField {
         Flag, ///< Set to its one choice, or absent.
     };
 
+    /// What the text that shows while it is empty is.
+    enum class Hint { Default, Example, Guess };
+
     KeyPath path;
     QString label;
     Kind kind = Kind::Expression;
     bool primary = true; ///< Otherwise it shows only when it is set, or asked for.
-    QString hint;        ///< What holds while it is empty.
+    QString hint;
     QStringList choices;
     bool real = false;
+    Hint hintKind = Hint::Default;
+    std::optional<double> least, most; ///< Of dragging.
 
     bool operator==(const FormField&) const = default;
 };
@@ -49,7 +54,8 @@ QString fieldText(const FormField& field, const Value* value);
 std::optional<Value> fieldValue(const FormField& field, const QString& text);
 /// Empty if the value's expressions can be parsed.
 QString syntaxProblem(const FormField& field, const Value& value);
-/// A plain number moved by steps that suit its size; empty if the text is not one.
-QString nudged(const QString& number, int steps, bool real);
+/// A plain number moved by steps that suit its size, or by hundredths of its limits, and kept within those.
+/// Empty if the text is not one.
+QString nudged(const QString& number, int steps, const FormField& field);
 
 } // namespace ks

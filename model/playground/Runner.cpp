@@ -129,6 +129,7 @@ void Runner::request(const Request& request)
     if (!m_experiment.document())
         return;
     m_typingPause.stop();
+    emit requested();
     m_waiting = request;
     m_abandoned = m_running && m_running->kind != RunRecord::Kind::Preview && !m_hasShown;
     hurry();
@@ -248,6 +249,7 @@ void Runner::showPartial(RunRecord record)
 
 void Runner::finish(RunRecord record)
 {
+    const bool wasLive = m_running->live;
     m_running.reset();
     m_grace.stop();
     m_phase = Activity::Waiting;
@@ -261,7 +263,8 @@ void Runner::finish(RunRecord record)
                             : std::optional(headline);
         emit finished(record);
         const bool baselineFailed = record.kind == RunRecord::Kind::Comparison && record.results.size() == 1;
-        if (record.kind != RunRecord::Kind::Preview && !baselineFailed &&
+        const bool isCutShort = wasLive && headline.time.ending == Timing::Ending::Cancelled;
+        if (record.kind != RunRecord::Kind::Preview && !baselineFailed && !isCutShort &&
             (hasOutcome || headline.status == RunStatus::Fault || headline.status == RunStatus::Timeout))
             m_history.keep(std::move(record), hasOutcome);
         else if (hasOutcome && isCurrent)

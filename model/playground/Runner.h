@@ -50,6 +50,7 @@ public:
 
 signals:
     void stateChanged();
+    void requested();
     void finished(const ks::RunRecord& record);
 
 private:

@@ -5,7 +5,12 @@
 namespace ks {
 
 BufferReader::BufferReader(Engine& engine)
-    : m_summary(engine), m_whole(engine), m_detail(engine), m_pixel(engine), m_saving(engine)
+    : m_summary(engine),
+      m_whole(engine),
+      m_detail(engine),
+      m_origin(engine),
+      m_pixel(engine),
+      m_saving(engine)
 {
     connect(&m_summary, &BackgroundJob::failed, this, &BufferReader::readFailed);
     connect(&m_whole, &BackgroundJob::failed, this, &BufferReader::readFailed);
@@ -29,7 +34,10 @@ void BufferReader::draw(Part part, const BufferSource& source, const PictureQuer
             drawBuffer(*source.machine, {source.address(), query}, stop));
         return [this, part, picture, dataId = source.dataId] { emit drawn(part, picture, dataId); };
     };
-    (part == Part::Whole ? m_whole : m_detail).start(work, Engine::Running::Finish);
+    (part == Part::Whole    ? m_whole
+     : part == Part::Detail ? m_detail
+                            : m_origin)
+        .start(work, Engine::Running::Finish);
 }
 
 void BufferReader::readPixel(const BufferSource& source, const BufferPicture& picture, std::uint64_t x,

@@ -9,7 +9,7 @@ namespace ks {
 class BufferReader : public QObject {
     Q_OBJECT
 public:
-    enum class Part { Whole, Detail };
+    enum class Part { Whole, Detail, Origin };
 
     explicit BufferReader(Engine& engine);
 
@@ -31,7 +31,7 @@ signals:
     void saveFailed(const ks::Error& error);
 
 private:
-    BackgroundJob m_summary, m_whole, m_detail, m_pixel, m_saving;
+    BackgroundJob m_summary, m_whole, m_detail, m_origin, m_pixel, m_saving;
 };
 
 } // namespace ks

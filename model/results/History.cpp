@@ -143,6 +143,20 @@ void History::keep(RunRecord record, bool andShow)
         show(m_records.front());
 }
 
+void History::setName(std::int64_t started, const std::string& name)
+{
+    const auto found = std::ranges::find(m_records, started, &RunRecord::started);
+    if (found == m_records.end())
+        return;
+    auto named = std::make_shared<RunRecord>(**found);
+    named->name = name;
+    if (*found == m_shown)
+        m_shown = named;
+    store(*found = named);
+    emit dataChanged(index(0), index(rowCount() - 1));
+    emit shownChanged();
+}
+
 void History::clear()
 {
     m_disk.insist([folder = folderOf(m_experiment)](const std::stop_token&) {
@@ -221,7 +235,7 @@ ChartData History::chart() const
     double last = 0;
     for (auto record = m_records.rbegin(); record != m_records.rend() && m_shown; ++record) {
         const RunResult& result = counterpartIn(**record, *shownResult());
-        if (result.time.samples.empty())
+        if (result.time.samples.empty() || !hasRun(result))
             continue;
         auto series = std::ranges::find(chart.series, result.deviceName, &ChartSeries::name);
         if (series == chart.series.end())

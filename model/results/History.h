@@ -26,6 +26,7 @@ public:
     const std::vector<RecordPointer>& records() const { return m_records; }
     /// Numbers it and stores it. It may be of an experiment that was current before.
     void keep(RunRecord record, bool andShow);
+    void setName(std::int64_t started, const std::string& name);
     void clear();
 
     /// The run that drives every pane; it may be under way, and not in the list. Null if there is none.

@@ -13,7 +13,7 @@ struct RunRecord {
         Run,        ///< A result for each device and problem size.
         Comparison, ///< The baseline's result, then this text's, sampled interleaved.
         Tuning,
-        Preview, ///< One frame of a drag, which is not kept.
+        Preview, ///< One frame of a drag or an animation, which is not kept.
     };
 
     Kind kind = Kind::Run;
@@ -30,9 +30,10 @@ struct RunRecord {
     std::map<std::string, std::string> candidateTexts;
     std::map<std::string, std::string> headers; ///< The files that were built besides `texts`.
     std::string conclusion; ///< Of a tuning: what its winner is faster than. It is not stored.
+    std::string name;                           ///< The user's, if any.
 
-    KS_FIELDS_AS("kind, started, number, experiment, texts, headers, results, rival, rivalTexts", kind,
-                 started, number, experiment, texts, headers, results, candidate, candidateTexts)
+    KS_FIELDS_AS("kind, started, number, experiment, texts, headers, results, rival, rivalTexts, name", kind,
+                 started, number, experiment, texts, headers, results, candidate, candidateTexts, name)
 };
 KS_ENUM(RunRecord::Kind, Run, Comparison, Tuning, Preview)
 

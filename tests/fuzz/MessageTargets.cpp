@@ -8,6 +8,7 @@
 #include "engine/client/report/ResultJson.h"
 #include "engine/client/report/ResultText.h"
 #include "engine/client/report/SavedResults.h"
+#include "engine/client/syntax/LspFraming.h"
 #include "engine/common/protocol/Channel.h"
 #include "engine/common/protocol/ChunkCache.h"
 #include "engine/common/protocol/RunRequests.h"
@@ -68,6 +69,17 @@ void protocol(std::string_view input)
                     resultText(result);
                 }
             });
+        }
+    });
+}
+
+void lsp(std::string_view input)
+{
+    std::string received(input);
+    accepts([&] {
+        while (const std::optional<Json> message = syntax::takeLspMessage(received)) {
+            std::string again = syntax::lspFrame(*message);
+            require(syntax::takeLspMessage(again) && again.empty(), "a framed message is read whole");
         }
     });
 }

@@ -8,10 +8,19 @@ namespace ks::fuzz {
 
 const std::map<std::string, Target>& targets()
 {
-    static const std::map<std::string, Target> all = {
-        {"expression", expression}, {"csv", csv},           {"npy", npy},       {"safetensors", safetensors},
-        {"experiment", experiment}, {"words", words},       {"source", source}, {"log", log},
-        {"binary", binary},         {"protocol", protocol}, {"report", report}, {"launchers", launchers}};
+    static const std::map<std::string, Target> all = {{"expression", expression},
+                                                      {"csv", csv},
+                                                      {"npy", npy},
+                                                      {"safetensors", safetensors},
+                                                      {"experiment", experiment},
+                                                      {"words", words},
+                                                      {"source", source},
+                                                      {"log", log},
+                                                      {"binary", binary},
+                                                      {"protocol", protocol},
+                                                      {"report", report},
+                                                      {"launchers", launchers},
+                                                      {"lsp", lsp}};
     return all;
 }
 

@@ -26,6 +26,7 @@ void binary(std::string_view input);
 void log(std::string_view input);
 void report(std::string_view input);
 void launchers(std::string_view input);
+void lsp(std::string_view input);
 void protocol(std::string_view input);
 
 /// False if the action refuses its input.

@@ -29,7 +29,8 @@ CodeView::CodeView(Language language, const QString& name, Backend backend)
     SendScintilla(SCI_SETMARGINLEFT, 0UL, 6L);
     setLexer(newLexer(language, this, backend));
     SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
-    for (const int key : {Qt::Key_Slash, Qt::Key_T, Qt::Key_L, Qt::Key_Plus, Qt::Key_Minus}) {
+    for (const int key :
+         {Qt::Key_Slash, Qt::Key_T, Qt::Key_L, Qt::Key_Plus, Qt::Key_Minus, Qt::Key_G, Qt::Key_P}) {
         if (QsciCommand* command = standardCommands()->boundTo(key | static_cast<int>(Qt::CTRL)))
             command->setKey(0);
     }

@@ -4,6 +4,7 @@
 #include "engine/client/files/Files.h"
 #include "engine/common/device/BackendFacts.h"
 #include "model/QtText.h"
+#include "ui/editor/TypingAids.h"
 #include "ui/theme/Theme.h"
 
 #include <QRegularExpression>
@@ -50,7 +51,7 @@ Editor::Editor(Document& document)
     SendScintilla(SCI_SETPASTECONVERTENDINGS, 1);
     setWrapMode(WrapWord);
     setWrapIndentMode(WrapIndentIndented);
-    setAutoIndent(true);
+    new TypingAids(*this, languageOf(document.path()) == Language::Kernel);
     setIndentationsUseTabs(document.text().find("\n\t") != std::string::npos);
     setBackspaceUnindents(true);
     setBraceMatching(SloppyBraceMatch);
@@ -84,6 +85,25 @@ std::string_view Editor::contents() const
 {
     return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)),
             static_cast<std::size_t>(length())};
+}
+
+int Editor::caret() const
+{
+    return static_cast<int>(SendScintilla(SCI_GETCURRENTPOS));
+}
+
+void Editor::setCaret(int position)
+{
+    SendScintilla(SCI_GOTOPOS, position);
+    SendScintilla(SCI_CHOOSECARETX);
+}
+
+Place Editor::placeAt(int position) const
+{
+    m_document.setTyped(std::string(contents()));
+    const auto line = SendScintilla(SCI_LINEFROMPOSITION, position);
+    return {m_document.path(), static_cast<int>(line + 1),
+            static_cast<int>(position - SendScintilla(SCI_POSITIONFROMLINE, line) + 1)};
 }
 
 void Editor::followDocument(bool continuesGesture)

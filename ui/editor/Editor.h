@@ -20,9 +20,15 @@ public:
     void toggleComment();
     void fitMargin();
 
+    /// Positions count bytes. The view lasts until the next change.
+    std::string_view contents() const;
+    int caret() const;
+    void setCaret(int position);
+    /// The document has the text as it stands afterwards.
+    Place placeAt(int position) const;
+
 private:
     void followDocument(bool continuesGesture);
-    std::string_view contents() const;
 
     Document& m_document;
     bool m_following = false;

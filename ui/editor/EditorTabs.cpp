@@ -3,24 +3,31 @@
 #include "engine/client/files/Files.h"
 #include "model/QtText.h"
 #include "ui/FileDialogs.h"
+#include "ui/editor/Assistant.h"
 #include "ui/editor/Editor.h"
 #include "ui/editor/FindBar.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"
 
 #include <QBoxLayout>
+#include <QButtonGroup>
 #include <QDir>
 #include <QMessageBox>
 #include <QPushButton>
 #include <QStackedWidget>
 #include <QTabBar>
+#include <QToolButton>
+
+#include <set>
 
 namespace ks {
 
 EditorTabs::EditorTabs(Workspace& workspace)
     : m_workspace(workspace),
       m_tabs(new QTabBar),
+      m_switch(new QButtonGroup(this)),
       m_stack(new QStackedWidget),
+      m_navigation(workspace, *this),
       m_findBar(new FindBar([this] { return current(); })),
       m_conflictBar(createConflictBar()),
       m_lostBar(createLostBar()),
@@ -32,7 +39,7 @@ EditorTabs::EditorTabs(Workspace& workspace)
     m_tabs->setTabsClosable(true);
     m_tabs->setExpanding(false);
     m_tabs->setElideMode(Qt::ElideNone);
-    newColumn(this, {m_tabs, m_conflictBar, m_lostBar, m_stack, m_findBar, m_empty})
+    newColumn(this, {createSwitch(), m_conflictBar, m_lostBar, m_stack, m_findBar, m_empty})
         ->setStretchFactor(m_stack, 1);
     m_findBar->hide();
 
@@ -40,10 +47,13 @@ EditorTabs::EditorTabs(Workspace& workspace)
     connect(&files, &OpenFiles::added, this, &EditorTabs::add);
     connect(&files, &OpenFiles::closing, this, &EditorTabs::remove);
     connect(&files, &OpenFiles::stateChanged, this, &EditorTabs::refresh);
+    connect(&files, &OpenFiles::currentChanged, this, &EditorTabs::refresh);
     connect(m_tabs, &QTabBar::currentChanged, this,
-            [&files](int tab) { files.setCurrent(files.documents().at(static_cast<std::size_t>(tab))); });
+            [this, &files](int tab) { files.setCurrent(m_leaders.at(static_cast<std::size_t>(tab))); });
     connect(m_tabs, &QTabBar::tabCloseRequested, this,
-            [this, &files](int tab) { close(files.documents().at(static_cast<std::size_t>(tab))); });
+            [this](int tab) { close(m_leaders.at(static_cast<std::size_t>(tab))); });
+    connect(m_findBar, &FindBar::allFilesWanted, this,
+            [this] { m_navigation.findInFiles(m_findBar->query()); });
     const auto markProblems = [this] {
         for (Editor* editor : m_stack->findChildren<Editor*>())
             editor->showProblems(m_workspace.problems.all());
@@ -53,6 +63,56 @@ EditorTabs::EditorTabs(Workspace& workspace)
     for (Document* document : files.documents())
         add(document);
     refresh();
+}
+
+QWidget* EditorTabs::createSwitch()
+{
+    QWidget* row = newRow({m_tabs}, 0);
+    static_cast<QBoxLayout*>(row->layout())->setStretch(0, 1);
+    row->layout()->setSpacing(2);
+    row->layout()->setContentsMargins(0, 0, 6, 0);
+    for (const QString& title : {tr("Kernel"), tr("Experiment")}) {
+        QToolButton* button = newToolButton(Icon::Code, title);
+        button->setText(title);
+        button->setToolTip(tr("Switch between the kernel and its experiment (Ctrl+E)"));
+        button->setToolButtonStyle(Qt::ToolButtonTextOnly);
+        button->setCheckable(true);
+        m_switch->addButton(button, static_cast<int>(m_switch->buttons().size()));
+        row->layout()->addWidget(button);
+    }
+    connect(m_switch, &QButtonGroup::idClicked, this, [this](int side) {
+        if (current()->file().isExperiment() != (side == 1))
+            showPartner();
+    });
+    return row;
+}
+
+Document* EditorTabs::partnerOf(Document* document) const
+{
+    const OpenFiles& files = m_workspace.files;
+    std::set<Document*> taken; // a kernel that two experiments name goes with the first
+    for (Document* experiment : files.documents()) {
+        const std::vector<Document*> sources =
+            experiment->isExperiment() ? files.sourcesOf(experiment) : std::vector<Document*>();
+        if (!sources.empty() && taken.insert(sources[0]).second &&
+            (document == experiment || document == sources[0]))
+            return document == experiment ? sources[0] : experiment;
+    }
+    return nullptr;
+}
+
+Document* EditorTabs::leaderOf(Document* document) const
+{
+    Document* partner = document->isExperiment() ? partnerOf(document) : nullptr;
+    return partner ? partner : document;
+}
+
+void EditorTabs::showPartner()
+{
+    if (Document* partner = partnerOf(m_workspace.files.current())) {
+        m_workspace.files.setCurrent(partner);
+        current()->setFocus();
+    }
 }
 
 QWidget* EditorTabs::createConflictBar()
@@ -104,35 +164,49 @@ void EditorTabs::add(Document* document)
         if (editor == current())
             emit cursorMoved({editor->file().path(), line + 1, index + 1});
     });
-    const QSignalBlocker blocker(m_tabs);
-    m_tabs->addTab(fileNameOf(document->path()));
+    connect(new Assistant(*editor, m_workspace.help), &Assistant::definitionWanted, this,
+            [this] { m_navigation.goToDefinition(); });
 }
 
 void EditorTabs::remove(Document* document)
 {
-    const QSignalBlocker blocker(m_tabs);
     Editor* editor = editorOf(document);
-    m_tabs->removeTab(m_stack->indexOf(editor));
     m_stack->removeWidget(editor);
     delete editor;
 }
 
-void EditorTabs::refresh()
+void EditorTabs::refreshTabs()
 {
     const QSignalBlocker blocker(m_tabs);
-    for (int tab = 0; tab < m_stack->count(); ++tab) {
-        const Document& document = static_cast<Editor*>(m_stack->widget(tab))->file();
-        const QString title =
-            fileNameOf(document.path()).replace("&", "&&") + (document.isModified() ? " •" : "");
-        if (title != m_tabs->tabText(tab))
+    m_leaders = m_workspace.files.documents();
+    std::erase_if(m_leaders, [this](Document* document) { return leaderOf(document) != document; });
+    while (m_tabs->count() > std::ssize(m_leaders))
+        m_tabs->removeTab(m_tabs->count() - 1);
+    for (int tab = 0; Document * leader : m_leaders) {
+        const Document* partner = partnerOf(leader);
+        const bool isModified = leader->isModified() || (partner && partner->isModified());
+        const QString title = fileNameOf(leader->path()).replace("&", "&&") + (isModified ? " •" : "");
+        if (tab == m_tabs->count())
+            m_tabs->addTab(title);
+        else if (title != m_tabs->tabText(tab))
             m_tabs->setTabText(tab, title);
-        m_tabs->setTabToolTip(tab, plainToolTip(qt(document.path())));
+        m_tabs->setTabToolTip(tab, plainToolTip(qt(leader->path())));
+        if (leader == m_workspace.files.current() || partner == m_workspace.files.current())
+            m_tabs->setCurrentIndex(tab);
+        ++tab;
     }
+}
+
+void EditorTabs::refresh()
+{
+    refreshTabs();
     Editor* editor = current();
     if (editor) {
         m_stack->setCurrentWidget(editor);
-        m_tabs->setCurrentIndex(m_stack->currentIndex());
+        m_switch->button(editor->file().isExperiment())->setChecked(true);
     }
+    for (QAbstractButton* side : m_switch->buttons())
+        side->setVisible(editor && partnerOf(&editor->file()));
     setFocusProxy(editor);
     m_tabs->setVisible(editor);
     m_stack->setVisible(editor);

@@ -1,10 +1,12 @@
-// A tab and an editor for each open document.
+// An editor for each open document. A kernel and its experiment share a tab, with a switch between them.
 #pragma once
 
 #include "model/Workspace.h"
+#include "ui/editor/Navigation.h"
 
 #include <QWidget>
 
+class QButtonGroup;
 class QStackedWidget;
 class QTabBar;
 
@@ -21,6 +23,10 @@ public:
     Editor* current() const;
     Editor* editorOf(const Document* document) const;
     FindBar& findBar() const { return *m_findBar; }
+
+    const Navigation& navigation() const { return m_navigation; }
+    /// Between the current kernel and its experiment.
+    void showPartner();
 
     /// Opens the file if need be.
     void goTo(const Place& place);
@@ -41,12 +47,21 @@ private:
     void add(Document* document);
     void remove(Document* document);
     void refresh();
+    void refreshTabs();
+    QWidget* createSwitch();
+    /// The document that a tab is named after: for an experiment, its first kernel if that is open.
+    Document* leaderOf(Document* document) const;
+    /// Null if it has a tab to itself.
+    Document* partnerOf(Document* document) const;
     QWidget* createConflictBar();
     QWidget* createLostBar();
 
     Workspace& m_workspace;
     QTabBar* m_tabs;
-    QStackedWidget* m_stack; ///< In the order of the tabs.
+    std::vector<Document*> m_leaders; ///< Of each tab.
+    QButtonGroup* m_switch;
+    QStackedWidget* m_stack;
+    Navigation m_navigation;
     FindBar* m_findBar;
     QWidget* m_conflictBar;
     QWidget* m_lostBar;

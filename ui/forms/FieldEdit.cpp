@@ -50,10 +50,12 @@ void FieldEdit::refresh()
     update();
 }
 
-void FieldEdit::setHint(const QString& hint)
+void FieldEdit::follow(const FormField& field)
 {
-    m_field.hint = hint;
-    setPlaceholderText(hint);
+    m_field = field;
+    setPlaceholderText(field.hintKind == FormField::Hint::Example ? tr("e.g. %1").arg(field.hint)
+                                                                  : field.hint);
+    emit followed();
 }
 
 QString FieldEdit::problem() const
@@ -86,16 +88,22 @@ void FieldEdit::attach(Scrubber* scrubber)
         setFocus();
     });
     connect(scrubber, &Scrubber::moved, this, [this, start](int steps) {
-        setText(nudged(*start, steps, m_field.real));
+        setText(nudged(*start, steps, m_field));
         commit(text());
     });
     connect(scrubber, &Scrubber::ended, this, [this] {
         emit editingFinished();
         m_workspace.runner.setDragging(false);
     });
-    const auto offer = [scrubber, shown] { scrubber->setVisible(!nudged(shown(), 0, true).isEmpty()); };
+    const auto offer = [this, scrubber, shown] {
+        scrubber->setVisible(!nudged(shown(), 0, m_field).isEmpty());
+        std::optional<double> share;
+        if (m_field.least && m_field.most > m_field.least)
+            share = (shown().toDouble() - *m_field.least) / (*m_field.most - *m_field.least);
+        scrubber->setShare(share);
+    };
     connect(this, &QLineEdit::textChanged, scrubber, offer);
-    connect(&m_workspace.inspector, &Inspector::changed, scrubber, offer, Qt::QueuedConnection);
+    connect(this, &FieldEdit::followed, scrubber, offer);
     offer();
 }
 
@@ -135,7 +143,7 @@ void FieldEdit::keyPressEvent(QKeyEvent* event)
 {
     const int direction = (event->key() == Qt::Key_Up) - (event->key() == Qt::Key_Down);
     const QString moved =
-        nudged(text(), direction * (event->modifiers().testFlag(Qt::ShiftModifier) ? 10 : 1), m_field.real);
+        nudged(text(), direction * (event->modifiers().testFlag(Qt::ShiftModifier) ? 10 : 1), m_field);
     if (direction != 0 && !moved.isEmpty()) {
         setText(moved);
         commit(moved);
@@ -148,8 +156,25 @@ void FieldEdit::keyPressEvent(QKeyEvent* event)
 
 void FieldEdit::paintEvent(QPaintEvent* event)
 {
+    const Colours& colours = theme().colours();
+    const bool isGuess = text().isEmpty() && m_field.hintKind == FormField::Hint::Guess;
+    const QColor hint = isGuess ? colours.warning
+                        : m_field.hintKind == FormField::Hint::Example
+                            ? blend(colours.surface, colours.muted, 0.7)
+                            : colours.muted;
+    if (QPalette own = palette(); own.color(QPalette::PlaceholderText) != hint) {
+        own.setColor(QPalette::PlaceholderText, hint);
+        setPalette(own);
+    }
     QLineEdit::paintEvent(event);
     QPainter painter(this);
+    const QRect free =
+        rect().adjusted(textMargins().left() + fontMetrics().horizontalAdvance(m_field.hint) + 16, 0,
+                        actions().isEmpty() ? -8 : -28, 0);
+    if (const QString tag = tr("guess"); isGuess && fontMetrics().horizontalAdvance(tag) < free.width()) {
+        painter.setPen(blend(colours.surface, colours.warning, 0.75));
+        painter.drawText(free, Qt::AlignVCenter | Qt::AlignRight, tag);
+    }
     painter.setPen(blend(theme().colours().muted, theme().colours().accent, 0.45));
     painter.drawText(rect().adjusted(7, 0, 0, 0), Qt::AlignVCenter, m_field.label);
     if (accessibleDescription().isEmpty())

@@ -17,13 +17,15 @@ public:
 
     /// Shows the experiment's value, unless that is being typed here.
     void refresh();
-    void setHint(const QString& hint);
+    /// Takes the hint and the limits of the same field, as they are now.
+    void follow(const FormField& field);
     /// Empty if nothing is wrong with the setting.
     QString problem() const;
     void attach(Scrubber* scrubber);
 
 signals:
     void problemChanged();
+    void followed();
 
 protected:
     bool event(QEvent* event) override;

@@ -96,7 +96,7 @@ QWidget* GroupRow::createField(const FormField& field)
         return box;
     }
     auto* edit = new FieldEdit(m_workspace, field, name);
-    edit->setHint(field.hint);
+    edit->follow(field);
     connect(edit, &FieldEdit::problemChanged, this, &GroupRow::refresh);
     QWidget* holder = newRow({edit}, 0);
     holder->setParent(this);
@@ -153,8 +153,10 @@ void GroupRow::refresh()
 {
     std::vector<std::size_t> shown;
     for (std::size_t k = 0; k < m_fields.size(); ++k) {
+        const bool isShownBySlider = k > 0 && m_group.fields[0].most;
         const bool isInUse = m_fields[k] && m_fields[k]->isAncestorOf(window()->focusWidget());
-        if (m_group.fields[k].primary || m_more->isChecked() || isSet(m_group.fields[k]) || isInUse)
+        if (m_group.fields[k].primary || m_more->isChecked() || isInUse ||
+            (isSet(m_group.fields[k]) && !isShownBySlider))
             shown.push_back(k);
     }
     if (shown != m_shown)
@@ -166,7 +168,7 @@ void GroupRow::refresh()
             continue;
         }
         auto* edit = m_fields[k]->findChild<FieldEdit*>();
-        edit->setHint(m_group.fields[k].hint);
+        edit->follow(m_group.fields[k]);
         edit->refresh();
         problem = problem.isEmpty() ? edit->problem() : problem;
     }

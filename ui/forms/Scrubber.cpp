@@ -16,11 +16,29 @@ Scrubber::Scrubber(const QString& name)
     setFixedSize(112, 22);
 }
 
+void Scrubber::setShare(std::optional<double> share)
+{
+    m_share = share;
+    update();
+}
+
 void Scrubber::paintEvent(QPaintEvent*)
 {
     const Colours& colours = theme().colours();
     const int middle = width() / 2;
     QPainter painter(this);
+    if (m_share) {
+        const double y = height() / 2.0, x = 6 + 100 * std::clamp(*m_share, 0.0, 1.0);
+        painter.setRenderHint(QPainter::Antialiasing);
+        for (const auto& [colour, end] : {std::pair(colours.border, 106.0), {colours.accent, x}}) {
+            painter.setPen(QPen(colour, 3, Qt::SolidLine, Qt::RoundCap));
+            painter.drawLine(QLineF(6, y, end, y));
+        }
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(colours.accent);
+        painter.drawEllipse(QPointF(x, y), m_dragging ? 6 : 5, m_dragging ? 6 : 5);
+        return;
+    }
     for (int x = 0; x < width(); ++x) {
         const int mark = x - middle - m_offset;
         const int reach = mark % 28 == 0 ? 5 : 3;

@@ -1,7 +1,9 @@
-// An endless slider, dragged sideways to change a number.
+// A slider that is dragged sideways to change a number. It is endless unless the number has limits.
 #pragma once
 
 #include <QWidget>
+
+#include <optional>
 
 namespace ks {
 
@@ -9,6 +11,9 @@ class Scrubber : public QWidget {
     Q_OBJECT
 public:
     explicit Scrubber(const QString& name);
+
+    /// Where the number stands between its limits, if it has any. A step is then a hundredth of them.
+    void setShare(std::optional<double> share);
 
 signals:
     void began();
@@ -24,6 +29,7 @@ protected:
 
 private:
     int m_origin = 0, m_offset = 0;
+    std::optional<double> m_share;
     bool m_dragging = false;
 };
 

@@ -1,4 +1,5 @@
 #include "ui/playground/PlaygroundPage.h"
+#include "ui/playground/PlayBar.h"
 
 #include "model/QtText.h"
 #include "ui/editor/Editor.h"
@@ -47,6 +48,8 @@ QTabWidget* newTabs(const QString& name, std::initializer_list<std::pair<QWidget
 PlaygroundPage::PlaygroundPage(Workspace& workspace, RunBar& bar)
     : m_workspace(workspace),
       m_editors(new EditorTabs(workspace)),
+      m_playBar(new PlayBar(workspace)),
+      m_maximise(new QAction(icon(Icon::Maximise), tr("Fill the &Window with the Result"), this)),
       m_forms(createForms()),
       m_results(createResults(bar))
 {
@@ -54,7 +57,7 @@ PlaygroundPage::PlaygroundPage(Workspace& workspace, RunBar& bar)
     m_messages = messages;
     connect(messages, &MessagesPane::placeChosen, m_editors, &EditorTabs::goTo, Qt::QueuedConnection);
     auto* outcome = new QWidget;
-    newColumn(outcome, {new VerdictBar(workspace), newRule(), m_results});
+    newColumn(outcome, {new VerdictBar(workspace), newRule(), m_playBar, m_results});
     outcome->setMinimumWidth(360);
     auto* sidebar =
         new Sidebar(workspace, bar.commands().pin, bar.commands().restore, bar.commands().clearHistory);
@@ -68,6 +71,13 @@ PlaygroundPage::PlaygroundPage(Workspace& workspace, RunBar& bar)
     connect(right, &QSplitter::splitterMoved, this, [this] { m_sizesBeforeLending.clear(); });
     m_splitters = {
         {whole, {2100, 5900, 5600}}, {sidebar, {5800, 4200}}, {middle, {6000, 4000}}, {right, {8400, 1600}}};
+    m_maximise->setCheckable(true);
+    m_maximise->setShortcut(Qt::Key_F11);
+    connect(m_maximise, &QAction::toggled, this, [sidebar, middle, messages](bool alone) {
+        for (QWidget* other : QWidgetList{sidebar, middle, messages})
+            other->setVisible(!alone);
+    });
+    connect(&workspace, &Workspace::opened, this, [this] { m_maximise->setChecked(false); });
     newColumn(this, {whole});
     setFocusProxy(m_editors);
 }
@@ -88,7 +98,7 @@ QTabWidget* PlaygroundPage::createResults(RunBar& bar)
     auto* compare = new ComparePane(m_workspace, bar.commands().interleave);
     auto* profile = new ProfilePane(m_workspace);
     auto* trace = new TracePane(m_workspace, bar.commands().steps->menu()->actions());
-    QTabWidget* tabs = newTabs(tr("Views of the run"), {{new DataPane(m_workspace), tr("Data")},
+    QTabWidget* tabs = newTabs(tr("Views of the run"), {{new DataPane(m_workspace, m_maximise), tr("Data")},
                                                         {new TimingPane(m_workspace), tr("Timing")},
                                                         {compare, tr("Compare")},
                                                         {tune, tr("Sweep && Tune")},

@@ -11,6 +11,7 @@ class QTabWidget;
 namespace ks {
 
 class EditorTabs;
+class PlayBar;
 class RunBar;
 
 class PlaygroundPage : public QWidget {
@@ -19,6 +20,9 @@ public:
     PlaygroundPage(Workspace& workspace, RunBar& bar);
 
     EditorTabs& editors() const { return *m_editors; }
+    PlayBar& playBar() const { return *m_playBar; }
+    /// Checked, it gives the results the whole page.
+    QAction* maximiseAction() const { return m_maximise; }
     /// Of the experiment while the focus is in a form; otherwise of the current tab.
     void undo(bool redo);
     /// Gives a data file to a buffer, and asks to which if several could take it.
@@ -36,6 +40,8 @@ private:
 
     Workspace& m_workspace;
     EditorTabs* m_editors;
+    PlayBar* m_playBar;
+    QAction* m_maximise;
     QTabWidget* m_forms;
     QTabWidget* m_results;
     QTabWidget* m_messages;

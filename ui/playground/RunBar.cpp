@@ -48,6 +48,7 @@ RunBar::RunBar(Workspace& workspace) : m_workspace(workspace), m_devices(new QCo
     });
     connect(&workspace.devices, &DeviceChoice::changed, this, &RunBar::showDevices);
     connect(&workspace.runner, &Runner::stateChanged, this, &RunBar::showState);
+    connect(&workspace.player, &Player::stateChanged, this, &RunBar::showState);
     connect(&workspace.history, &History::shownChanged, this, &RunBar::showState);
     showDevices();
     showState();
@@ -80,7 +81,10 @@ void RunBar::createActions()
                  [&runner](bool) { runner.run(); });
     a.run->setShortcuts({Qt::CTRL | Qt::Key_Return, Qt::CTRL | Qt::Key_Enter});
     a.stop = make(Icon::Stop, tr("&Stop"), Qt::CTRL | Qt::Key_Period, tr("End the run or the search"),
-                  [&runner](bool) { runner.stop(); });
+                  [this](bool) {
+                      m_workspace.runner.stop();
+                      m_workspace.player.stop();
+                  });
     a.live = make(Icon::Live, tr("&Live"), Qt::CTRL | Qt::Key_L, tr("Run again with each change"),
                   [&runner](bool on) { runner.setLive(on); });
     a.live->setCheckable(true);
@@ -186,7 +190,7 @@ void RunBar::showState()
     for (QAction* action : {m_actions.run, m_actions.live, m_actions.tune, m_actions.check, m_actions.vary,
                             m_actions.profile, m_actions.trace, m_actions.interleaveFile})
         action->setEnabled(m_workspace.experiment.document());
-    m_actions.stop->setEnabled(m_workspace.runner.isBusy());
+    m_actions.stop->setEnabled(m_workspace.runner.isBusy() || m_workspace.player.isPlaying());
     m_actions.live->setChecked(m_workspace.runner.isLive());
     m_actions.interleave->setEnabled(history.baseline() != nullptr);
     m_actions.pin->setEnabled(isKept);

@@ -1,9 +1,13 @@
 #include "ui/playground/Sidebar.h"
 
+#include "engine/client/files/Files.h"
+#include "engine/client/files/Installation.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/timing/Statistics.h"
 #include "model/QtText.h"
+#include "ui/editor/Picker.h"
+#include "ui/playground/FileTree.h"
 #include "ui/results/VerdictBar.h"
 #include "ui/theme/Parts.h"
 #include "ui/theme/Theme.h"
@@ -14,6 +18,7 @@
 #include <QListWidget>
 #include <QPainter>
 #include <QStyledItemDelegate>
+#include <QTabWidget>
 #include <QToolButton>
 
 namespace ks {
@@ -122,7 +127,8 @@ Entry entryOf(const History& history, const RecordPointer& record)
     const RunRecord& newest = *history.records().front();
     const bool ranElsewhere = result.deviceName != newest.results[headlineOf(newest)].deviceName;
     const bool isBaseline = record == history.baseline();
-    return {icon(signOf(result).first, signOf(result).second), kind.arg(record->number),
+    return {icon(signOf(result).first, signOf(result).second),
+            record->name.empty() ? kind.arg(record->number) : qt(record->name),
             result.time.samples.empty() ? QString() : qt(durationText(result.time.median)),
             isBaseline                       ? Sidebar::tr("★ baseline")
             : result.status != RunStatus::Ok ? verdictText(result)
@@ -136,7 +142,22 @@ Entry entryOf(const History& history, const RecordPointer& record)
 Sidebar::Sidebar(Workspace& workspace, QAction* pin, QAction* restore, QAction* clear)
     : QSplitter(Qt::Vertical), m_workspace(workspace)
 {
-    addWidget(createExamples());
+    auto* tabs = new QTabWidget;
+    tabs->setAccessibleName(tr("Files or examples"));
+    tabs->setDocumentMode(true);
+    tabs->addTab(new FileTree(workspace), tr("Files"));
+    tabs->addTab(createExamples(), tr("Examples"));
+    // The examples stay in sight for as long as the user browses them.
+    const auto follow = [this, tabs] {
+        const Document* document = m_workspace.experiment.document();
+        if (!document || !document->path().starts_with(absolutePath(resourceDir())))
+            tabs->setCurrentIndex(document ? 0 : 1);
+    };
+    tabs->setCurrentIndex(1);
+    follow();
+    connect(&workspace.experiment, &CurrentExperiment::switched, this, follow);
+    setFocusProxy(tabs);
+    addWidget(tabs);
     addWidget(createHistory(pin, restore, clear));
 }
 
@@ -144,7 +165,6 @@ QWidget* Sidebar::createExamples()
 {
     const std::vector<Example> all = examples();
     auto* list = new QListWidget;
-    setFocusProxy(list);
     for (const Example& example : all)
         (new QListWidgetItem(example.name, list))->setToolTip(plainToolTip(example.description));
     list->setWordWrap(true);
@@ -153,7 +173,7 @@ QWidget* Sidebar::createExamples()
         return Entry{{}, example.name, {}, example.description};
     }));
     auto* language = new QComboBox;
-    language->setAccessibleName(tr("Language of the examples"));
+    language->setAccessibleName(tr("Language of examples and new kernels"));
     for (const Backend backend : allBackends)
         language->addItem(qt(factsOf(backend).title));
     const auto open = [this, all, list, language] {
@@ -176,6 +196,8 @@ QWidget* Sidebar::createExamples()
     connect(list, &QListWidget::itemClicked, this, open);
     connect(list, &QListWidget::itemActivated, this, open);
     connect(language, &QComboBox::activated, this, open);
+    connect(language, &QComboBox::currentIndexChanged, this,
+            [this](int index) { m_workspace.language = allBackends[index]; });
     connect(&m_workspace.experiment, &CurrentExperiment::switched, this, [this, all, list, language] {
         const Document* document = m_workspace.experiment.document();
         const auto found = std::ranges::find_if(all, [&](const Example& example) {
@@ -184,7 +206,9 @@ QWidget* Sidebar::createExamples()
         list->setCurrentRow(found == all.end() ? -1 : static_cast<int>(found - all.begin()));
         language->setCurrentIndex(static_cast<int>(m_workspace.devices.backend()));
     });
-    return newSection(tr("Examples"), list, {language});
+    QWidget* section = newSection(tr("Language"), list, {language});
+    list->setAccessibleName(tr("Examples"));
+    return section;
 }
 
 QWidget* Sidebar::createHistory(QAction* pin, QAction* restore, QAction* clear)
@@ -196,7 +220,21 @@ QWidget* Sidebar::createHistory(QAction* pin, QAction* restore, QAction* clear)
         return entryOf(history, history.records()[static_cast<std::size_t>(index.row())]);
     }));
     list->setContextMenuPolicy(Qt::ActionsContextMenu);
-    list->addActions({pin, restore, clear});
+    auto* name = new QAction(tr("&Name This Run…"), list);
+    const auto askForName = [this, &history] {
+        const RecordPointer record = history.shown();
+        if (!record || record->number == 0)
+            return;
+        const auto source = [&history, record](const QString& typed) -> std::vector<Picker::Choice> {
+            return {{typed.isEmpty() ? tr("Leave it with its number") : tr("Call it %1").arg(typed),
+                     {},
+                     [&history, record, typed] { history.setName(record->started, typed.toStdString()); }}};
+        };
+        new Picker(window(), tr("Name of run %1").arg(record->number), source, qt(record->name));
+    };
+    connect(name, &QAction::triggered, this, askForName);
+    connect(list, &QListView::doubleClicked, this, askForName);
+    list->addActions({pin, name, restore, clear});
     auto* advice = new Label(tr("Each run is kept here, with its source."), Tone::Muted);
     advice->setWordWrap(true);
     newColumn(list->viewport(), {advice, nullptr}, 12);

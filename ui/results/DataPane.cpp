@@ -19,6 +19,18 @@
 namespace ks {
 namespace {
 
+constexpr int wipeChoice = 2;
+
+/// What an output is set beside: the input that it was made from, or else its own first contents.
+const BufferResult& originOf(const RunResult& result, const BufferResult& output)
+{
+    const auto input = std::ranges::find_if(result.buffers, [&](const BufferResult& other) {
+        return !other.writable && other.shape == output.shape && other.name != output.name;
+    });
+    const auto first = std::ranges::find(result.buffers, output.shape, &BufferResult::shape);
+    return input != result.buffers.end() ? *input : *first;
+}
+
 bool hasMismatches(const BufferResult& buffer)
 {
     return buffer.verdict && buffer.verdict->mismatches > 0;
@@ -26,10 +38,13 @@ bool hasMismatches(const BufferResult& buffer)
 
 } // namespace
 
-DataPane::DataPane(Workspace& workspace) : Pane(workspace, Icon::Table)
+DataPane::DataPane(Workspace& workspace, QAction* maximise)
+    : Pane(workspace, Icon::Table), m_maximise(maximise)
 {
     connect(&workspace.buffers, &BufferReader::readFailed, this, &DataPane::showFailure);
     connect(&workspace.buffers, &BufferReader::summarised, this, &DataPane::showSummary);
+    m_summaryPause.setSingleShot(true);
+    connect(&m_summaryPause, &QTimer::timeout, this, &DataPane::summarise);
 }
 
 QString DataPane::advice() const
@@ -71,7 +86,7 @@ QWidget* DataPane::createTableTools()
 QWidget* DataPane::createContent()
 {
     m_buffer = newChoice(tr("Buffer"));
-    m_moment = newChoice(tr("Before or after the kernel"), {tr("After"), tr("Before")});
+    m_moment = newChoice(tr("Before or after the kernel"), {tr("After"), tr("Before"), tr("Wipe")});
     m_column = newChoice(tr("Field or component"));
     m_style = newChoice(tr("Kind of picture"), {tr("Automatic"), tr("Colour or grey"), tr("Heat map"),
                                                 tr("Packed RGB"), tr("Error map")});
@@ -98,6 +113,7 @@ QWidget* DataPane::createContent()
     }
     QToolButton* save = newToolButton(Icon::Save, tr("Save the buffer"));
     bar->layout()->addWidget(save);
+    bar->layout()->addWidget(newToolButton(m_maximise, false));
     connect(save, &QToolButton::clicked, this, [this] {
         const QString path =
             askSavePath(this, tr("Save Buffer"), qt(m_source.buffer.name),
@@ -120,6 +136,13 @@ QWidget* DataPane::createContent()
     connect(m_chart, &Chart::zoomed, this, &DataPane::summarise);
     connect(m_picture, &PictureView::pointedAt, this,
             [this](const QString& values) { m_summary->setText(values.isEmpty() ? m_summaryText : values); });
+    connect(m_picture, &PictureView::mouseChanged, &m_workspace.player, &Player::setMouse);
+    connect(&m_workspace.player, &Player::stateChanged, m_picture,
+            [this] { m_picture->setInteractive(m_workspace.player.isPlaying()); });
+    connect(m_moment, &QComboBox::currentIndexChanged, this, [this](int moment) {
+        if (moment == wipeChoice)
+            m_views->button(Picture)->setChecked(true);
+    });
 
     auto* content = new QWidget;
     newColumn(content,
@@ -173,7 +196,7 @@ void DataPane::refresh()
         return;
 
     m_source = {machineOf(*m_workspace.history.shown(), result), result.dataId, buffer,
-                m_moment->currentIndex() == 0 ? Moment::After : Moment::Before};
+                m_moment->currentIndex() == 1 ? Moment::Before : Moment::After};
     m_column->setVisible(columns.size() > 2 && view != Table);
     m_style->setVisible(view == Picture);
     m_tableTools->setVisible(view == Table);
@@ -183,12 +206,22 @@ void DataPane::refresh()
                                                 : m_chart);
     if (view == Table)
         m_table->setSource(m_source);
-    if (view == Picture)
+    if (view == Picture) {
+        std::optional<BufferSource> origin;
+        if (m_moment->currentIndex() == wipeChoice)
+            origin = {m_source.machine, result.dataId, originOf(result, buffer), Moment::Before};
         m_picture->setSource(m_source,
                              {m_source.moment, static_cast<PictureQuery::Style>(m_style->currentIndex()),
-                              column(), pictureWidth(result, buffer)});
-    if (view != Picture || m_workspace.history.shown()->kind != RunRecord::Kind::Preview)
+                              column(), pictureWidth(result, buffer)},
+                             origin);
+    }
+    // Summing up every frame would take more time than drawing it.
+    if (view == Picture && m_workspace.history.shown()->kind == RunRecord::Kind::Preview) {
+        if (!m_summaryPause.isActive())
+            m_summaryPause.start(150);
+    } else {
         summarise();
+    }
 }
 
 void DataPane::summarise()

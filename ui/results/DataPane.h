@@ -16,7 +16,8 @@ class PictureView;
 class DataPane : public Pane {
     Q_OBJECT
 public:
-    explicit DataPane(Workspace& workspace);
+    /// `maximise` is offered beside a picture.
+    DataPane(Workspace& workspace, QAction* maximise);
 
     void saveTo(const QString& path);
 
@@ -33,6 +34,7 @@ private:
     void showFailure(const Error& error);
     int column() const;
 
+    QAction* m_maximise;
     BufferSource m_source;
     QString m_shown; ///< Names the run and the choices that were last fetched.
     std::string m_experiment;
@@ -49,6 +51,7 @@ private:
     QWidget* m_mismatchTools = nullptr;
     Label* m_summary = nullptr;
     QString m_summaryText;
+    QTimer m_summaryPause;
     std::uint64_t m_lostData = 0;
     QString m_whyLost;
 };

@@ -5,6 +5,7 @@
 
 #include <QPainter>
 #include <QWheelEvent>
+#include <QtMath>
 
 #include <cmath>
 
@@ -21,11 +22,19 @@ PictureView::PictureView(BufferReader& reader) : m_reader(reader)
     connect(&reader, &BufferReader::pixelRead, this, &PictureView::pointedAt);
 }
 
-void PictureView::setSource(const BufferSource& source, const PictureQuery& query)
+void PictureView::setSource(const BufferSource& source, const PictureQuery& query,
+                            const std::optional<BufferSource>& origin)
 {
     m_source = source;
     m_query = query;
     m_reader.draw(BufferReader::Part::Whole, source, query);
+    m_hasWipe = origin.has_value();
+    if (origin) {
+        const auto style =
+            query.style == PictureQuery::Style::Errors ? PictureQuery::Style::Automatic : query.style;
+        m_reader.draw(BufferReader::Part::Origin, *origin,
+                      {origin->moment, style, query.column, query.width});
+    }
 }
 
 void PictureView::take(BufferReader::Part part, const std::shared_ptr<const BufferPicture>& picture,
@@ -35,8 +44,10 @@ void PictureView::take(BufferReader::Part part, const std::shared_ptr<const Buff
                        static_cast<int>(picture->width), static_cast<int>(picture->height),
                        QImage::Format_RGBA8888);
     const QSizeF before = fullSize();
-    (part == BufferReader::Part::Whole ? m_whole : m_detail) = {
-        picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), dataId};
+    (part == BufferReader::Part::Whole ? m_whole
+     : part == BufferReader::Part::Detail
+         ? m_detail
+         : m_origin) = {picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), dataId};
     m_scale = before == fullSize() ? m_scale : 0;
     if (part == BufferReader::Part::Whole) {
         m_detail = {};
@@ -100,19 +111,50 @@ void PictureView::paintEvent(QPaintEvent*)
 {
     QPainter painter(this);
     painter.fillRect(rect(), theme().colours().stripe);
-    painter.setTransform(toWidget());
-    for (const Layer* layer : {&m_whole, &m_detail}) {
-        const BufferPicture& picture = *layer->picture;
-        const auto step = static_cast<double>(picture.step);
-        painter.setRenderHint(QPainter::SmoothPixmapTransform, scale() * step < 1);
-        painter.drawImage(QRectF(QPointF(static_cast<double>(picture.left), static_cast<double>(picture.top)),
-                                 QSizeF(layer->image.size()) * step),
-                          layer->image);
-    }
-    painter.resetTransform();
-    if (!m_whole.image.isNull() && m_whole.picture->style == PictureQuery::Style::Heat)
+    paintLayer(painter, m_whole);
+    paintLayer(painter, m_detail);
+    if (m_hasWipe)
+        paintWipe(painter);
+    else if (!m_whole.image.isNull() && m_whole.picture->style == PictureQuery::Style::Heat)
         paintScale(painter);
     emit painted(m_whole.dataId);
+}
+
+void PictureView::paintLayer(QPainter& painter, const Layer& layer) const
+{
+    const BufferPicture& picture = *layer.picture;
+    const auto step = static_cast<double>(picture.step);
+    painter.setTransform(toWidget());
+    painter.setRenderHint(QPainter::SmoothPixmapTransform, scale() * step < 1);
+    painter.drawImage(QRectF(QPointF(static_cast<double>(picture.left), static_cast<double>(picture.top)),
+                             QSizeF(layer.image.size()) * step),
+                      layer.image);
+    painter.resetTransform();
+}
+
+void PictureView::paintWipe(QPainter& painter) const
+{
+    const Colours& colours = theme().colours();
+    const int x = qRound(m_wipe * width());
+    painter.setClipRect(0, 0, x, height());
+    painter.fillRect(rect(), colours.stripe);
+    paintLayer(painter, m_origin);
+    painter.setClipping(false);
+    painter.fillRect(x - 1, 0, 2, height(), colours.accent);
+    painter.setRenderHint(QPainter::Antialiasing);
+    const QString sides = tr("Before  ◂ ▸  After");
+    QRect handle(0, 0, fontMetrics().horizontalAdvance(sides) + 20, fontMetrics().height() + 6);
+    handle.moveCenter({x, height() - 24});
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colours.accent);
+    painter.drawRoundedRect(handle, handle.height() / 2.0, handle.height() / 2.0);
+    painter.setPen(colours.onAccent);
+    painter.drawText(handle, Qt::AlignCenter, sides);
+}
+
+bool PictureView::isOnWipe(QPointF position) const
+{
+    return m_hasWipe && std::abs(position.x() - m_wipe * width()) < (position.y() > height() - 40 ? 60 : 10);
 }
 
 void PictureView::paintScale(QPainter& painter) const
@@ -158,19 +200,42 @@ void PictureView::wheelEvent(QWheelEvent* event)
 {
     zoomAt(event->position(), std::pow(1.002, event->angleDelta().y()));
 }
+
+void PictureView::tellMouse(const QMouseEvent& event)
+{
+    const QPointF at = toWidget().inverted().map(event.position());
+    emit mouseChanged(QPoint(qFloor(at.x()), qFloor(at.y())),
+                      event.buttons() == Qt::LeftButton && !m_movesWipe);
+}
+
 void PictureView::mousePressEvent(QMouseEvent* event)
 {
     m_grabbed = event->position();
+    m_movesWipe = isOnWipe(m_grabbed);
+    tellMouse(*event);
 }
-void PictureView::mouseDoubleClickEvent(QMouseEvent*)
+
+void PictureView::mouseReleaseEvent(QMouseEvent* event)
 {
-    look(0, {});
+    m_movesWipe = false;
+    tellMouse(*event);
+}
+
+void PictureView::mouseDoubleClickEvent(QMouseEvent* event)
+{
+    m_interactive ? mousePressEvent(event) : look(0, {});
 }
 
 void PictureView::mouseMoveEvent(QMouseEvent* event)
 {
-    if (event->buttons() == Qt::LeftButton)
+    setCursor(m_movesWipe || isOnWipe(event->position()) ? Qt::SplitHCursor : Qt::CrossCursor);
+    if (m_movesWipe) {
+        m_wipe = std::clamp(event->position().x() / width(), 0.0, 1.0);
+        update();
+    } else if (event->buttons() != Qt::NoButton && !(m_interactive && event->buttons() == Qt::LeftButton)) {
         look(scale(), centre() - (event->position() - std::exchange(m_grabbed, event->position())) / scale());
+    }
+    tellMouse(*event);
     tellValues(event->position());
 }
 

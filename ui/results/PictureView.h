@@ -13,8 +13,11 @@ class PictureView : public QWidget {
 public:
     explicit PictureView(BufferReader& reader);
 
-    /// The old picture stays until the new one comes.
-    void setSource(const BufferSource& source, const PictureQuery& query);
+    /// The old picture stays until the new one comes. `origin` shows left of a line that can be dragged.
+    void setSource(const BufferSource& source, const PictureQuery& query,
+                   const std::optional<BufferSource>& origin = {});
+    /// The left button then belongs to the kernel, and the others pan.
+    void setInteractive(bool interactive) { m_interactive = interactive; }
     const QImage& image() const { return m_whole.image; }
     double scale() const;
 
@@ -25,12 +28,15 @@ signals:
     void pointedAt(const QString& values);
     void menuWanted(std::uint64_t element, std::size_t column, QPoint globalPosition);
 
+    void mouseChanged(QPoint pixel, bool down);
+
 protected:
     void contextMenuEvent(QContextMenuEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
@@ -48,6 +54,10 @@ private:
     void look(double scale, QPointF centre);
     void zoomAt(QPointF position, double factor);
     void tellValues(QPointF position);
+    void tellMouse(const QMouseEvent& event);
+    void paintLayer(QPainter& painter, const Layer& layer) const;
+    void paintWipe(QPainter& painter) const;
+    bool isOnWipe(QPointF position) const;
     void paintScale(QPainter& painter) const;
     QSizeF fullSize() const;
     QPointF centre() const;
@@ -59,6 +69,9 @@ private:
     Layer m_whole, m_detail; ///< The whole is thinned out if it is large; the detail is what is in sight.
     double m_scale = 0;      ///< 0 fits the picture to the widget.
     QPointF m_centre, m_grabbed;
+    Layer m_origin;
+    double m_wipe = 0.5; ///< As a share of the widget's width.
+    bool m_hasWipe = false, m_movesWipe = false, m_interactive = false;
 };
 
 } // namespace ks

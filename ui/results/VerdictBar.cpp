@@ -91,6 +91,8 @@ void VerdictBar::refresh()
                    (!runner.isUpToDate() && !ranWith(*history.shown(), m_workspace.experiment.texts())));
     if (runner.isStarting() && (!runner.isLive() || !result))
         showVerdict(Icon::Pending, Tone::Muted, activity());
+    else if (!failure && result && result->playedPasses > 0)
+        showVerdict(Icon::Run, Tone::Accent, tr("Pass %L1").arg(result->playedPasses));
     else if (const RunResult* judged = failure ? failure : result)
         showVerdict(signOf(*judged).first, signOf(*judged).second,
                     verdictText(*judged) +
@@ -114,9 +116,13 @@ void VerdictBar::refresh()
                  qt(throughputText(*result, Metric::Arithmetic))};
         if (isVerified(*result))
             rates.prepend(sentence(worstErrorText(*result)));
+        if (result->playedPasses > 0)
+            rates = {tr("Frames are not verified; Run verifies and times the experiment.")};
         for (const Variation& variation : result->variations)
             rates.prepend(sentence(variation.pattern));
-        origin << (record.number > 0 ? tr("Run %1").arg(record.number) : "")
+        origin << (!record.name.empty() ? qt(record.name)
+                   : record.number > 0  ? tr("Run %1").arg(record.number)
+                                        : "")
                << (runner.failure() ? tr("the last good result")
                    : isStale        ? tr("edited since")
                                     : "")

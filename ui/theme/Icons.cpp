@@ -17,6 +17,12 @@ const char* pathOf(Icon name)
     case Icon::Logo: return "M7 1.6a5.4 5.4 0 1 0 .01 0M11 11l3.5 3.5M3.8 7.2h1.4l1-2.4 1.6 4.4 1-2h1.4";
     case Icon::Run: return "FM4.5 3v10l8.5-5z";
     case Icon::Stop: return "FM4 4h8v8H4z";
+    case Icon::Pause: return "FM4.5 3.5h1.5v9H4.5zM10 3.5h1.5v9H10z";
+    case Icon::Step: return "FM3.5 3.5v9L10 8zM12.5 3.5v9";
+    case Icon::Rewind: return "FM12.5 3.5v9L6 8zM3.5 3.5v9";
+    case Icon::Maximise: return "M9.5 2.5h4v4M13.5 2.5L9.3 6.7M6.5 13.5h-4v-4M2.5 13.5l4.2-4.2";
+    case Icon::Folder: return "M1.5 13V3H6l1.5 2h7v8z";
+    case Icon::File: return "M3.5 1.5h6l3 3v10h-9zM9.5 1.5v3h3";
     case Icon::Live: return "M9 1.5L3.5 9h4L7 14.5 12.5 7h-4z";
     case Icon::Tune: return "M2 4h6m3 0h3M2 8h2m3 0h7M2 12h7m3 0h2M9.5 2.5v3M5.5 6.5v3M10.5 10.5v3";
     case Icon::Check: return "M8 1.5l5.5 2v4c0 3.5-2.5 5.8-5.5 7-3-1.2-5.5-3.5-5.5-7v-4zM5.6 8l1.8 1.8 3-3.5";

@@ -240,7 +240,32 @@ void readTopSetting(Experiment& experiment, const std::string& name, const Value
     }
 }
 
+void takeSliders(Experiment& experiment, const std::string& everything)
+{
+    for (auto& [name, value] : experiment.args) {
+        const auto isPart = [](const Setting& key) {
+            return has({"value", "min", "max"}, key.name) && key.value.text();
+        };
+        const auto isNamed = [&, whole = name](const char* part) {
+            return contains(everything, concat(whole, '.', part));
+        };
+        if (!value.table() || value.table()->size() < 2 || !findSetting(*value.table(), "value") ||
+            !std::ranges::all_of(*value.table(), isPart) ||
+            std::ranges::any_of(std::array{"value", "min", "max"}, isNamed))
+            continue;
+        experiment.sliders.push_back({name, value});
+        value = *findSetting(*experiment.sliders.back().value.table(), "value");
+    }
+}
+
 } // namespace
+
+void takeAsStruct(Experiment& experiment, const std::string& name)
+{
+    if (const Value* table = findSetting(experiment.sliders, name))
+        putSetting(experiment.args, name, *table);
+    std::erase_if(experiment.sliders, [&](const Setting& slider) { return slider.name == name; });
+}
 
 Experiment parseExperiment(std::string_view toml, const std::string& path)
 {
@@ -258,6 +283,7 @@ Experiment parseExperiment(std::string_view toml, const std::string& path)
     experiment.folder = fs::path(absolutePath(path)).parent_path().string();
     for (const auto& [name, value] : tableOf(top))
         readTopSetting(experiment, name, value);
+    takeSliders(experiment, tomlText(top));
     if (experiment.sources.empty())
         fail(Cause::Usage,
              "the experiment names no kernel file; add a line such as source = \"saxpy.cl\" at the top",

@@ -28,4 +28,7 @@ std::string experimentBeside(const std::string& source);
 /// The values of a tunable or a sweep as a list. Fails if there are none, or they are nested.
 Value choicesOf(const Value& value);
 
+/// For an entry that looked like a slider, but sets a struct whose fields have those names.
+void takeAsStruct(Experiment& experiment, const std::string& name);
+
 } // namespace ks

@@ -97,6 +97,7 @@ void overrideArgument(Experiment& experiment, std::string_view keyEqualsValue)
         }
     }
     const Place place{"--set", 0, 0, "args." + key};
+    takeAsStruct(experiment, keys[0]);
     const bool namesFile = key.ends_with(".file") || key.ends_with(".expect_file");
     putArgument(experiment.args, keys, namesFile ? Value{std::string(text), place} : parseValue(text, place));
 }

@@ -300,7 +300,9 @@ std::string relocatedExperiment(const std::string& toml, const std::string& from
         const std::string file = absolutePath(*value->text(), Path(from).parent_path());
         const Path now = moved.contains(file) ? moved.at(file) : file;
         const std::string relative = now.lexically_relative(Path(to).parent_path());
-        if (now != absolutePath(*value->text(), Path(to).parent_path()))
+        const bool comesNear =
+            from != to && Path(*value->text()).is_absolute() && !relative.starts_with("..");
+        if (comesNear || now != absolutePath(*value->text(), Path(to).parent_path()))
             result = withSetting(result, path, {relative.starts_with("../../") ? now.string() : relative});
     }
     return result;

@@ -101,6 +101,41 @@ template <class T, size_t N, class = void, class = void> using PackedTensorAcces
 namespace torch { using namespace at; } namespace c10 { using namespace at; }
 )";
 
+constexpr std::string_view cudaFunctions = R"(
+/// Waits until every thread of the block is here, and makes their writes visible.
+void __syncthreads();
+/// Waits for those lanes of the warp.
+void __syncwarp(unsigned mask = 0xffffffff);
+int __syncthreads_count(int predicate); int __syncthreads_and(int predicate); int __syncthreads_or(int predicate);
+void __threadfence(); void __threadfence_block(); void __threadfence_system();
+/// A bit for each lane whose predicate is not 0.
+unsigned __ballot_sync(unsigned mask, int predicate);
+int __all_sync(unsigned mask, int predicate); int __any_sync(unsigned mask, int predicate); unsigned __activemask();
+/// The value of that lane.
+template <class T> T __shfl_sync(unsigned mask, T value, int lane, int width = 32);
+/// The value of the lane that is `delta` lower.
+template <class T> T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32);
+/// The value of the lane that is `delta` higher.
+template <class T> T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32);
+/// The value of the lane whose number differs in those bits.
+template <class T> T __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32);
+/// Stores the value if the old one equals `compare`, and gives the old one.
+template <class T, class V> T atomicCAS(T* address, V compare, V value);
+/// Reads through the read-only cache.
+template <class T> T __ldg(const T* address);
+template <class T> T abs(T x);
+int __popc(unsigned x); int __popcll(unsigned long long x); int __clz(int x); int __ffs(int x); unsigned __brev(unsigned x);
+int __float_as_int(float x); unsigned __float_as_uint(float x); float __int_as_float(int x); float __uint_as_float(unsigned x);
+half __float2half(float x); float __half2float(half x); nv_bfloat16 __float2bfloat16(float x); float __bfloat162float(nv_bfloat16 x);
+float __expf(float x); float __logf(float x); float __sinf(float x); float __cosf(float x); float __saturatef(float x);
+float __powf(float x, float y); float __fdividef(float x, float y);
+float fmaf(float x, float y, float z); double fma(double x, double y, double z);
+void sincosf(float x, float* sine, float* cosine); bool isnan(double x); bool isinf(double x); bool isfinite(double x);
+long long clock64(); int printf(const char* format, ...);
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+)";
+
 constexpr const char* scalarNames[] = {"char", "uchar", "short", "ushort", "int",   "uint",
                                        "long", "ulong", "half",  "float",  "double"};
 
@@ -171,6 +206,30 @@ Words wordsOf(const SourceSet& sources)
     for (const auto& [name, value] : sources.macros)
         addWords(value, words);
     return words;
+}
+
+std::string editorPrelude()
+{
+    Words all = {"tex1Dfetch", "tex1D", "tex2D", "tex3D", "cooperative_groups", "torch", "wmma"};
+    for (const char* scalar : scalarNames) {
+        for (int width = 1; width <= 4; ++width)
+            all.insert(concat(scalar, width));
+    }
+    std::string text = concat("#pragma clang system_header\n", cudaPrelude(all), cudaFunctions);
+    for (const std::string& name : splitWords("Add Sub Exch Min Max Inc Dec And Or Xor"))
+        text += concat("/// Gives the old value.\ntemplate <class T, class V> T atomic", name,
+                       "(T* address, V value);\n");
+    const auto declare = [&](std::string_view names, std::string_view parameters) {
+        for (const std::string& name : splitWords(names))
+            text += concat("float ", name, "f(", replaced(std::string(parameters), "T", "float"),
+                           "); double ", name, '(', replaced(std::string(parameters), "T", "double"), ");\n");
+    };
+    declare("acos asin atan cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor log log10 log1p log2 rint "
+            "round "
+            "rsqrt sin sinh sqrt tan tanh trunc",
+            "T x");
+    declare("atan2 copysign fmax fmin fmod hypot pow", "T x, T y");
+    return text;
 }
 
 std::string preludeFor(SourceSet::Language language, const Words& words)

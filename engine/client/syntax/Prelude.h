@@ -15,4 +15,8 @@ Words wordsOf(const SourceSet& sources);
 /// Leaves out the larger parts that none of `words` asks for, since every edit parses it again.
 std::string preludeFor(SourceSet::Language language, const Words& words);
 
+/// For an editor of C++ with CUDA's extensions: all of that, and the built-in functions with their
+/// parameters.
+std::string editorPrelude();
+
 } // namespace ks::syntax

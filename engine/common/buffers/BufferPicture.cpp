@@ -141,11 +141,14 @@ private:
     {
         const bool real = isFloatingPoint(m_channels[0].scalar);
         const bool isColour = m_picture.style == Style::Colour;
-        if (!isColour || m_channels[0].scalar != Scalar::UInt8)
+        if (!isColour || m_channels[0].scalar != Scalar::UInt8 || m_channels.size() == 1)
             measure(std::min<std::size_t>(m_channels.size(), 3));
         const double slack = !real ? 0 : m_channels.size() > 1 ? 0.25 : 1e-3;
         if (isColour && m_picture.low >= -slack && m_picture.high <= 255 + slack) {
-            m_picture.high = real && m_picture.high <= 1 + slack ? 1 : 255;
+            // So few levels are states or labels, not a dark photograph.
+            const bool isLabels =
+                !real && m_channels.size() == 1 && m_picture.high > 0 && m_picture.high < 32;
+            m_picture.high = isLabels ? m_picture.high : real && m_picture.high <= 1 + slack ? 1 : 255;
             m_picture.low = 0;
         }
     }

@@ -50,6 +50,8 @@ struct Experiment {
     std::vector<LaunchSpec> launches; ///< None stands for one with nothing set.
     std::vector<LaunchSpec> references;
     std::optional<LoopSpec> loop;
+    /// As written, the entries of [args] that look like a number with limits. `args` has their numbers.
+    Value::Table sliders;
     std::string python; ///< Absolute; the script that supplies inputs and expected values, if any.
 
     KS_FIELDS(path, folder, sources, options, includeDirs, compiler, requirement, where, defines, tunables,

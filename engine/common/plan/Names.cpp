@@ -5,6 +5,7 @@
 #include "engine/common/buffers/Fill.h"
 #include "engine/common/expression/Evaluator.h"
 #include "engine/common/plan/Configurations.h"
+#include "engine/common/source/Tokens.h"
 
 #include <algorithm>
 
@@ -53,6 +54,7 @@ std::string bracedText(const std::string& inside, Names& names, const Place& pla
 Names::Names(const Experiment& experiment, const Configuration& config, const DeviceLimits& limits)
     : m_experiment(experiment), m_config(completed(experiment, config)), m_builtIn(deviceNames(limits))
 {
+    setInputs({});
 }
 
 const Value* Names::stated(const std::string& name) const
@@ -69,6 +71,9 @@ std::optional<Number> Names::number(const std::string& name)
     if (const auto known = m_known.find(name); known != m_known.end())
         return known->second;
     const Value* value = stated(name.substr(0, name.find('.')));
+    if (const auto input = m_inputs.find(name);
+        input != m_inputs.end() && (!value || m_pending.contains(name)))
+        return input->second;
     if (m_pending.size() > longestChain || !m_pending.insert(name).second)
         fail(Cause::Usage,
              concat("'", name, "' depends on itself, or on a chain of over ", longestChain, " names"),
@@ -126,6 +131,29 @@ void Names::setIteration(std::uint64_t iteration)
 {
     m_builtIn["iteration"] = iteration;
     m_known.clear();
+}
+
+void Names::setInputs(const FrameInputs& inputs)
+{
+    m_inputs = {{"time", inputs.time},
+                {"mouse_x", inputs.mouseX},
+                {"mouse_y", inputs.mouseY},
+                {"mouse_down", std::int64_t(inputs.mouseDown)}};
+    m_known.clear();
+}
+
+bool usesInputs(const Experiment& experiment)
+{
+    const auto uses = [](const Value::Table& table) {
+        return std::ranges::any_of(table, [&](const Setting& setting) {
+            const std::string text = tomlText(setting.value);
+            return std::ranges::any_of(
+                std::array{"time", "mouse_x", "mouse_y", "mouse_down"}, [&](const char* name) {
+                    return mentions(text, name) && (setting.name == name || !findSetting(table, name));
+                });
+        });
+    };
+    return uses(experiment.args) || std::ranges::any_of(experiment.launches, uses, &LaunchSpec::args);
 }
 
 Scope Names::scope()

@@ -4,6 +4,7 @@
 #include "engine/common/expression/Scope.h"
 #include "engine/common/plan/DeviceLimits.h"
 #include "engine/common/plan/Experiment.h"
+#include "engine/common/plan/Frame.h"
 
 #include <set>
 
@@ -21,6 +22,8 @@ public:
     std::optional<Number> number(const std::string& name);
     /// Sets `iteration`, the number of a loop's pass, from 0.
     void setIteration(std::uint64_t iteration);
+    /// A name of the user's own hides an input, except in its own value: `time = "time"`.
+    void setInputs(const FrameInputs& inputs);
     /// Valid while this lives.
     Scope scope();
 
@@ -38,9 +41,12 @@ private:
     const Experiment& m_experiment;
     Configuration m_config;
     std::map<std::string, std::uint64_t> m_builtIn;
-    std::map<std::string, Number> m_known;
+    std::map<std::string, Number> m_inputs, m_known;
     std::set<std::string> m_pending;
 };
+
+/// Whether the experiment's expressions use `time` or the mouse.
+bool usesInputs(const Experiment& experiment);
 
 /// Replaces each "{expression}" of a kernel's name by its value; a name that is no number gives its text.
 std::string expandBraces(const std::string& text, Names& names, const Place& place);

@@ -107,6 +107,7 @@ struct RunResult {
     bool best = false;                   ///< A winner of tuning.
     std::uint64_t dataId = 0;            ///< Names the buffers that the worker keeps; 0 if there are none.
     std::vector<Variation> variations;
+    std::uint64_t playedPasses = 0; ///< Of a frame: the passes since its animation began. Otherwise 0.
 
     // These two are neither sent nor stored.
     std::shared_ptr<const std::map<std::string, std::string>>
@@ -115,7 +116,7 @@ struct RunResult {
 
     KS_FIELDS(status, error, deviceId, deviceName, machine, backend, compiler, driver, config, guessed,
               guessedMacros, unresolved, output, diagnostics, warnings, launches, buffers, checks, time,
-              method, cold, overheads, peakBytes, peakFlops, speedup, best, dataId, variations)
+              method, cold, overheads, peakBytes, peakFlops, speedup, best, dataId, variations, playedPasses)
 };
 
 /// What was subtracted from each sample of the whole execution.

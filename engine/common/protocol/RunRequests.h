@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/common/plan/DeviceLimits.h"
+#include "engine/common/plan/Frame.h"
 #include "engine/common/plan/RunResult.h"
 #include "engine/common/plan/RunSpec.h"
 #include "engine/common/protocol/SharedCodecs.h"
@@ -75,8 +76,9 @@ struct Execute {
     bool fresh = false; ///< In a driver's process that has run nothing yet.
     /// Executions after the samples whose outputs are judged too, as far as a share of the budget allows.
     int repeats = 0;
+    std::optional<Frame> frame; ///< With it, the one run is neither judged nor sampled.
 
-    KS_FIELDS(site, runs, files, rule, timeout, once, cold, backToBack, brief, fresh, repeats)
+    KS_FIELDS(site, runs, files, rule, timeout, once, cold, backToBack, brief, fresh, repeats, frame)
 };
 
 /// Ends the compilers' processes from that queue up.

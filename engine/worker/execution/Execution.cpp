@@ -159,7 +159,9 @@ void Execution::execute()
     m_result.method = "one plain execution, with no warm-up";
 
     const Stopwatch verifying;
+    Timing time = std::exchange(m_result.time, {}); // a run that cannot be judged has none
     take(judge(m_outputs));
+    m_result.time = std::move(time);
     m_result.overheads.verify = verifying.nanoseconds();
 }
 

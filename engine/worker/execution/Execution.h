@@ -7,6 +7,12 @@
 
 namespace ks {
 
+/// What a device's buffers hold of an animation, as long as nothing else runs there.
+struct Animation {
+    std::string identity;
+    SequenceBuilder::Position position;
+};
+
 class Execution {
 public:
     /// All references must outlive it.
@@ -18,11 +24,15 @@ public:
 
     void prepare();
     void execute();
+    /// In place of execute(): goes on from `last` if that is still on the device, and gives where it ends.
+    Animation play(const Frame& frame, const Animation& last);
     /// Judges what the last execution left on the device, if that differs from the first one's outputs.
     void judgeAgain();
     /// Executes and judges up to `times` more times, until that fails or the seconds are spent.
     void repeat(int times, double seconds);
 
+    /// Whether it has had the device do anything.
+    bool hasStarted() const { return m_hasStarted; }
     RunResult& result() { return m_result; }
     /// Empty until it is prepared.
     std::span<const RunData::Buffer> buffers()
@@ -64,6 +74,7 @@ private:
     Sequence m_sequence;
     RunStore::Buffers m_contents;
     RunResult m_result;
+    bool m_hasStarted = false;
     std::set<std::string> m_unsteady; ///< Buffers that have had their warning of differing executions.
 };
 

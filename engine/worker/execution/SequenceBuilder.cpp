@@ -38,6 +38,12 @@ SequenceBuilder::SequenceBuilder(const RunSpec& spec, bool reference, RunData& d
     }
 }
 
+void SequenceBuilder::resume(const Position& position)
+{
+    m_passes = position.passes;
+    m_holders = position.holders;
+}
+
 void SequenceBuilder::addPass()
 {
     const std::optional<LoopSpec>& loop = m_spec.experiment.loop;
@@ -130,7 +136,7 @@ Launch SequenceBuilder::launchStep(std::size_t slot)
                     groupedText(m_limits.localMemory)),
              spec.shared ? spec.shared->place : spec.place);
     }
-    if (m_passes == 0)
+    if (m_results.size() == slot)
         describe(launch, scope);
     return launch;
 }

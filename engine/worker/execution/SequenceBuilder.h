@@ -11,6 +11,15 @@ public:
     SequenceBuilder(const RunSpec& spec, bool reference, RunData& data, const DeviceLimits& limits,
                     bool cold);
 
+    /// Where a loop stands.
+    struct Position {
+        std::uint64_t passes = 0;
+        std::map<std::string, std::string> holders;
+    };
+    Position position() const { return {m_passes, m_holders}; }
+    /// Before the first addPass(), goes on from there.
+    void resume(const Position& position);
+
     /// Appends the next pass. Before any but the first, the loop's buffers are swapped and reset.
     void addPass();
     std::uint64_t passes() const { return m_passes; }

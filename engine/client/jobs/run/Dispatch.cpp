@@ -41,7 +41,7 @@ RunResult joined(const Preparation& prepared, RunResult reported)
     const double compileTime = result.overheads.compile;
     const auto measured = [](RunResult& from) {
         return std::tie(from.status, from.error, from.output, from.launches, from.buffers, from.checks,
-                        from.time, from.method, from.cold, from.overheads, from.dataId);
+                        from.time, from.method, from.cold, from.overheads, from.dataId, from.playedPasses);
     };
     measured(result) = measured(reported);
     result.overheads.compile = compileTime;
@@ -165,7 +165,8 @@ Execute executeRequest(const RunOptions& options)
             .cold = options.cold,
             .backToBack = options.backToBack,
             .brief = options.brief,
-            .repeats = options.once ? 0 : 16};
+            .repeats = options.once ? 0 : 16,
+            .frame = options.frame};
 }
 
 Resolved resolve(const Preparation& prepared, Resolve request, const Compiler& compiler)

@@ -4,6 +4,7 @@
 #include "engine/client/catalog/BenchResult.h"
 #include "engine/client/catalog/Requirement.h"
 #include "engine/client/compile/ComputedIncludes.h"
+#include "engine/client/experiment/ExperimentFile.h"
 #include "engine/client/jobs/run/DataFiles.h"
 #include "engine/client/jobs/run/PythonReference.h"
 #include "engine/client/machines/Machine.h"
@@ -71,6 +72,7 @@ public:
         build(m_prepared.program, ownBuildOrder(experiment, names), names);
         for (const LaunchSpec& launch : experiment.launches)
             m_spec.launches.push_back(bind(m_prepared.program, launch, names));
+        restoreStructs();
         std::string sources = m_prepared.program.source.text;
         for (const LaunchSpec& reference : experiment.references) {
             BuiltProgram own;
@@ -147,6 +149,20 @@ private:
         std::ranges::copy_if(built.variables, std::back_inserter(m_spec.variables),
                              [&](const Variable& variable) { return names.stated(variable.parameter.name); });
         noteSource(built);
+    }
+
+    void restoreStructs()
+    {
+        const auto restore = [this](const Parameter& parameter, const Value& name) {
+            if (parameter.type.form == Type::Form::Struct && name.text())
+                takeAsStruct(m_spec.experiment, *name.text());
+        };
+        for (std::size_t k = 0; k < m_spec.launches.size(); ++k) {
+            for (const Parameter& parameter : m_spec.launches[k].kernel.parameters)
+                restore(parameter, boundValue(m_spec.experiment.launches.at(k), parameter));
+        }
+        for (const Variable& variable : m_spec.variables)
+            restore(variable.parameter, {variable.parameter.name});
     }
 
     void noteSource(const BuiltProgram& built)

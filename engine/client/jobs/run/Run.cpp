@@ -41,8 +41,9 @@ std::vector<RunResult> runAll(const Target& target, std::span<const Draft> draft
     PreparationOptions preparing{
         .config = options.config, .size = options.size, .seed = options.seed, .timeout = options.timeout};
     const auto prepare = [&](std::size_t k) {
-        Preparation prepared = confirmGuesses(prepareRun(drafts[k], preparing, compiler), drafts[k],
-                                              preparing, options.timeout, compiler);
+        Preparation prepared = prepareRun(drafts[k], preparing, compiler);
+        if (!options.frame) // a trial would end the animation
+            prepared = confirmGuesses(std::move(prepared), drafts[k], preparing, options.timeout, compiler);
         // Drafts that are compared get the sizes that were guessed for the first.
         preparing.size = preparing.size.scale > 0 ? preparing.size : prepared.guesses.size;
         prepared.spec.poison = options.poison;

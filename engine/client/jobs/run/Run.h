@@ -3,6 +3,7 @@
 
 #include "engine/client/arguments/sizes/ProblemSize.h"
 #include "engine/client/machines/Target.h"
+#include "engine/common/plan/Frame.h"
 #include "engine/common/plan/RunResult.h"
 #include "engine/common/protocol/Activity.h"
 
@@ -24,6 +25,7 @@ struct RunOptions {
     std::vector<std::string> vary; ///< Sizes to verify at awkward values too.
     std::uint64_t seed = 0;        ///< Any but 0 gives other random data.
     bool poison = false;           ///< As in RunSpec.
+    std::optional<Frame> frame;    ///< As in Execute.
     bool brief = false;            ///< As in Execute.
 };
 
