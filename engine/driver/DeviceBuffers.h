@@ -18,7 +18,7 @@ public:
     Staged stage(const Stage& request);
 
     Computed compute(const Compute& request);
-    bool read(const ReadArray& request);
+    std::optional<Bytes> read(const ReadArray& request);
 
     /// A staged buffer, or an array.
     DeviceBuffer& buffer(const std::string& key);

@@ -48,13 +48,18 @@ Tally DeviceBuffers::launchOwn(Launch launch)
     return all;
 }
 
-bool DeviceBuffers::read(const ReadArray& request)
+std::optional<Bytes> DeviceBuffers::read(const ReadArray& request)
 {
     if (!m_arrays.contains(request.key))
-        return false;
-    buffer(request.key)
-        .download(SharedMemory(request.path, request.bytes, true, request.offset).bytes(), request.offset);
-    return true;
+        return std::nullopt;
+    Bytes bytes(request.path.empty() ? request.bytes : 0);
+    if (request.path.empty())
+        buffer(request.key).download(bytes, request.offset);
+    else
+        buffer(request.key)
+            .download(SharedMemory(request.path, request.bytes, true, request.offset).bytes(),
+                      request.offset);
+    return bytes;
 }
 
 } // namespace ks

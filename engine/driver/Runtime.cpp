@@ -217,7 +217,6 @@ void serveRuntimes(Server& server, std::function<std::unique_ptr<Runtime>(const 
     server.on<Compute>([device](const Compute& request, Call& call) {
         return device(request.address, call).compute(request);
     });
-    server.on<ReadArray>([held](const ReadArray& request, Call&) { return *held && (*held)->read(request); });
     server.on<ReadCounters>([device](const ReadCounters& request, Call& call) {
         DeviceBuffers& buffers = device(request.address, call);
         HardwareCounts counts;
@@ -227,6 +226,8 @@ void serveRuntimes(Server& server, std::function<std::unique_ptr<Runtime>(const 
                                        counts);
         return counts;
     });
+    server.on<ReadArray>(
+        [held](const ReadArray& request, Call&) { return *held ? (*held)->read(request) : std::nullopt; });
     server.on<TakeSamples>([device](const TakeSamples& request, Call& call) {
         return takeSamples(device(request.address, call), request, call);
     });

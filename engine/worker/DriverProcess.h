@@ -28,6 +28,13 @@ public:
     void replace(double grace = 0);
     /// Differs for each child: what an earlier one held is gone.
     std::uint64_t generation() const { return m_generation; }
+    /// While the result is held, isHurried() tells work that can wait to do so.
+    std::shared_ptr<void> hurry()
+    {
+        m_hurried = true;
+        return {this, [this](void*) { m_hurried = false; }};
+    }
+    bool isHurried() const { return m_hurried; }
     /// What the child printed during the last call, on standard output and on standard error.
     std::string output() const;
     std::string errors() const;
@@ -44,6 +51,7 @@ private:
     std::unique_ptr<Process> m_process, m_dying;
     std::unique_ptr<Client> m_client;
     std::atomic<std::uint64_t> m_generation = 0;
+    std::atomic<bool> m_hurried = false;
     mutable std::mutex m_textMutex;
     std::string m_output, m_errors;
 };

@@ -151,6 +151,7 @@ private:
                                                       const std::shared_ptr<DriverProcess>& process,
                                                       const DataFiles& files, DeviceStore* store, Call& call)
     {
+        std::shared_ptr<void> hurrying = request.frame ? nullptr : process->hurry();
         DeviceLease device(process, request, m_programs, call, store);
         std::deque<Execution> executions;
         for (const RunSpec& spec : request.runs) {
@@ -165,6 +166,8 @@ private:
                     stateOf(request.site).animation = execution.play(*request.frame, last);
                 else
                     execution.execute();
+                if (!request.once && !request.brief)
+                    execution.keepStarts();
             });
             // A frame that is refused before it starts, as for a half-typed value, has changed nothing.
             if (request.frame && !execution.hasStarted())
@@ -177,6 +180,7 @@ private:
         }
         if (store && device.arrays()->ranOutOfRoom())
             return std::nullopt;
+        hurrying.reset();
         if (!timed.empty())
             time(timed, request, device, call, [&] {
                 for (std::size_t k = 0; k < executions.size() && !request.brief; ++k)

@@ -19,9 +19,21 @@ BufferContents StoredBuffer::at(Moment moment, const std::stop_token& stop) cons
 {
     BufferContents whole = contents;
     const ArrayPointer& array = moment == Moment::Before ? before : after;
-    (moment == Moment::Before ? whole.before : whole.after) = array->host(stop).bytes();
+    (moment == Moment::Before ? whole.before : whole.after) = array->hostWhenIdle(stop).bytes();
     whole.owners.push_back(array);
     return whole;
+}
+
+BufferSlice StoredBuffer::slice(Moment moment, std::uint64_t first, std::uint64_t count,
+                                const std::stop_token& stop) const
+{
+    const Array& array = moment == Moment::Before ? *before : *after;
+    if (array.isOnHost())
+        return sliceOf(at(moment, stop), moment, first, count);
+    // The host has any array with a mismatch.
+    first = std::min(first, contents.count);
+    count = std::min(count, contents.count - first);
+    return {first, count, array.part(first * contents.type.size, count * contents.type.size, stop)};
 }
 
 // Ids start at random, so that one from an earlier worker names nothing in this one.

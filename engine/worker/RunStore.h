@@ -16,6 +16,8 @@ struct StoredBuffer {
 
     /// With the bytes of that moment, which may first have to be read from the device.
     BufferContents at(Moment moment, const std::stop_token& stop) const;
+    BufferSlice slice(Moment moment, std::uint64_t first, std::uint64_t count,
+                      const std::stop_token& stop) const;
 };
 
 class RunStore {

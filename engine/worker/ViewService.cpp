@@ -9,8 +9,7 @@ void serveViews(Server& server, RunStore& runs)
         return runs.find(address.dataId, address.name);
     };
     server.on<ReadSlice>([find](const ReadSlice& request, Call& call) {
-        return sliceOf(find(request.buffer)->at(request.moment, call.stop()), request.moment, request.first,
-                       request.count);
+        return find(request.buffer)->slice(request.moment, request.first, request.count, call.stop());
     });
     server.on<SummariseBuffer>([find](const SummariseBuffer& request, Call& call) {
         return summaryOf(find(request.buffer)->at(request.query.moment, call.stop()), request.query,

@@ -1,9 +1,10 @@
 // From an edit to the painted result, frames a second of a drag, and the longest that the window is held.
-// bench_playground [DEVICE [edits]]
+// bench_playground [DEVICE [edits | life [FRAMES]]]
 #include "engine/client/files/Installation.h"
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/timing/Statistics.h"
+#include "tests/support/Processes.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 #include "ui/editor/CaretRest.h"
@@ -18,6 +19,8 @@
 #include <ctime>
 #include <random>
 #include <set>
+
+#include <unistd.h>
 
 using namespace ks;
 using namespace ks::test;
@@ -146,16 +149,40 @@ std::string writeMandelbrot(const Sandbox& sandbox, bool cuda)
                                           "}\n[[launch]]\nglobal = [1024, 1024]\n"));
 }
 
-double residentMegabytes()
+void playLife(WindowDriver& user, bool cuda, std::uint64_t frames)
 {
-    QFile status("/proc/self/statm");
-    return status.open(QIODevice::ReadOnly) ? status.readAll().split(' ').value(1).toDouble() * 4096 / 1e6
-                                            : 0;
+    user.workspace.open(resourceDir() + (cuda ? "/examples/life-cuda.toml" : "/examples/life.toml"));
+    const auto passes = [&] {
+        return user.workspace.history.shownResult() ? user.workspace.history.shownResult()->playedPasses : 0;
+    };
+    const auto megabytes = [] {
+        double sum = megabytesOf(getpid());
+        for (const int id : descendants(getpid()))
+            sum += megabytesOf(id);
+        return sum;
+    };
+    user.click("play");
+    spin([&] { return passes() >= 60 || user.workspace.player.error(); });
+    std::set<std::uint64_t> painted;
+    const auto counting =
+        QObject::connect(user.find<PictureView>("Picture of the buffer"), &PictureView::painted,
+                         [&](std::uint64_t run) { painted.insert(run); });
+    const double before = megabytes();
+    const Stopwatch watch;
+    spin([&] { return passes() >= 60 + frames || user.workspace.player.error(); });
+    std::printf(
+        "Life on 1024 × 1024: %.1f frames a second computed and %.1f painted, with a kernel of %.3f ms; over "
+        "%zu frames all processes went from %.0f to %.0f MB\n",
+        static_cast<double>(frames) / watch.seconds(), static_cast<double>(painted.size()) / watch.seconds(),
+        user.workspace.history.shownResult()->time.median / 1e6, static_cast<std::size_t>(frames), before,
+        megabytes());
+    QObject::disconnect(counting);
+    user.click("play");
 }
 
 void scrollThroughAHugeBuffer(const Sandbox& sandbox, WindowDriver& user, bool cuda)
 {
-    const double before = residentMegabytes();
+    const double before = megabytesOf(getpid());
     user.workspace.open(sandbox.write(cuda ? "huge.cu" : "huge.cl",
                                       cuda ? "__global__ void k(char* y) { y[99999999] = 7; }"
                                            : "__kernel void k(__global char* y) { y[99999999] = 7; }"));
@@ -168,7 +195,7 @@ void scrollThroughAHugeBuffer(const Sandbox& sandbox, WindowDriver& user, bool c
     QTest::keyClick(table, Qt::Key_End);
     spin([&] { return table->currentIndex().data() == "7" || stopwatch.seconds() > 10; });
     std::printf("100 million elements: the last shows after %.0f ms; the window grew by %.0f MB\n",
-                1000 * stopwatch.seconds(), residentMegabytes() - before);
+                1000 * stopwatch.seconds(), megabytesOf(getpid()) - before);
 }
 
 } // namespace
@@ -181,6 +208,11 @@ int main(int argc, char** argv)
     WindowDriver user({}, selector);
     WindowDriver::waitFor([&] { return !user.workspace.catalog.isSurveying(); }, "the devices");
     const bool cuda = user.workspace.catalog.findTarget({selector, Backend::Cuda}).has_value();
+    const std::string_view part = argc > 2 ? argv[2] : "";
+    if (part != "edits")
+        playLife(user, cuda, argc > 3 ? std::stoull(argv[3]) : 300);
+    if (part == "life")
+        return 0;
     user.workspace.open(resourceDir() + (cuda ? "/examples/saxpy-cuda.toml" : "/examples/saxpy.toml"));
     const QString verdict = user.run();
     std::printf("%s: %s\n", qPrintable(targetTitle(user.workspace.devices.targets().at(0))),
@@ -195,7 +227,7 @@ int main(int argc, char** argv)
         user.settle();
         editToPaint(application, user, false);
     }
-    if (argc > 2)
+    if (part == "edits")
         return 0;
     user.workspace.open(writeMandelbrot(sandbox, cuda));
     user.click("Live");

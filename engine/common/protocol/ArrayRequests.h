@@ -39,13 +39,13 @@ struct Compute {
     KS_FIELDS(address, releases, array, launch)
 };
 
-/// Copies a part of an array to the same place in shared memory.
+/// Copies a part of an array to the same place in shared memory, or with no path into the reply.
 struct ReadArray {
     static constexpr auto name = "read-array";
-    using Reply = bool; ///< False if the array is not there.
+    using Reply = std::optional<Bytes>; ///< Nothing if the array is not there.
 
     std::string key, path;
-    std::uint64_t offset = 0, bytes = 0; ///< The offset is a multiple of the page size.
+    std::uint64_t offset = 0, bytes = 0; ///< With a path, the offset is a multiple of the page size.
 
     KS_FIELDS(key, path, offset, bytes)
 };

@@ -27,6 +27,12 @@ public:
     bool isOnHost() const { return m_isOnHost; }
     /// Fails with Cause::Usage if the device has lost it.
     const SharedMemory& host(const std::stop_token& stop = {}) const;
+    /// The same for a view, which lets a run that is on its way to a verdict go first.
+    const SharedMemory& hostWhenIdle(const std::stop_token& stop) const;
+    /// Without reading the rest, and so without checking the digest.
+    Bytes part(std::uint64_t offset, std::uint64_t bytes, const std::stop_token& stop) const;
+    /// Reads its start, which a view can then have while the device is busy.
+    void keepStart() const;
 
     /// See digestOf().
     std::uint64_t digest() const;
@@ -34,6 +40,8 @@ public:
     bool acceptDigest(std::uint64_t digest) const;
 
 private:
+    const SharedMemory& fetch(const std::stop_token& stop) const;
+
     std::uint64_t m_size;
     std::string m_key;
     std::shared_ptr<DriverProcess> m_home;
@@ -41,6 +49,10 @@ private:
     mutable std::timed_mutex m_fetching;
     mutable std::shared_ptr<const SharedMemory> m_memory;
     mutable std::atomic<bool> m_isOnHost;
+    mutable std::atomic<bool> m_isNeeded = false; ///< By a run.
+    mutable std::once_flag m_started;
+    mutable std::atomic<bool> m_hasStart = false;
+    mutable Bytes m_start;
     mutable std::once_flag m_digested;
     mutable std::uint64_t m_digest = 0;
 };

@@ -344,6 +344,14 @@ void Execution::take(Judgement judgement)
     }
 }
 
+void Execution::keepStarts() const
+{
+    for (const auto& [name, stored] : m_contents) {
+        if (!stored->after->isOnHost() && stored->after != stored->before)
+            stored->after->keepStart();
+    }
+}
+
 void Execution::judgeAgain()
 {
     const Overheads first = m_result.overheads;

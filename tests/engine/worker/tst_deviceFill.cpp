@@ -219,7 +219,7 @@ private slots:
     void anOverflowIsStillNamed()
     {
         const RunResult result =
-            runOnBoth(kernel("global uchar* y", "y[i] = i;"),
+            runOnBoth(kernel("global unsigned char* y", "y[i] = i;"),
                       "[args]\ny = { count = 257, expect = 'i' }\n[[launch]]\nglobal = 257\nlocal = 1");
         KS_CONTAINS(join(result.warnings, ""), "does not fit 'uchar'");
     }
