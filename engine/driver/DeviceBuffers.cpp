@@ -65,7 +65,8 @@ Staged DeviceBuffers::stage(const Stage& request)
             staged.missingPrograms.push_back(program);
     }
     std::erase_if(m_buffers, [&](const auto& entry) {
-        return std::ranges::count(request.buffers, entry.first, &BufferLayout::key) == 0;
+        return !request.buffers.empty() &&
+               std::ranges::count(request.buffers, entry.first, &BufferLayout::key) == 0;
     });
     const Stopwatch watch;
     for (BufferLayout layout : request.buffers) {

@@ -169,8 +169,8 @@ private:
                 if (!request.once && !request.brief)
                     execution.keepStarts();
             });
-            // A frame that is refused before it starts, as for a half-typed value, has changed nothing.
-            if (request.frame && !execution.hasStarted())
+            // A frame that is refused before it starts has changed nothing, and neither has a warm-up.
+            if (request.frame ? !execution.hasStarted() : execution.buffers().empty())
                 stateOf(request.site).animation = last;
             RunResult& result = execution.result();
             if (!result.error && !request.brief)

@@ -1,9 +1,10 @@
 // Writing a kernel in the window: indentation, brackets, finding, going places, and clangd's help.
+#include "engine/common/base/Text.h"
 #include "model/editor/Indentation.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 
-#include <QToolTip>
+#include <QStandardPaths>
 #include <QTreeWidget>
 
 #include <sys/stat.h>

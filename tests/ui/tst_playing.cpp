@@ -1,5 +1,6 @@
 // Watching a simulation, and the forms and pictures that go with it.
 #include "engine/client/machines/Buffers.h"
+#include "engine/common/base/Text.h"
 #include "tests/support/Rig.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
@@ -18,7 +19,7 @@ kernel void k(int gain, float time, int mouse, global const int* now, global int
     next[i] = i == 1 ? (int)(1000 * time) : i == 2 ? mouse : now[i] + gain;
 })";
 
-constexpr const char* countingSettings = R"(
+constexpr const char* countingSettings = R"toml(
 [args]
 n = 4
 gain = { value = 1, min = 0, max = 200 }
@@ -31,7 +32,7 @@ global = "n * n"
 [loop]
 count = 3
 swap = ["now", "next"]
-)";
+)toml";
 
 int valueOf(Machine& machine, const RunResult& result, std::size_t index)
 {

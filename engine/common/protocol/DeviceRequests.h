@@ -60,7 +60,7 @@ struct Staged {
     KS_FIELDS(missingPrograms, uploadTime)
 };
 
-/// Afterwards the device holds these buffers and no others.
+/// Afterwards the device holds these buffers and, if there are any, no others.
 struct Stage {
     static constexpr auto name = "stage";
     using Reply = Staged;
