@@ -13,6 +13,9 @@ inline constexpr std::uint64_t guardBytes = 16 << 10; ///< A multiple of any dev
 /// The nanoseconds that CUPTI's trace gives an empty kernel on an H100, for where that cannot be measured.
 inline constexpr double usualEmptyKernel = 860;
 
+inline constexpr const char* watchdogAdvice =
+    "the watchdog of a GPU that drives a display, which allows a launch a few seconds; give it less work";
+
 /// Each call is ordered with the launches around it.
 class DeviceBuffer {
 public:

@@ -5,6 +5,7 @@
 #include "engine/client/files/Files.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
+#include "engine/common/source/Tokens.h"
 #include "model/QtText.h"
 
 #include <QPointer>
@@ -194,25 +195,45 @@ void CodeHelp::definition(const Place& place, const Reply<std::vector<Place>>& r
 
 void CodeHelp::references(const Place& place, const Reply<std::vector<Place>>& reply)
 {
-    askForPlaces("references", place, reply);
+    whenAllAreParsed([this, place, reply, asker = QPointer(reply.asker)] {
+        if (asker)
+            askForPlaces("references", place, reply);
+    });
 }
 
-void CodeHelp::rename(const Place& place, const QString& name)
+/// Until then clangd would leave out, with no word, the files that it has not read.
+void CodeHelp::whenAllAreParsed(const std::function<void()>& act)
 {
     synchronise();
-    ask("rename", place, {{"newName", name.toStdString()}}, this,
-        [this, asked = m_told](const Json& result, const QString& problem) {
-            const bool isStale = std::ranges::any_of(asked, [this](const auto& file) {
-                return m_files.find(file.first) && m_files.find(file.first)->text() != file.second;
-            });
-            if (isStale || !result.contains("changes"))
-                emit noted(isStale ? tr("Nothing was renamed, since the text changed meanwhile.") : problem);
-            else
-                applyEdits(result.at("changes"));
-        });
+    const auto left = std::make_shared<std::size_t>(m_told.size());
+    if (m_told.empty())
+        act();
+    for (const auto& [path, text] : std::map(m_told)) {
+        m_server.request("textDocument/documentSymbol", {{"textDocument", {{"uri", uriOf(path)}}}},
+                         [left, act](const Json&, const QString&) {
+                             if (--*left == 0)
+                                 act();
+                         });
+    }
 }
 
-void CodeHelp::applyEdits(const Json& changes)
+void CodeHelp::rename(const Place& place, const QString& old, const QString& name)
+{
+    synchronise();
+    const auto take = [this, old, asked = m_told](const Json& result, const QString& problem) {
+        const bool isStale = std::ranges::any_of(asked, [this](const auto& file) {
+            return m_files.find(file.first) && m_files.find(file.first)->text() != file.second;
+        });
+        if (isStale || !result.contains("changes"))
+            emit noted(isStale ? tr("Nothing was renamed, since the text changed meanwhile.") : problem);
+        else
+            applyEdits(result.at("changes"), old.toStdString());
+    };
+    whenAllAreParsed(
+        [this, place, name, take] { ask("rename", place, {{"newName", name.toStdString()}}, this, take); });
+}
+
+void CodeHelp::applyEdits(const Json& changes, const std::string& old)
 {
     Document* current = m_files.current();
     std::map<Document*, std::string> texts;
@@ -231,8 +252,15 @@ void CodeHelp::applyEdits(const Json& changes)
         }
         for (const auto& [document, text] : texts)
             document->change(text);
+        std::map<std::string, std::string> all = m_experiment.texts();
+        for (const auto& [path, text] : m_told)
+            all.emplace(path, m_files.find(path) ? m_files.find(path)->text() : text);
+        QStringList others;
+        for (const auto& [path, text] : all)
+            others += mentions(text, old) ? QStringList(fileNameOf(path)) : QStringList();
         emit noted(
-            tr("Renamed in %1 of %2.").arg(qt(counted(count, "place")), qt(counted(texts.size(), "file"))));
+            tr("Renamed in %1 of %2.").arg(qt(counted(count, "place")), qt(counted(texts.size(), "file"))) +
+            (others.empty() ? "" : tr(" The word %1 is still in %2.").arg(qt(old), others.join(", "))));
     } catch (const Failure& failure) {
         emit noted(tr("Nothing was renamed: %1").arg(qt(describe(failure.error()))));
     }

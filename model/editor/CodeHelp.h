@@ -40,7 +40,7 @@ public:
     void definition(const Place& place, const Reply<std::vector<Place>>& reply);
     void references(const Place& place, const Reply<std::vector<Place>>& reply);
     /// In all of the experiment's files, which it opens. Each gets one step of undo.
-    void rename(const Place& place, const QString& name);
+    void rename(const Place& place, const QString& old, const QString& name);
 
 signals:
     /// Why something that the user asked for gave nothing.
@@ -52,7 +52,8 @@ private:
     void ask(const std::string& method, const Place& place, Json parameters, QObject* asker,
              const LanguageServer::Answer& answer);
     void askForPlaces(const std::string& method, const Place& place, const Reply<std::vector<Place>>& reply);
-    void applyEdits(const Json& changes);
+    void whenAllAreParsed(const std::function<void()>& act);
+    void applyEdits(const Json& changes, const std::string& old);
 
     OpenFiles& m_files;
     const CurrentExperiment& m_experiment;

@@ -126,8 +126,7 @@ int indentationAt(std::string_view text, std::size_t lineStart, int step)
     }
     const Level& level = follower.levels.back();
     const std::string_view line = trimmed(text.substr(lineStart, text.find('\n', lineStart) - lineStart));
-    if (line.starts_with('}') || line.starts_with(')') || line.starts_with("case ") ||
-        line.starts_with("default:"))
+    if (line.starts_with('}') || line.starts_with("case ") || line.starts_with("default:"))
         return level.outer;
     if (level.awaitedBody)
         return *level.awaitedBody + (line.starts_with('{') ? 0 : step);

@@ -51,7 +51,9 @@ Outline platformOutline(const DeviceCatalog::Entry& entry, const Platform& platf
     Outline outline{
         keyOf(entry, platform),
         OutlineKind::Platform,
-        {{qt(platform.name),
+        {{qt(platform.name.starts_with(factsOf(platform.backend).title)
+                 ? platform.name
+                 : concat(factsOf(platform.backend).title, ": ", platform.name)),
           qt(concat(platform.index, "  ", platform.name, " (", factsOf(platform.backend).title, ')')),
           platform.devices.empty() ? Emphasis::Muted : Emphasis::Normal}}};
     for (const Device& device : platform.devices)

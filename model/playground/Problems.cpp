@@ -63,7 +63,7 @@ void appendOutcome(std::vector<Diagnostic>& all, const RunResult& result, const 
         if (!check.holds)
             all.push_back(
                 {Severity::Error, placeOf({"checks"}),
-                 Problems::tr("this check does not hold: %1").arg(qt(check.condition)).toStdString()});
+                 Problems::tr("this condition does not hold: %1").arg(qt(check.condition)).toStdString()});
     }
     const std::optional<Experiment>& read = experiment.experiment();
     for (const std::string& warning : result.warnings)

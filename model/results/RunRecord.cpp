@@ -106,7 +106,7 @@ QString verdictText(const RunResult& result)
         mismatches += buffer.verdict ? buffer.verdict->mismatches : 0;
     switch (result.status) {
     case RunStatus::Ok:
-        return isVerified(result) ? sentence(verifiedText(result)) : Wording::tr("Ran, unchecked");
+        return isVerified(result) ? sentence(verifiedText(result)) : Wording::tr("Ran, not verified");
     case RunStatus::Mismatch:
         return mismatches == 0 && failureText(result).empty() ? Wording::tr("Wrong when varied")
                : mismatches == 0                              ? Wording::tr("Check failed")

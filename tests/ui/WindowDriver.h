@@ -81,6 +81,15 @@ public:
         }
     }
 
+    /// By its name, whichever tab it shares.
+    void showFile(const QString& name)
+    {
+        for (Document* document : workspace.files.documents()) {
+            if (fileNameOf(document->path()).startsWith(name))
+                workspace.files.setCurrent(document);
+        }
+    }
+
     void choose(const QString& box, int index)
     {
         QTest::keyClick(find(box), Qt::Key_Home);

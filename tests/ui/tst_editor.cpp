@@ -4,6 +4,7 @@
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 
+#include <QSignalSpy>
 #include <QStandardPaths>
 #include <QTreeWidget>
 
@@ -56,24 +57,26 @@ void pick(WindowDriver& user, const QString& text)
 class EditorTest : public QObject {
     Q_OBJECT
 
-    Sandbox m_box;
+    std::optional<Sandbox> m_box; ///< A new one for each test, or its window would get the last one's tabs.
 
     /// A kernel with a header in another folder and a macro, which only the experiment knows of.
     std::string writeProject(bool cuda)
     {
         const std::string source = cuda ? "p/k.cu" : "p/k.cl";
-        m_box.write("p/inc/body.h", concat("typedef struct { float mass, charge; } Body;\n#if SCALED\n",
-                                           cuda ? "__device__ " : "",
-                                           "float weigh(Body body, float gravity) "
-                                           "{ return body.mass * gravity; }\n#endif\n"));
-        m_box.write(source,
-                    concat("#include \"body.h\"\n", cuda ? "__global__ void k(" : "kernel void k(global ",
-                           "float* y)\n{\n    Body one = {1, 2}; /* é */ y[0] = weigh(one, 2);\n}\n"));
-        return m_box.write("p/k.toml", concat("source = '", source.substr(2),
-                                              "'\noptions = '-I inc'\n[defines]\nSCALED = 1\n"));
+        m_box->write("p/inc/body.h", concat("typedef struct { float mass, charge; } Body;\n#if SCALED\n",
+                                            cuda ? "__device__ " : "",
+                                            "float weigh(Body body, float gravity) "
+                                            "{ return body.mass * gravity; }\n#endif\n"));
+        m_box->write(source,
+                     concat("#include \"body.h\"\n", cuda ? "__global__ void k(" : "kernel void k(global ",
+                            "float* y)\n{\n    Body one = {1, 2}; /* é */ y[0] = weigh(one, 2);\n}\n"));
+        return m_box->write("p/k.toml", concat("source = '", source.substr(2),
+                                               "'\noptions = '-I inc'\n[defines]\nSCALED = 1\n"));
     }
 
 private slots:
+    void init() { m_box.emplace(); }
+
     void typingGivesTheUsualLayout_data()
     {
         QTest::addColumn<QString>("laidOut");
@@ -90,14 +93,14 @@ private slots:
     void typingGivesTheUsualLayout()
     {
         QFETCH(QString, laidOut);
-        WindowDriver user({m_box.write(concat(QTest::currentDataTag(), ".cl"), "")});
+        WindowDriver user({m_box->write(concat(QTest::currentDataTag(), ".cl"), "")});
         type(user, QString(laidOut).replace(QRegularExpression("\n +"), "\n").replace("// {", "// {}"));
         QCOMPARE(user.editor().text(), laidOut.replace("// {", "// {}"));
     }
 
     void bracketsCloseAndGoTogether()
     {
-        WindowDriver user({m_box.write("brackets.cl", "")});
+        WindowDriver user({m_box->write("brackets.cl", "")});
         type(user, "f(a[");
         QCOMPARE(user.editor().text(), "f(a[])");
         user.press(Qt::Key_Backspace, {});
@@ -109,7 +112,7 @@ private slots:
 
     void patternsAreCountedAndReplaced()
     {
-        WindowDriver user({m_box.write("find.cl", "// é\na[1] = b[22] + B[3];\n")});
+        WindowDriver user({m_box->write("find.cl", "// é\na[1] = b[22] + B[3];\n")});
         user.press(Qt::Key_H);
         user.click("Regular expression");
         user.fill("Find", "b\\[(\\d+)\\]");
@@ -140,7 +143,7 @@ private slots:
 
         user.press(Qt::Key_P);
         pick(user, "bdy");
-        QCOMPARE(user.editor().file().path(), m_box.path("p/inc/body.h"));
+        QCOMPARE(user.editor().file().path(), m_box->path("p/inc/body.h"));
         user.press(Qt::Key_G);
         pick(user, "3:7");
         user.press(Qt::Key_P, both);
@@ -163,9 +166,10 @@ private slots:
             QStandardPaths::findExecutable("clangd").isEmpty())
             QSKIP("needs clangd");
         WindowDriver user({writeProject(cuda)});
-        user.window.playground().editors().goTo({m_box.path(cuda ? "p/k.cu" : "p/k.cl"), 4, 1});
+        user.window.playground().editors().goTo({m_box->path(cuda ? "p/k.cu" : "p/k.cl"), 4, 1});
         Editor& kernel = user.editor();
         WindowDriver::waitFor([&] { return user.workspace.help.knows(kernel.file()); }, "clangd");
+        QSignalSpy notes(&user.workspace, &Workspace::noted);
 
         placeCaretIn(user, "weigh");
         user.press(Qt::Key_F12, {});
@@ -178,10 +182,13 @@ private slots:
                                   {this, [&](const QString& text) { hover = text; }});
         QTRY_VERIFY(hover.contains("float gravity"));
 
+        WindowDriver::waitFor([&] { return !user.workspace.inspector.inspection().files.empty(); },
+                              "the build");
         user.press(Qt::Key_F2, {});
         pick(user, "weight");
-        QTRY_VERIFY(kernel.text().contains("/* é */ y[0] = weight(one, 2);"));
-        KS_CONTAINS(user.workspace.files.find(m_box.path("p/inc/body.h"))->text(), "float weight(");
+        QTRY_COMPARE(notes.value(0).value(0).toString(), "Renamed in 2 places of 2 files.");
+        QVERIFY(kernel.text().contains("/* é */ y[0] = weight(one, 2);"));
+        KS_CONTAINS(user.workspace.files.find(m_box->path("p/inc/body.h"))->text(), "float weight(");
 
         kernel.setCaret(static_cast<int>(kernel.contents().find("\n}")));
         type(user, " one.ch");
@@ -211,10 +218,10 @@ private slots:
     void wordsAreCompletedWhenClangdFails()
     {
         QFETCH(std::string, script);
-        const std::string program = m_box.write("clangd", "#!/bin/sh\n" + script);
+        const std::string program = m_box->write("clangd", "#!/bin/sh\n" + script);
         chmod(program.c_str(), 0700);
         qputenv("KERNELSCOPE_CLANGD", program.c_str());
-        WindowDriver user({m_box.write(concat(QTest::currentDataTag(), ".cl"), "")});
+        WindowDriver user({m_box->write(concat(QTest::currentDataTag(), ".cl"), "")});
         type(user, "get_gl");
         QVERIFY(user.editor().isListActive());
         qunsetenv("KERNELSCOPE_CLANGD");

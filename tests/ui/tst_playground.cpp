@@ -146,7 +146,7 @@ private slots:
         WindowDriver user({writeExperiment(sandbox)});
         user.retype("a * x[i];", "a * x[i] + 0 * x[i + 1];");
         QCOMPARE(user.run(), "Verified");
-        user.click("Check");
+        user.click("Sanitize");
         QTRY_VERIFY_WITH_TIMEOUT(user.editor().annotation(3).contains("out-of-bounds read in 'x'"), patience);
     }
 
@@ -171,7 +171,7 @@ private slots:
         user.retype("float a,", "int extra, float a,");
         user.fill("args.extra", "7");
         QCOMPARE(user.find<QLineEdit>("args.a")->text(), "3.5");
-        user.showTab("k.toml");
+        user.showFile("k.toml");
         user.retype("3.5", "4.5");
         QTRY_COMPARE(user.find<QLineEdit>("args.a")->text(), "4.5");
         user.press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);

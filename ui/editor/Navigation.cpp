@@ -119,7 +119,7 @@ void Navigation::rename() const
             return {{old.isEmpty() ? tr("Put the caret on a name first")
                                    : tr("Type the new name of %1").arg(old)}};
         return {{tr("Rename %1 to %2").arg(old, typed), tr("in the code, not in the experiment"),
-                 [this, place, typed] { m_workspace.help.rename(place, typed); }}};
+                 [this, place, old, typed] { m_workspace.help.rename(place, old, typed); }}};
     };
     new Picker(m_editors.window(), tr("New name"), source, old);
 }

@@ -1,7 +1,9 @@
 #include "ui/explorer/DetailPane.h"
 
+#include "engine/client/catalog/Features.h"
 #include "engine/client/jobs/survey/Surveying.h"
 #include "engine/common/base/Text.h"
+#include "engine/common/device/BackendFacts.h"
 #include "model/QtText.h"
 #include "ui/explorer/LivePane.h"
 #include "ui/explorer/PropertyPane.h"
@@ -22,17 +24,21 @@ DetailPane::DetailPane(Engine& engine)
       m_example(newPrimaryButton(Icon::Run, tr("Run an example"))),
       m_buttons(newRow({m_example}, 0)),
       m_cards(new SummaryCards),
+      m_features(newRow({}, 0)),
       m_tabs(new QTabWidget),
       m_properties(new PropertyPane),
       m_live(new LivePane(engine))
 {
     m_title->setObjectName("explorerTitle");
     m_title->setElided(true);
+    m_features->setObjectName("features");
+    m_features->layout()->setContentsMargins(16, 0, 14, 12);
+    m_features->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_subtitle->setObjectName("explorerSubtitle");
     m_subtitle->setWordWrap(true);
     m_subtitle->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_example->setObjectName("runExample");
-    m_example->setToolTip(tr("Build, check and time a small kernel on this device"));
+    m_example->setToolTip(tr("Build, verify and time a small kernel on this device"));
     m_tabs->setAccessibleName(tr("Details"));
     m_tabs->setDocumentMode(true);
     m_tabs->addTab(m_properties, tr("Properties"));
@@ -41,7 +47,7 @@ DetailPane::DetailPane(Engine& engine)
     auto* titles = new QWidget;
     titles->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     newColumn(titles, {m_title, m_subtitle}, 0, 2);
-    newColumn(this, {newRow({titles, m_buttons}, 14), m_cards, newRule(), m_tabs})
+    newColumn(this, {newRow({titles, m_buttons}, 14), m_cards, m_features, newRule(), m_tabs})
         ->setStretchFactor(m_tabs, 1);
     connect(m_example, &QPushButton::clicked, this, [this] {
         if (const std::optional<Target> target = m_target)
@@ -49,8 +55,9 @@ DetailPane::DetailPane(Engine& engine)
     });
 }
 
-void DetailPane::showPlaces(const std::vector<TreePlace>& places, Sheet sheet)
+void DetailPane::showPlaces(const std::vector<TreePlace>& places, Sheet sheet, Sheet within)
 {
+    showFeatures(nullptr);
     m_target.reset();
     m_subtitle->setTone(places.size() == 1 && places[0].entry->link.isBroken() ? Tone::Bad : Tone::Muted);
     if (sheet.columns.size() > 1) {
@@ -65,7 +72,7 @@ void DetailPane::showPlaces(const std::vector<TreePlace>& places, Sheet sheet)
     } else {
         describeOther(places.empty() ? TreePlace() : places.front());
     }
-    m_properties->setSheet(std::move(sheet));
+    m_properties->setSheet(std::move(sheet), std::move(within));
     m_example->setVisible(m_target.has_value());
 
     const bool live = m_target && canSample(m_target->device);
@@ -103,8 +110,9 @@ void DetailPane::describeDevice(const TreePlace& place)
     }
     std::erase_if(facts, [](const Highlight& fact) {
         return fact.key == "name" || fact.key == "backend" || fact.key == "type" ||
-               fact.key == "architecture";
+               fact.key == "architecture" || fact.key == "has" || fact.key == "lacks";
     });
+    showFeatures(&device);
     if (const auto twins = device.derived.find("same_card_as"); twins != device.derived.end())
         about << tr("the same card as %1").arg(qt(valueText(nullptr, *twins).human));
     if (place.entry->isRemote())
@@ -118,6 +126,22 @@ void DetailPane::describeDevice(const TreePlace& place)
     m_title->setText(qt(device.name));
     m_subtitle->setText(about.join(" · "));
     m_cards->setFacts(facts);
+}
+
+void DetailPane::showFeatures(const Device* device)
+{
+    auto* row = static_cast<QBoxLayout*>(m_features->layout());
+    while (const QLayoutItem* item = row->takeAt(0)) {
+        delete item->widget();
+        delete item;
+    }
+    for (const Feature& feature : device ? commonFeatures(*device) : std::vector<Feature>()) {
+        row->addWidget(new Label((feature.present ? "✓ " : "✗ ") + qt(feature.title),
+                                 feature.present ? Tone::Good : Tone::Muted));
+        row->addSpacing(12);
+    }
+    m_features->setVisible(row->count() > 0);
+    row->addStretch();
 }
 
 void DetailPane::describeOther(const TreePlace& place)
@@ -135,7 +159,9 @@ void DetailPane::describeOther(const TreePlace& place)
     if (const Platform* platform = place.platform) {
         const std::string why = platform->error.value_or(whyEmpty(*platform));
         m_title->setText(qt(platform->name));
-        m_subtitle->setText(why.empty() ? count(platform->devices.size()) : qt(why));
+        m_subtitle->setText(tr("%1 platform · %2")
+                                .arg(qt(factsOf(platform->backend).title),
+                                     why.empty() ? count(platform->devices.size()) : qt(why)));
         return;
     }
     QStringList lines = {place.entry->surveying ? tr("Asking the drivers…")

@@ -21,7 +21,8 @@ class DetailPane : public QWidget {
 public:
     explicit DetailPane(Engine& engine);
 
-    void showPlaces(const std::vector<TreePlace>& places, Sheet sheet);
+    /// `within` is of the devices that belong to the places; see PropertyPane::setSheet().
+    void showPlaces(const std::vector<TreePlace>& places, Sheet sheet, Sheet within);
     PropertyPane& properties() const { return *m_properties; }
     void startSearch();
     /// Each has a button while it is enabled.
@@ -32,12 +33,14 @@ signals:
 
 private:
     void describeDevice(const TreePlace& place);
+    void showFeatures(const Device* device);
     void describeOther(const TreePlace& place);
 
     Label *m_title, *m_subtitle;
     QPushButton* m_example;
     QWidget* m_buttons;
     SummaryCards* m_cards;
+    QWidget* m_features;
     QTabWidget* m_tabs;
     PropertyPane* m_properties;
     LivePane* m_live;

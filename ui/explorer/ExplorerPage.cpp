@@ -17,6 +17,8 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QClipboard>
+#include <QDesktopServices>
+#include <QPushButton>
 #include <QScopedValueRollback>
 #include <QSplitter>
 #include <QStackedWidget>
@@ -43,7 +45,8 @@ ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
       m_detail(new DetailPane(catalog.engine())),
       m_doctor(new DoctorPane(*new Examination(catalog, this))),
       m_stack(new QStackedWidget),
-      m_notice(new Label)
+      m_notice(new Label),
+      m_openExport(new QPushButton(tr("Open It")))
 {
     // This is connected before the model, because rows that vanish change the selection without the user's
     // choice.
@@ -90,6 +93,8 @@ ExplorerPage::ExplorerPage(DeviceCatalog& catalog, QWidget* parent)
             [this](const QString& message) { showNotice(message, true); });
     connect(m_exports, &ReportExports::exported, this, [this](const QString& path) {
         showNotice(tr("Wrote %1").arg(path), false);
+        m_openExport->setProperty("path", path);
+        m_openExport->parentWidget()->show();
         emit reportExported(path);
     });
     followCatalog();
@@ -194,7 +199,12 @@ QWidget* ExplorerPage::createSidebar()
               6);
     auto* sidebar = new QWidget;
     putOnSurface(sidebar);
-    newColumn(sidebar, {tools, newRule(), m_tree, m_notice, newRule(), footer});
+    newColumn(sidebar,
+              {tools, newRule(), m_tree, m_notice, newRow({m_openExport, nullptr}, 8), newRule(), footer});
+    m_openExport->parentWidget()->hide();
+    connect(m_openExport, &QPushButton::clicked, this, [this] {
+        QDesktopServices::openUrl(QUrl::fromLocalFile(m_openExport->property("path").toString()));
+    });
     return sidebar;
 }
 
@@ -265,7 +275,16 @@ void ExplorerPage::showSelection()
         places.size() == 1 && places[0].entry->isRemote() ? places[0].entry : nullptr;
     m_actions.connectMachine->setEnabled(remote && remote->link.isDown());
     m_actions.disconnectMachine->setEnabled(remote && !remote->link.isDown() && !places[0].platform);
-    m_detail->showPlaces(places, m_model->sheetOf(places));
+    std::vector<TreePlace> within;
+    if (places.size() == 1 && !places[0].device) {
+        for (const Platform& platform : places[0].entry->survey.platforms) {
+            for (const Device& device : platform.devices) {
+                if (!places[0].platform || places[0].platform == &platform)
+                    within.push_back({places[0].entry, &platform, &device});
+            }
+        }
+    }
+    m_detail->showPlaces(places, m_model->sheetOf(places), m_model->sheetOf(within));
 }
 
 void ExplorerPage::showDoctor(bool shown)
@@ -277,6 +296,7 @@ void ExplorerPage::showDoctor(bool shown)
 
 void ExplorerPage::showNotice(const QString& text, bool bad)
 {
+    m_openExport->parentWidget()->hide();
     m_notice->setTextOrHide(text);
     m_notice->setTone(bad ? Tone::Bad : Tone::Muted);
 }

@@ -7,6 +7,7 @@
 #include <QWidget>
 
 class QAction;
+class QPushButton;
 class QStackedWidget;
 
 namespace ks {
@@ -78,6 +79,7 @@ private:
     DoctorPane* m_doctor;
     QStackedWidget* m_stack;
     Label* m_notice;
+    QPushButton* m_openExport;
     Actions m_actions;
     SplitterShares m_splitters;
     bool m_userHasChosen = false; ///< Until then the selection follows the default device.

@@ -72,10 +72,21 @@ PropertyPane::PropertyPane()
     connect(m_model, &SheetModel::modelReset, this, &PropertyPane::sizeColumns);
 }
 
-void PropertyPane::setSheet(Sheet sheet)
+void PropertyPane::setSheet(Sheet sheet, Sheet within)
 {
-    m_model->setSheet(std::move(sheet));
+    m_own = std::move(sheet);
+    m_within = std::move(within);
+    m_showsWithin = false;
+    m_model->setSheet(m_own);
+    widenSearch();
     showState();
+}
+
+void PropertyPane::widenSearch()
+{
+    m_showsWithin = m_model->shownRows() == 0 && !m_within.columns.empty() && !m_search->text().isEmpty();
+    if (m_showsWithin)
+        m_model->setSheet(m_within);
 }
 
 void PropertyPane::reveal(const QString& key)
@@ -99,6 +110,9 @@ void PropertyPane::startSearch()
 void PropertyPane::applyFilter()
 {
     m_model->setFilter({m_search->text().toStdString(), m_differences->isChecked()});
+    if (m_showsWithin)
+        m_model->setSheet(m_own);
+    widenSearch();
     showState();
 }
 

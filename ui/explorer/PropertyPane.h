@@ -21,7 +21,8 @@ class PropertyPane : public QWidget {
 public:
     PropertyPane();
 
-    void setSheet(Sheet sheet);
+    /// A search that finds nothing in the sheet shows what it finds in `within`.
+    void setSheet(Sheet sheet, Sheet within = {});
     /// Scrolls to the group or the property with that key.
     void reveal(const QString& key);
     void startSearch();
@@ -30,10 +31,13 @@ public:
 
 private:
     void applyFilter();
+    void widenSearch();
     void showState();
     void sizeColumns();
     void showCurrentRow();
 
+    Sheet m_own, m_within;
+    bool m_showsWithin = false;
     SheetModel* m_model;
     OutlineView* m_view;
     QLineEdit* m_search;

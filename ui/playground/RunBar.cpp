@@ -77,7 +77,7 @@ void RunBar::createActions()
         return action;
     };
     Actions& a = m_actions;
-    a.run = make(Icon::Run, tr("&Run"), Qt::CTRL | Qt::Key_Return, tr("Build, check and time the kernel"),
+    a.run = make(Icon::Run, tr("&Run"), Qt::CTRL | Qt::Key_Return, tr("Build, verify and time the kernel"),
                  [&runner](bool) { runner.run(); });
     a.run->setShortcuts({Qt::CTRL | Qt::Key_Return, Qt::CTRL | Qt::Key_Enter});
     a.stop = make(Icon::Stop, tr("&Stop"), Qt::CTRL | Qt::Key_Period, tr("End the run or the search"),
@@ -92,8 +92,8 @@ void RunBar::createActions()
                   tr("Search for the fastest correct configuration"), {});
     // It stays down while a check runs, and a second press stops that.
     const auto checker = std::make_shared<Checker>(m_workspace);
-    a.check = make(Icon::Check, tr("&Check"), Qt::CTRL | Qt::Key_K,
-                   tr("Look for bad accesses, races and divergent barriers"),
+    a.check = make(Icon::Check, tr("Sani&tize"), Qt::CTRL | Qt::Key_K,
+                   tr("Look for bad accesses, races and divergent barriers, as the command check does"),
                    [checker](bool on) { checker->setRunning(on); });
     a.check->setCheckable(true);
     connect(checker.get(), &Checker::runningChanged, a.check, &QAction::setChecked);

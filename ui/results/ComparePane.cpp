@@ -66,6 +66,11 @@ void ComparePane::refresh()
     m_times->setText(areTimed ? (isInterleaved ? tr("%1 → %2, sampled interleaved") : tr("%1 → %2"))
                                     .arg(qt(describe(before)), qt(describe(result.time)))
                               : QString());
+    if (const std::string why =
+            areTimed && obstacle.empty() ? whyNotMeasurable(before, result.time, isInterleaved) : "";
+        !why.empty())
+        m_times->setText(m_times->text() + '\n' + sentence(why) + '.');
+    m_times->setWordWrap(true);
     if (other && areTimed && !isInterleaved) {
         for (const std::string& difference : differencesBetween(counterpartIn(*other, result), result))
             m_times->setText(m_times->text() + '\n' + sentence(difference));

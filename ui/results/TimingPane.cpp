@@ -53,9 +53,17 @@ void TimingPane::refresh()
     const RunResult& result = *m_workspace.history.shownResult();
     const int kind = m_kind->currentIndex();
     showFacts(m_facts, timingFacts(result));
-    m_chart->setAdvice(kind == Roofline
-                           ? tr("Give the launch its bytes and flops, and it appears on the roofline.")
-                           : tr("Nothing has been timed yet."));
+    const std::vector<LaunchSpec> launches =
+        m_workspace.experiment.experiment().value_or(Experiment()).launches;
+    const bool statesNoArithmetic =
+        !launches.empty() &&
+        std::ranges::all_of(launches, [](const LaunchSpec& launch) { return launch.flops.has_value(); });
+    m_chart->setAdvice(
+        kind == Roofline
+            ? (statesNoArithmetic
+                   ? tr("With 0 flops the kernel has no place on the roofline; only bandwidth limits it.")
+                   : tr("Give the launch its bytes and flops, and it appears on the roofline."))
+            : tr("Nothing has been timed yet."));
     ChartData chart = kind == Runs           ? m_workspace.history.chart()
                       : kind == Distribution ? distributionChart(result)
                       : kind == Timeline     ? timelineChart(result)

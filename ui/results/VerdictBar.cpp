@@ -135,7 +135,7 @@ void VerdictBar::refresh()
     m_time->setTone(isStale ? Tone::Muted : Tone::Text);
     m_detail->setText(failure && failure->error ? sentence(failure->error->message)
                       : result                  ? rates.join("  ·  ")
-                               : tr("Run (Ctrl+Enter) builds the kernel, checks its result and times it."));
+                               : tr("Run (Ctrl+Enter) builds the kernel, verifies its result and times it."));
     m_detail->setTone(failure || (result && !isStale) ? Tone::Text : Tone::Muted);
     m_origin->setText(origin.join("  ·  "));
     m_speedup->setText(speedup                                           ? qt(describe(*speedup))

@@ -1,5 +1,6 @@
 #include "engine/client/catalog/Sheet.h"
 
+#include "engine/client/catalog/Features.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/device/BackendFacts.h"
@@ -167,6 +168,14 @@ std::vector<Highlight> highlights(const Device& device)
         if (const auto value = device.derived.find(key); value != device.derived.end() && *value != "unknown")
             facts.push_back({key, std::string(property->label), valueText(property, *value).human});
     }
+    std::array<std::vector<std::string>, 2> features;
+    for (const Feature& feature : commonFeatures(device))
+        features[feature.present].push_back(feature.title);
+    for (const auto& [key, label, titles] :
+         {std::tuple("has", "Has", features[1]), {"lacks", "Lacks", features[0]}}) {
+        if (!titles.empty())
+            facts.push_back({key, label, join(titles, ", ")});
+    }
     return facts;
 }
 
@@ -219,6 +228,11 @@ Sheet makeSheet(const std::vector<Subject>& subjects)
     for (const std::string& key : keys)
         add({key, cleanText(key)}, nullptr);
     addMeasured(sheet, subjects);
+    std::ranges::stable_partition(sheet.groups, [](const SheetGroup& group) {
+        return std::ranges::any_of(group.rows, [](const SheetRow& row) {
+            return std::ranges::count(row.cells, "unknown", &SheetCell::message) < std::ssize(row.cells);
+        });
+    });
     return sheet;
 }
 

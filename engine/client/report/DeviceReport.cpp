@@ -12,6 +12,8 @@
 #include "engine/common/device/DeviceFacts.h"
 #include "engine/common/device/PropertyDecoding.h"
 
+#include <QDate>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -141,6 +143,7 @@ std::string htmlReport(std::span<const Survey> all)
         if (one && !textIn(surveys[0].host, key).empty())
             page.subtitle += " · " + textIn(surveys[0].host, key);
     }
+    page.subtitle += " · written on " + QDate::currentDate().toString(Qt::ISODate).toStdString();
     page.sections.push_back({"summary", "Summary", summaryHtml(surveys)});
     if (const std::vector<BenchColumn> measured = benchColumns(surveys); !measured.empty())
         page.sections.push_back({"benchmarks", "Benchmarks", benchHtml(measured)});

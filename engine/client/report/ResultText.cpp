@@ -137,7 +137,7 @@ std::string resultText(const RunResult& result)
             addVerdict(rows, buffer);
     }
     for (const CheckResult& check : result.checks)
-        rows.push_back({"check", concat(check.condition, check.holds ? " holds" : " does not hold")});
+        rows.push_back({"condition", concat(check.condition, check.holds ? " holds" : " does not hold")});
     for (const Variation& variation : result.variations) {
         rows.push_back({"vary", variation.pattern});
         if (const std::string example = exampleText(variation); !example.empty())

@@ -53,7 +53,7 @@ std::string failureText(const RunResult& result)
             return mismatchText(buffer, buffer.verdict->first.front()) + oracleText(buffer.verdict->oracle);
     }
     const auto check = std::ranges::find(result.checks, false, &CheckResult::holds);
-    return check == result.checks.end() ? "" : concat("this check does not hold: ", check->condition);
+    return check == result.checks.end() ? "" : concat("this condition does not hold: ", check->condition);
 }
 
 std::string exampleText(const Variation& variation)

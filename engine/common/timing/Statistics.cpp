@@ -83,15 +83,35 @@ double uncertainty(const Timing& timing)
                : 0;
 }
 
+double effectNeeded(const Timing& baseline, const Timing& timing)
+{
+    // Results from separate runs differ by more than their intervals show, especially on a noisy device.
+    return std::clamp(3 * std::max(relativeSpread(baseline), relativeSpread(timing)), minEffect,
+                      maxNoiseAllowance);
+}
+
+std::string whyNotMeasurable(const Timing& baseline, const Timing& timing, bool interleaved)
+{
+    const Speedup speedup = compareTimings(baseline, timing, interleaved);
+    if (speedup.measurable || speedup.tooFewSamples)
+        return {};
+    const std::string ratio = concat("the ratio lies between ", significantText(speedup.low), " and ",
+                                     significantText(speedup.high));
+    const double needed = interleaved ? minEffect : effectNeeded(baseline, timing);
+    if (needed == minEffect || (speedup.low < 1 && speedup.high > 1))
+        return concat(ratio, ", so the times may be within ", fixedText(100 * minEffect, 0),
+                      "% of each other");
+    return concat(ratio, ", but the samples scatter so much that separate runs must differ by ",
+                  fixedText(100 * needed, 0), "%; an interleaved comparison can tell");
+}
+
 Speedup compareTimings(const Timing& baseline, const Timing& timing, bool interleaved)
 {
     if (!(baseline.low > 0 && timing.low > 0))
         return {.tooFewSamples = true};
     const std::size_t count = std::min(baseline.samples.size(), timing.samples.size());
     Speedup speedup{baseline.median / timing.median, baseline.low / timing.high, baseline.high / timing.low};
-    // Results from separate runs differ by more than their intervals show, especially on a noisy device.
-    const double noise = std::max(relativeSpread(baseline), relativeSpread(timing));
-    double effect = std::clamp(3 * noise, minEffect, maxNoiseAllowance);
+    double effect = effectNeeded(baseline, timing);
     if (interleaved && count > 0) {
         std::vector<double> ratios;
         for (std::size_t k = 0; k < count; ++k)

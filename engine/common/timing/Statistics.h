@@ -15,6 +15,10 @@ double uncertainty(const Timing& timing);
 
 /// `interleaved`: the samples alternated, so that each pair was measured under the same conditions.
 Speedup compareTimings(const Timing& baseline, const Timing& timing, bool interleaved = false);
+/// The share by which results of separate runs must differ.
+double effectNeeded(const Timing& baseline, const Timing& timing);
+/// Empty unless the answer is "no measurable difference".
+std::string whyNotMeasurable(const Timing& baseline, const Timing& timing, bool interleaved);
 
 std::string describe(const Timing& timing);   ///< "41.2 µs ± 0.3%"
 std::string describe(const Speedup& speedup); ///< "1.83× faster (1.79–1.87)", "no measurable difference"

@@ -115,13 +115,13 @@ private slots:
                     "modprobe nvidia_uvm");
         KS_CONTAINS(
             after([](auto& facts) { facts.survey.platforms[0].properties["CUDA_DRIVER_VERSION"] = 12040; }),
-            "cuda-nvrtc=12.4");
+            "cuda-nvrtc<12.5");
         KS_CONTAINS(after([](auto& facts) {
                         facts.survey.platforms[0]
                             .devices[0]
                             .properties["CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR"] = 6;
                     }),
-                    "too old for it. -> conda install -c conda-forge 'cuda-nvrtc=12'");
+                    "too old for it. -> conda install -c conda-forge 'cuda-nvrtc<12.10'");
         KS_CONTAINS(
             after([](auto& facts) { facts.nvrtcFailure = "failed to open libnvrtc-builtins.so.13.0"; }),
             "cannot compile: failed to open libnvrtc-builtins");

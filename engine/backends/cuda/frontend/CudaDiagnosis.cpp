@@ -7,13 +7,17 @@ void checkNvrtcFits(Diagnoser& doctor, const Platform& platform)
 {
     const Release driver = cudaRelease(numberIn(platform.properties, "CUDA_DRIVER_VERSION").value_or(0));
     const Release nvrtc = cudaRelease(numberIn(doctor.facts.survey.host, "NVRTC_VERSION").value_or(0));
-    const auto installNvrtc = [](const std::string& version) {
-        return concat("conda install -c conda-forge 'cuda-nvrtc=", version, "'");
+    // Some versions that drivers report, such as 12.7, never had a toolkit; and CUDA 11 came as one package.
+    const auto installNvrtc = [](Release newest) {
+        const std::string bound = concat('<', newest.major, '.', newest.minor + 1);
+        return newest.major < 12 ? concat("conda install -c conda-forge 'cudatoolkit", bound, "'")
+                                 : concat("conda install -c conda-forge 'cuda-nvrtc", bound,
+                                          "' 'cuda-cudart-dev", bound, "' 'cuda-cccl", bound, "'");
     };
     if (doctor.failedToLoad("nvrtc_loaded"))
         doctor.add(Finding::Severity::Warning, "no-nvrtc",
                    "CUDA devices are listed, but without NVRTC no .cu file can be compiled.",
-                   installNvrtc(releaseText(driver)));
+                   installNvrtc(driver));
     else if (nvrtc > driver)
         doctor.add(nvrtc.major > driver.major ? Finding::Severity::Error : Finding::Severity::Warning,
                    "nvrtc-too-new",
@@ -21,7 +25,7 @@ void checkNvrtcFits(Diagnoser& doctor, const Platform& platform)
                           releaseText(driver), ": ",
                           nvrtc.major > driver.major ? "its code will not load."
                                                      : "its machine code loads, but its PTX does not."),
-                   installNvrtc(releaseText(driver)) + "  # or update the driver");
+                   installNvrtc(driver) + "  # or update the driver");
 
     const Json known = doctor.facts.survey.host.value("NVRTC_SUPPORTED_ARCHS", Json::array());
     for (const Device& device : platform.devices) {
@@ -31,13 +35,13 @@ void checkNvrtcFits(Diagnoser& doctor, const Platform& platform)
             std::find(known.begin(), known.end(), architecture) != known.end())
             continue;
         const bool tooOld = architecture < *std::min_element(known.begin(), known.end());
-        doctor.add(tooOld ? Finding::Severity::Error : Finding::Severity::Warning, "nvrtc-architecture",
-                   concat("NVRTC ", releaseText(nvrtc), " cannot compile for ", device.name,
-                          " (compute capability ", releaseText(capability), "), which is too ",
-                          tooOld ? "old" : "new", " for it."),
-                   installNvrtc(!tooOld                 ? releaseText(driver)
-                                : capability.major >= 5 ? "12"
-                                                        : "11"));
+        doctor.add(
+            tooOld ? Finding::Severity::Error : Finding::Severity::Warning, "nvrtc-architecture",
+            concat("NVRTC ", releaseText(nvrtc), " cannot compile for ", device.name, " (compute capability ",
+                   releaseText(capability), "), which is too ", tooOld ? "old" : "new", " for it."),
+            installNvrtc(!tooOld
+                             ? driver
+                             : std::min(driver, capability.major >= 5 ? Release{12, 9} : Release{11, 8})));
     }
 }
 

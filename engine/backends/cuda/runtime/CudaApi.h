@@ -22,6 +22,7 @@ using Object = void*; ///< A context, module, function, stream, event or array.
     X(OutOfMemory, CUDA_ERROR_OUT_OF_MEMORY, 2) \
     X(NoBinaryForGpu, CUDA_ERROR_NO_BINARY_FOR_GPU, 209) \
     X(UnsupportedPtx, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222) \
+    X(LaunchTimeout, CUDA_ERROR_LAUNCH_TIMEOUT, 702) \
     X(IllegalAddress, CUDA_ERROR_ILLEGAL_ADDRESS, 700) \
     X(OutOfResources, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701) \
     X(AssertionFailed, CUDA_ERROR_ASSERT, 710) \

@@ -28,21 +28,20 @@ bool isMacro(const std::string& option)
 /// A device that is newer than the compiler gets PTX, which its driver compiles on.
 std::string architectureFor(const std::string& wanted)
 {
-    const NvrtcApi& api = nvrtc();
+    const int number = architectureNumber(wanted);
+    const NvrtcApi& api = nvrtc(number);
     if (api.supported.empty())
         return wanted.empty() ? "sm_75" : wanted;
     const auto [oldest, newest] = std::ranges::minmax(api.supported);
     if (wanted.empty())
         return concat("sm_", std::clamp(90, oldest, newest));
-    const std::string digits = wanted.substr(wanted.find('_') + 1);
-    const auto number = parseInteger(digits.substr(0, digits.find_first_not_of("0123456789"))).value_or(0);
-    if (std::ranges::count(api.supported, number))
-        return wanted;
+    if (std::ranges::count(api.supported, number)) // the chip's own instructions came with CUDA 12
+        return api.major < 12 && wanted.ends_with('a') ? wanted.substr(0, wanted.size() - 1) : wanted;
     if (number < oldest) {
         fail(Cause::NoDevice, concat("NVRTC ", api.major, '.', api.minor, " compiles for sm_", oldest,
                                      " to sm_", newest, ", not for ", wanted,
                                      "; install an older one (conda-forge's cuda-nvrtc=12 goes back to "
-                                     "sm_50) and name it in KERNELSCOPE_NVRTC"));
+                                     "sm_50), and activate its environment or name it in CUDA_HOME"));
     }
     int below = oldest;
     for (const int supported : api.supported)
@@ -62,7 +61,7 @@ std::vector<std::string> nvrtcOptions(const Program& program)
     if (std::ranges::none_of(program.options,
                              [](const std::string& option) { return contains(option, "-std="); }))
         options.emplace_back("-std=c++17");
-    for (const std::string& folder : cudaIncludeDirs())
+    for (const std::string& folder : cudaIncludeDirs(program))
         options.push_back("-I" + folder);
     // nvcc's own, which users copy from their build files; NVRTC always does as they say, and refuses them.
     std::ranges::copy_if(program.options, std::back_inserter(options), [](const std::string& option) {
@@ -75,7 +74,7 @@ std::vector<std::string> nvrtcOptions(const Program& program)
 
 Build compileWithNvrtc(const Program& program)
 {
-    const NvrtcApi& api = nvrtc();
+    const NvrtcApi& api = nvrtc(architectureNumber(program.architecture));
     std::vector<std::string> names, texts;
     std::map<std::string, std::string> headers = headersOf(program);
     headers.merge(standInHeaders(program));
@@ -83,7 +82,7 @@ Build compileWithNvrtc(const Program& program)
         names.push_back(name);
         texts.push_back(name == preludeName ? text + macroLines(program) : text);
     }
-    NvrtcProgram handle;
+    NvrtcProgram handle(api);
     if (api.createProgram(handle.receive(), mainText(program, program.sources).c_str(), "kernelscope.cu",
                           static_cast<int>(names.size()), pointersTo(texts).data(),
                           pointersTo(names).data()) != 0)

@@ -14,25 +14,35 @@ namespace ks {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> cudaIncludeDirs()
+std::vector<std::string> cudaIncludeDirs(const Program& program)
 {
-    std::vector<std::string> roots = cudaToolkitRoots();
-    roots.insert(roots.begin(), fs::weakly_canonical(nvrtc().path).parent_path().parent_path());
+    const NvrtcApi& api = nvrtc(architectureNumber(program.architecture));
+    const fs::path own = fs::weakly_canonical(api.path).parent_path().parent_path();
+    // Up to CUDA 12, pip has a package for each part.
+    if (const fs::path runtime = own.parent_path() / "cuda_runtime/include";
+        fs::exists(runtime / "cuda_fp16.h"))
+        return {runtime, own.parent_path() / "cuda_cccl/include", own.parent_path() / "cuda_nvcc/include"};
+    std::vector<std::string> roots = cudaToolkitRoots(), other;
+    roots.insert(roots.begin(), own);
     roots.emplace_back("/usr");
     for (const std::string& root : roots) {
         for (const std::string& folder : {root + "/include", root + "/targets/x86_64-linux/include"}) {
-            if (fs::exists(folder + "/cuda_fp16.h"))
+            if (!fs::exists(folder + "/cuda_fp16.h"))
+                continue;
+            // CUDA 13 moved libcu++ to cccl, and its headers need its own compiler.
+            if (root == own || fs::exists(folder + "/cccl") == (api.major >= 13))
                 return {folder, folder + "/cccl"};
+            other = other.empty() ? std::vector{folder, folder + "/cccl"} : other;
         }
     }
-    return {};
+    return other;
 }
 
 std::map<std::string, std::string> standInHeaders(const Program& program)
 {
     const std::string code =
         concat(allCode(program), join(program.options, " "), ' ', join(program.instances, " "));
-    const std::vector<std::string> folders = cudaIncludeDirs();
+    const std::vector<std::string> folders = cudaIncludeDirs(program);
     const auto installed = [&](const std::string& name) {
         return std::ranges::any_of(
             folders, [&](const std::string& folder) { return fs::exists(fs::path(folder) / name); });

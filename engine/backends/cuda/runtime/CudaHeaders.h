@@ -11,7 +11,7 @@ namespace ks {
 inline constexpr const char* preludeName = "kernelscope-prelude.h";
 
 /// Empty if no toolkit's headers are installed.
-std::vector<std::string> cudaIncludeDirs();
+std::vector<std::string> cudaIncludeDirs(const Program& program);
 
 /// By the name that an #include gives; the prelude is among them.
 std::map<std::string, std::string> standInHeaders(const Program& program);

@@ -15,6 +15,8 @@ namespace {
 {
     if (code == cu::AssertionFailed)
         fail(Cause::Fault, "an assertion failed in the kernel");
+    if (code == cu::LaunchTimeout)
+        fail(Cause::Fault, concat("the kernel was ended by ", watchdogAdvice));
     const char* hint =
         code == cu::IllegalAddress ? "; it used a null or wild pointer, or an index far out of bounds" : "";
     fail(Cause::Fault, concat("the kernel faulted: ", describeCudaError(code), hint));

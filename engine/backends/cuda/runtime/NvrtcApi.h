@@ -1,8 +1,6 @@
 // The NVRTC calls that we use, and where the CUDA toolkit's files may be.
 #pragma once
 
-#include "engine/driver/Handle.h"
-
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -37,15 +35,35 @@ struct NvrtcApi {
     std::vector<int> supported; ///< Architectures, as 10 × major + minor; empty if it cannot tell.
 };
 
-/// Fails with Cause::Driver and the reason if there is none. KERNELSCOPE_NVRTC names the library.
-const NvrtcApi& nvrtc();
+/// The first that suits the driver and knows that architecture, or else the nearest to that. 0 stands for
+/// any. Fails with Cause::Driver and the reason if there is none. KERNELSCOPE_NVRTC names the only one to
+/// try.
+const NvrtcApi& nvrtc(int architecture = 0);
+/// Those that any NVRTC which suits the driver compiles for.
+std::vector<int> knownArchitectures();
+/// 90 for "sm_90a"; 0 if it has no number.
+int architectureNumber(const std::string& name);
 
-struct DestroyProgram {
-    void operator()(void* program) const { nvrtc().destroyProgram(&program); }
+/// One compilation.
+class NvrtcProgram {
+public:
+    explicit NvrtcProgram(const NvrtcApi& api) : m_api(api) {}
+    NvrtcProgram(const NvrtcProgram&) = delete;
+    ~NvrtcProgram()
+    {
+        if (m_handle)
+            m_api.destroyProgram(&m_handle);
+    }
+
+    void* get() const { return m_handle; }
+    void** receive() { return &m_handle; }
+
+private:
+    const NvrtcApi& m_api;
+    void* m_handle = nullptr;
 };
-using NvrtcProgram = Handle<void*, DestroyProgram>;
 
-/// CUDA_HOME, CUDA_PATH, CONDA_PREFIX, the parent of nvcc's folder, and the usual places.
+/// CUDA_HOME, CUDA_PATH, CONDA_PREFIX, pip's packages, the parent of nvcc's folder, and the usual places.
 std::vector<std::string> cudaToolkitRoots();
 /// The path of a toolkit's program, such as nvdisasm; empty if there is none.
 std::string findCudaTool(const std::string& name);

@@ -15,7 +15,7 @@ DriverAnswer describeCompiler(const DescribeDriver&, Call&)
         const NvrtcApi& api = nvrtc();
         answer.host = {{"nvrtc_loaded", true},
                        {"NVRTC_VERSION", 1000 * api.major + 10 * api.minor},
-                       {"NVRTC_SUPPORTED_ARCHS", api.supported}};
+                       {"NVRTC_SUPPORTED_ARCHS", knownArchitectures()}};
     } catch (const Failure& failure) {
         answer.host["nvrtc_loaded"] = false;
         answer.hostErrors["nvrtc_loaded"] = failure.error().message;
@@ -27,7 +27,7 @@ Nothing tryCompiler(const TryDevice&, Call& call)
 {
     call.enter({"compiling a trivial kernel"});
     const NvrtcApi& api = nvrtc();
-    NvrtcProgram program;
+    NvrtcProgram program(api);
     if (api.createProgram(program.receive(), "__global__ void twice(int* x) { *x *= 2; }", "twice.cu", 0,
                           nullptr, nullptr) != 0)
         fail(Cause::Driver, "it cannot create a program");

@@ -3,6 +3,7 @@
 #include "engine/backends/opencl/runtime/OpenClServices.h"
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
+#include "engine/common/base/Units.h"
 #include "engine/common/plan/Shape.h"
 #include "engine/common/system/ThisProcess.h"
 #include "engine/common/timing/Statistics.h"
@@ -154,6 +155,13 @@ public:
                                             : std::nan(""));
         }
         m_samplers.clear();
+        // OpenCL has no code for it, so the time must tell.
+        constexpr cl_device_info hasWatchdog = 0x4005;
+        const bool mayBeReset = m_isNvidia ? number<cl_bool>(hasWatchdog) != 0
+                                           : number<cl_device_type>(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU;
+        if (code != CL_SUCCESS && mayBeReset && m_host.seconds() > 2)
+            fail(Cause::Fault, concat("the kernel failed after ", fixedText(m_host.seconds(), 0), " s (",
+                                      openClErrorName(code), "), perhaps through ", watchdogAdvice));
         if (code != CL_SUCCESS)
             fail(Cause::Fault, concat("the kernel faulted on the device, most likely through a null or wild "
                                       "pointer or an index far out of bounds (",

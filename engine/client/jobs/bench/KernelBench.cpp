@@ -101,6 +101,9 @@ BenchResult KernelBench::measurePeak(const Benchmark& benchmark, std::vector<Var
             refusal = refusal.value_or(failure.error());
         }
     }
+    if (!best && refusal.value().cause == Cause::Build && benchmark.group == "Tensor cores")
+        return {&benchmark, BenchResult::Status::Unsupported,
+                concat("the compiler is too old for its instructions (", refusal->message, ')')};
     if (!best)
         throw Failure(refusal.value());
 

@@ -201,7 +201,8 @@ private:
                 m_result.kernelChoices = built.ownKernels;
             fail(Cause::Usage,
                  concat("there are ", built.ownKernels.size(),
-                        " kernels; name one with --kernel or `kernel`: ", join(built.ownKernels, ", ")),
+                        " kernels; choose one as the launch's `kernel` (--kernel on the command line): ",
+                        join(built.ownKernels, ", ")),
                  place);
         }
         Kernel kernel = chooseKernel(built.kernels, name, place);
