@@ -30,7 +30,7 @@ struct RunRecord {
     std::map<std::string, std::string> candidateTexts;
     std::map<std::string, std::string> headers; ///< The files that were built besides `texts`.
     std::string conclusion; ///< Of a tuning: what its winner is faster than. It is not stored.
-    std::string name;                           ///< The user's, if any.
+    std::string name;       ///< The user's, if any.
 
     KS_FIELDS_AS("kind, started, number, experiment, texts, headers, results, rival, rivalTexts, name", kind,
                  started, number, experiment, texts, headers, results, candidate, candidateTexts, name)
