@@ -4,6 +4,7 @@
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 
+#include <QMenuBar>
 #include <QSignalSpy>
 #include <QStandardPaths>
 #include <QTreeWidget>
@@ -150,6 +151,20 @@ private slots:
         pick(user, "toggle comm");
         QVERIFY(user.editor().text(2).startsWith("// float weigh"));
         user.editor().undo();
+    }
+
+    void noTwoCommandsShareAKey()
+    {
+        WindowDriver user({writeProject(false)});
+        std::map<QString, QString> owners;
+        for (const QMenu* menu : user.window.menuBar()->findChildren<QMenu*>()) {
+            for (const QAction* action : menu->actions()) {
+                if (action->isEnabled() && !action->shortcut().isEmpty())
+                    QCOMPARE(owners.emplace(action->shortcut().toString(), action->text()).first->second,
+                             action->text());
+            }
+        }
+        QVERIFY(owners.size() > 20);
     }
 
     void clangdKnowsTheExperiment_data()

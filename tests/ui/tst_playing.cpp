@@ -161,7 +161,7 @@ private slots:
         QCOMPARE(picture->image().pixelColor(1, 0), QColor(Qt::white));
 
         const int narrow = picture->width();
-        user.press(Qt::Key_F11, {});
+        user.press(Qt::Key_M);
         QTRY_VERIFY(picture->width() > 2 * narrow);
         user.choose("Before or after the kernel", 2);
         const auto topAt = [&](int offset) {

@@ -61,7 +61,7 @@ private slots:
         WindowDriver user({box.write(
             "k.toml", "source = 'k.cl'\n[args]\nn = 256\nin = { count = 'n * n', fill = 'i' }\n"
                       "out = { count = 'n * n' }\n[[launch]]\nglobal = ['n', 'n']\nlocal = [32, 8]\n")});
-        user.press(Qt::Key_P);
+        user.press(Qt::Key_I);
         auto* findings = user.find<QListWidget>("Findings");
         KS_CONTAINS(findings->item(0)->text().toStdString(),
                     "k.cl:4: the store to 'out' touches 8× the sectors");
@@ -189,7 +189,7 @@ kernel void k(global const float* x, global float* y)
         user.click("Debug");
         awaitTrace(user);
         KS_CONTAINS(user.label("answer").toStdString(), "Work-item 5 writes y[8], which is out of bounds");
-        user.press(Qt::Key_G);
+        user.press(Qt::Key_J);
         user.press(Qt::Key_K);
         user.click("Debug Finding");
         awaitTrace(user);

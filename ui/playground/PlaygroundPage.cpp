@@ -72,7 +72,7 @@ PlaygroundPage::PlaygroundPage(Workspace& workspace, RunBar& bar)
     m_splitters = {
         {whole, {2100, 5900, 5600}}, {sidebar, {5800, 4200}}, {middle, {6000, 4000}}, {right, {8400, 1600}}};
     m_maximise->setCheckable(true);
-    m_maximise->setShortcut(Qt::Key_F11);
+    m_maximise->setShortcut(Qt::CTRL | Qt::Key_M);
     connect(m_maximise, &QAction::toggled, this, [sidebar, middle, messages](bool alone) {
         for (QWidget* other : QWidgetList{sidebar, middle, messages})
             other->setVisible(!alone);

@@ -98,10 +98,10 @@ void RunBar::createActions()
     a.check->setCheckable(true);
     connect(checker.get(), &Checker::runningChanged, a.check, &QAction::setChecked);
     a.vary = createVaryAction();
-    a.profile = make(Icon::Profile, tr("Prof&ile"), Qt::CTRL | Qt::Key_P,
+    a.profile = make(Icon::Profile, tr("Prof&ile"), Qt::CTRL | Qt::Key_I,
                      tr("Count what each line does, and say why the kernel is slow"),
                      [this](bool on) { m_workspace.profiler.setOn(on); });
-    a.trace = make(Icon::Trace, tr("Tr&ace"), Qt::CTRL | Qt::Key_G,
+    a.trace = make(Icon::Trace, tr("Tr&ace"), Qt::CTRL | Qt::Key_J,
                    tr("Step through one work-item, with its values"),
                    [this](bool on) { m_workspace.debugger.setOn(on); });
     a.profile->setCheckable(true);

@@ -36,7 +36,7 @@ QString ProfilePane::advice() const
 {
     const Profiler& profiler = m_workspace.profiler;
     if (!profiler.isOn())
-        return tr("Profile (Ctrl+P) counts what each line does, and says why the kernel is slow. It stays on "
+        return tr("Profile (Ctrl+I) counts what each line does, and says why the kernel is slow. It stays on "
                   "for later runs.");
     if (!profiler.shown())
         return profiler.isWorking() ? tr("Counting…") : tr("The profile follows the next run.");

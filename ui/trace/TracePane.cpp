@@ -41,7 +41,7 @@ QString TracePane::advice() const
     if (debugger.trace())
         return {};
     return debugger.isOn() ? tr("Recording…")
-                           : tr("Trace (Ctrl+G) records one work-item, so that you can step through its "
+                           : tr("Trace (Ctrl+J) records one work-item, so that you can step through its "
                                 "lines and values. "
                                 "Or right-click a value under Data, and choose Debug This Value.");
 }
