@@ -92,6 +92,13 @@ provide_nvrtc() {
     [[ ! -d $prefix ]] || export CUDA_HOME=$prefix
 }
 
+# A test chooses between this NVRTC and a current one. Without it, that test skips.
+provide_old_nvrtc() {
+    [[ -d $root/build/nvrtc-12.6 ]] || ! command -v micromamba >/dev/null ||
+        micromamba create -q -y -p "$root/build/nvrtc-12.6" -c conda-forge cuda-nvrtc=12.6 cuda-cudart-dev=12.6 \
+            cuda-cccl=12.6 >&2 || say "NVRTC 12.6 could not be installed, so its test will skip."
+}
+
 # The tests start an sshd and a Slurm of their own. Installing the packages would enable their daemons, so they
 # are only unpacked, with the libraries that this machine lacks. Without them, those tests skip.
 provide_servers() {

@@ -4,6 +4,8 @@
 
 #include <QTest>
 
+#include <filesystem>
+
 using namespace ks;
 using namespace ks::test;
 
@@ -247,6 +249,34 @@ private slots:
                      {{"k.cuh", source.toStdString()}, {"k.toml", "source = 'k.cuh'\ncompiler = 'nvrtc'"}},
                      "inspect @k.toml --arch sm_90")),
                  kernels.toStdString());
+    }
+
+    void theNvrtcThatKnowsTheCardIsChosen()
+    {
+        const std::string old = buildPath("nvrtc-12.6");
+        if (!m_hasNvrtc || !std::filesystem::exists(old + "/lib/libnvrtc.so.12"))
+            QSKIP("needs NVRTC 12.6 beside a current one");
+        const Sandbox box;
+        const std::string source =
+            box.write("k.cu", "#include <cuda_fp16.h>\n__global__ void k(__half* halves) { *halves = 1; }");
+        const auto inspect = [&](const std::string& card,
+                                 const std::map<std::string, std::string>& environment) {
+            const Outcome outcome = box.run({"inspect", source, "--arch", card}, environment);
+            return outcome.out + outcome.err;
+        };
+        const std::string current = qEnvironmentVariable("CUDA_HOME").toStdString();
+        KS_CONTAINS(inspect("sm_86", {{"CUDA_HOME", old}}), "NVRTC 12.6 for sm_86");
+        KS_CONTAINS(inspect("sm_61", {{"CONDA_PREFIX", old}}), "NVRTC 12.6 for sm_61");
+        KS_CONTAINS(inspect("sm_120", {{"CUDA_HOME", old}, {"CUDA_PATH", current}}), " for sm_120");
+
+        std::filesystem::create_directories(box.path("env/lib/python3.11/site-packages/nvidia"));
+        std::filesystem::create_directory_symlink(
+            old, box.path("env/lib/python3.11/site-packages/nvidia/cuda_nvrtc"));
+        KS_CONTAINS(inspect("sm_61", {{"VIRTUAL_ENV", box.path("env")}}), "NVRTC 12.6 for sm_61");
+
+        const std::string tooNew = inspect("sm_120", {{"KERNELSCOPE_NVRTC", old + "/lib/libnvrtc.so.12"}});
+        KS_CONTAINS(tooNew, "NVRTC 12.6 for compute_90");
+        KS_CONTAINS(tooNew, "halves");
     }
 
     void cudaNamesWhatIsMissing()

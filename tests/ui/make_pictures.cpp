@@ -51,6 +51,20 @@ int main(int argc, char** argv)
     user.settle();
     take("playground");
 
+    user.press(Qt::Key_W);
+    user.workspace.open(resource("/examples/life"));
+    user.fill("args.n", "256");
+    user.click("play");
+    WindowDriver::waitFor(
+        [&] {
+            return user.workspace.history.shownResult() &&
+                   user.workspace.history.shownResult()->playedPasses > 90;
+        },
+        "the frames");
+    take("life");
+    user.workspace.player.stop();
+    user.workspace.experiment.document()->change(user.workspace.experiment.document()->state().saved);
+
     useTheme(1);
     user.press(Qt::Key_W);
     user.workspace.open(resource("/examples/saxpy"));
