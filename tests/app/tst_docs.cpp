@@ -89,7 +89,8 @@ private slots:
     {
         QFETCH(QString, page);
         const QRegularExpression link("\\]\\((?!http)([^)#]*)(?:#([^)]*))?\\)");
-        for (const QRegularExpressionMatch& match : link.globalMatch(pageText(page))) {
+        const QRegularExpression code("```.*?```", QRegularExpression::DotMatchesEverythingOption);
+        for (const QRegularExpressionMatch& match : link.globalMatch(pageText(page).remove(code))) {
             const QString target =
                 match.captured(1).isEmpty() ? page : QFileInfo(page).path() + '/' + match.captured(1);
             QVERIFY2(std::filesystem::exists(sourcePath(target.toStdString())), qPrintable(match.captured()));

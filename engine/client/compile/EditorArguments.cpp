@@ -55,7 +55,7 @@ std::vector<std::string> editorArguments(const Experiment& experiment, const Dev
     for (const std::filesystem::path file : files)
         found.insert({file.parent_path(), file.parent_path().parent_path()});
     for (const std::string& folder : found)
-        arguments.push_back("-idirafter" + folder);
+        arguments.push_back("-I" + folder);
     return arguments;
 }
 
