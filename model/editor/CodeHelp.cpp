@@ -16,6 +16,7 @@ namespace {
 
 /// clangd parses each file that it is told of, and finds references only in those.
 constexpr std::size_t maxToldFiles = 24;
+constexpr int plainWord = 1; // the kind of completion that clangd takes from the text
 
 std::string uriOf(const std::string& path)
 {
@@ -136,7 +137,9 @@ void CodeHelp::complete(const Place& place, const Reply<std::vector<Completion>>
     ask("completion", place, {}, reply.asker, [reply](const Json& result, const QString&) {
         std::multimap<std::string, Completion> ranked;
         for (const Json& item : result.is_object() ? result.at("items") : Json::array()) {
-            const QString label = qt(item.value("label", "")).trimmed();
+            const QString label = qt(item.value("label", "")).trimmed().remove("__private ");
+            if (item.value("kind", 0) == plainWord && !ranked.empty())
+                continue;
             ranked.emplace(item.value("sortText", ""),
                            Completion{qt(item.value("insertText", "")), label, qt(item.value("detail", ""))});
         }

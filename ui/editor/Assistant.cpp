@@ -153,6 +153,7 @@ void Assistant::offer(const std::vector<Completion>& completions)
           below + size.height() > m_editor.height() && top > size.height() ? top - size.height() : below},
          size});
     m_list->setColumnWidth(0, size.width() * 2 / 3);
+    m_list->setColumnWidth(1, 1); // it stretches
     m_list->show();
 }
 
