@@ -8,6 +8,7 @@
 #include "engine/common/formats/NpyFile.h"
 #include "engine/common/formats/NpyHeader.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace ks {

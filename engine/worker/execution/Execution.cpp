@@ -347,8 +347,10 @@ void Execution::take(Judgement judgement)
 void Execution::keepStarts() const
 {
     for (const auto& [name, stored] : m_contents) {
-        if (!stored->after->isOnHost() && stored->after != stored->before)
-            stored->after->keepStart();
+        for (const ArrayPointer& array : {stored->before, stored->after}) {
+            if (!array->isOnHost())
+                array->keepStart();
+        }
     }
 }
 

@@ -26,7 +26,7 @@ public:
     void execute();
     /// In place of execute(): goes on from `last` if that is still on the device, and gives where it ends.
     Animation play(const Frame& frame, const Animation& last);
-    /// Reads the start of each output, so that a table need not wait for the samples.
+    /// Reads the start of each buffer, so that a table need not wait for the samples.
     void keepStarts() const;
     /// Judges what the last execution left on the device, if that differs from the first one's outputs.
     void judgeAgain();

@@ -228,7 +228,7 @@ private slots:
     {
         const std::string
             parameters = "global int* none, global int* y",
-            toml = "[args]\nnone = 'null'\ny = { count = 1024, fill = 'i % 7', expect = 'y[i] + 1' }";
+            toml = "[args]\nnone = 'null'\ny = { count = 32768, fill = 'i % 7', expect = 'y[i] + 1' }";
         const Draft right = m_device->draft(kernel(parameters, "y[i] += 1;"), toml),
                     wild = m_device->draft(kernel(parameters, "none[i] = 1;"), toml);
         const std::vector<RunResult> results =

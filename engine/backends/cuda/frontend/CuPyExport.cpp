@@ -3,6 +3,7 @@
 #include "engine/client/export/HostCode.h"
 #include "engine/common/base/Text.h"
 
+#include <algorithm>
 #include <array>
 
 namespace ks::backends::cuda {

@@ -177,6 +177,7 @@ bool ks_strays(ks_item ks_, uint ks_probe, uint ks_space, ulong ks_at, ulong ks_
 #undef KS_ENTER
 #define KS_ENTER(n, leave) KS_ARRAYS_##n
 #define KS_STEP(n) (void)0
+#define KS_NOTE(n, v) (void)0
 #define KS_VALUE(n, e) e
 #define KS_ASSIGN(n, e) (e)
 #define KS_TARGET(n, e) e
