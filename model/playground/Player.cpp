@@ -189,7 +189,7 @@ void Player::finishFrame(RunRecord record, bool isOfNewText)
             m_sinceCount.start();
         }
         m_due = std::max(m_due + frameSeconds, secondsOn(m_clock));
-        m_next.start(static_cast<int>(1000 * (m_due - secondsOn(m_clock)) + 0.5));
+        m_next.start(std::max(qRound(1000 * (m_due - secondsOn(m_clock))), 0));
     } else {
         startFrame();
     }

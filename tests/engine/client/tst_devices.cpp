@@ -442,7 +442,7 @@ private slots:
         b.properties["CL_DRIVER_VERSION"] = "590";
         b.properties["CL_DEVICE_EXTENSIONS"].push_back("cl_khr_fp16");
         const Sheet two = filtered(makeSheet({subjectOf(a), subjectOf(b)}), {.differencesOnly = true});
-        QCOMPARE(join(keysOf(two), " "), "CL_DRIVER_VERSION CL_DEVICE_EXTENSIONS");
+        QCOMPARE(join(keysOf(two), " "), "has lacks CL_DRIVER_VERSION CL_DEVICE_EXTENSIONS");
         QCOMPARE(two.groups.back().rows[0].cells[1].human, "cl_khr_fp16");
 
         const Subject cuda = subjectOf(cudaH100()), cpu = subjectOf(survey.platforms[3].devices[0]);
