@@ -16,7 +16,6 @@ namespace {
 
 /// clangd parses each file that it is told of, and finds references only in those.
 constexpr std::size_t maxToldFiles = 24;
-constexpr int plainWord = 1; // the kind of completion that clangd takes from the text
 
 std::string uriOf(const std::string& path)
 {
@@ -138,14 +137,14 @@ void CodeHelp::complete(const Place& place, const Reply<std::vector<Completion>>
         std::multimap<std::string, Completion> ranked;
         for (const Json& item : result.is_object() ? result.at("items") : Json::array()) {
             const QString label = qt(item.value("label", "")).trimmed().remove("__private ");
-            if (item.value("kind", 0) == plainWord && !ranked.empty())
-                continue;
             ranked.emplace(item.value("sortText", ""),
                            Completion{qt(item.value("insertText", "")), label, qt(item.value("detail", ""))});
         }
         std::vector<Completion> completions;
-        for (const auto& [rank, completion] : ranked)
-            completions.push_back(completion);
+        for (const auto& [rank, completion] : ranked) {
+            if (std::ranges::count(completions, completion.text, &Completion::text) == 0)
+                completions.push_back(completion);
+        }
         reply.take(completions);
     });
 }

@@ -54,7 +54,7 @@ void LanguageServer::start()
     m_process.start(program, {"--enable-config=false", "--compile_args_from=lsp", "--background-index=false",
                               "--clang-tidy=false", "--header-insertion=never", "--offset-encoding=utf-8",
                               "--completion-style=bundled", "--pch-storage=memory", "--limit-results=200",
-                              "--log=error", "-j=2"});
+                              "--completion-parse=always", "--use-dirty-headers", "--log=error", "-j=2"});
     request("initialize", {{"capabilities", Json::object()}}, [this](const Json& result, const QString&) {
         if (result.is_null())
             return;

@@ -162,7 +162,7 @@ private slots:
         }
 
         withDrivers(m_box, {"pocl", "markup"});
-        explorer.click("Portable");
+        explorer.click("OpenCL: Portable");
         QTest::keyClick(explorer.tree, Qt::Key_F5);
         QVERIFY(explorer.catalog.isSurveying());
         QSignalSpy exported(&explorer.page, &ExplorerPage::reportExported);
@@ -170,7 +170,7 @@ private slots:
         QVERIFY(exported.wait(patience));
         KS_CONTAINS(m_box.read("r.html"), "Fake markup");
         QCOMPARE(explorer.text("explorerTitle"), "Portable Computing Language");
-        explorer.click("<img");
+        explorer.click("OpenCL: <img");
         QCOMPARE(explorer.page.findChild<QLabel*>("explorerTitle")->textFormat(), Qt::PlainText);
         KS_CONTAINS(explorer.tree->currentIndex().data(Qt::ToolTipRole).toString().toStdString(), "&lt;img");
     }

@@ -3,6 +3,7 @@
 
 #include "model/editor/CodeHelp.h"
 
+class QKeyEvent;
 class QTreeWidget;
 
 namespace ks {

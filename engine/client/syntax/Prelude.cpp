@@ -215,7 +215,7 @@ std::string editorPrelude()
         for (int width = 1; width <= 4; ++width)
             all.insert(concat(scalar, width));
     }
-    std::string text = concat("#pragma clang system_header\n", cudaPrelude(all), cudaFunctions);
+    std::string text = concat(cudaPrelude(all), cudaFunctions);
     for (const std::string& name : splitWords("Add Sub Exch Min Max Inc Dec And Or Xor"))
         text += concat("/// Gives the old value.\ntemplate <class T, class V> T atomic", name,
                        "(T* address, V value);\n");
