@@ -209,17 +209,16 @@ private slots:
         type(user, " one.ch");
         QTRY_COMPARE(rowsOf(*user.find<QTreeWidget>("Completions"), 0), QStringList("charge"));
         user.press(Qt::Key_Tab, {});
-        type(user, cuda ? " = __shfl_do" : " = get_global_i");
+        type(user, cuda ? " = atomicEx" : " = get_global_i");
         QTRY_VERIFY(rowsOf(*user.find<QTreeWidget>("Completions"), 0)
                         .value(0)
-                        .contains(cuda ? "unsigned int delta" : "get_global_id(uint"));
+                        .contains(cuda ? "address" : "get_global_id(uint"));
         user.press(Qt::Key_Return, {});
         type(user, "(");
         QTRY_VERIFY(kernel.isCallTipActive());
-        QVERIFY(kernel.text().contains(cuda ? "one.charge = __shfl_down_sync()"
-                                            : "one.charge = get_global_id()"));
-        for (Document* document : user.workspace.files.documents())
-            document->save();
+        QVERIFY(kernel.text().contains(cuda ? "one.charge = atomicExch()" : "one.charge = get_global_id()"));
+        type(user, "__gl");
+        QVERIFY(kernel.isListActive());
     }
 
     void wordsAreCompletedWhenClangdFails_data()

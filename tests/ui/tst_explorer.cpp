@@ -170,7 +170,7 @@ private slots:
         QVERIFY(exported.wait(patience));
         KS_CONTAINS(m_box.read("r.html"), "Fake markup");
         QCOMPARE(explorer.text("explorerTitle"), "Portable Computing Language");
-        explorer.click("OpenCL: <img");
+        explorer.click("<img");
         QCOMPARE(explorer.page.findChild<QLabel*>("explorerTitle")->textFormat(), Qt::PlainText);
         KS_CONTAINS(explorer.tree->currentIndex().data(Qt::ToolTipRole).toString().toStdString(), "&lt;img");
     }

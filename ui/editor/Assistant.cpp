@@ -117,8 +117,11 @@ void Assistant::followTyping(const QString& typed)
 
 void Assistant::complete()
 {
-    if (!m_help.knows(m_editor.file()))
+    // clangd offers no reserved name, and most of CUDA's own are such.
+    if (!m_help.knows(m_editor.file()) || m_editor.text(startOfWord(), m_editor.caret()).startsWith("__")) {
+        m_list->hide();
         return m_editor.autoCompleteFromAll();
+    }
     m_help.complete(m_editor.placeAt(m_editor.caret()),
                     {this, [this, asked = m_asked](const std::vector<Completion>& completions) {
                          if (asked == m_asked)
