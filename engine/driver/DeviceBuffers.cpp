@@ -64,9 +64,10 @@ Staged DeviceBuffers::stage(const Stage& request)
         if (!useProgram(program))
             staged.missingPrograms.push_back(program);
     }
+    // A kernel with no buffers, such as the warm-up, must not end an animation.
+    const bool keepsAll = request.buffers.empty() && !request.programs.empty();
     std::erase_if(m_buffers, [&](const auto& entry) {
-        return !request.buffers.empty() &&
-               std::ranges::count(request.buffers, entry.first, &BufferLayout::key) == 0;
+        return !keepsAll && std::ranges::count(request.buffers, entry.first, &BufferLayout::key) == 0;
     });
     const Stopwatch watch;
     for (BufferLayout layout : request.buffers) {

@@ -60,7 +60,7 @@ struct Staged {
     KS_FIELDS(missingPrograms, uploadTime)
 };
 
-/// Afterwards the device holds these buffers and, if there are any, no others.
+/// Afterwards the device holds these buffers and no others. One with programs but no buffers frees nothing.
 struct Stage {
     static constexpr auto name = "stage";
     using Reply = Staged;
