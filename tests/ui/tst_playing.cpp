@@ -168,7 +168,7 @@ private slots:
             return picture->grab().toImage().pixelColor(picture->rect().center() + QPoint(offset, -40));
         };
         QTRY_COMPARE(topAt(-40), QColor(Qt::white)); // the input's first value, where the output is black
-        QCOMPARE(topAt(40), QColor(Qt::white));
+        QTRY_COMPARE(topAt(40), QColor(Qt::white));  // the two sides arrive separately
     }
 
     void aRunKeepsItsName()
