@@ -71,6 +71,23 @@ private slots:
         QCOMPARE(shapeAfterRun(user, "out"), "640×480");
     }
 
+    void aFieldThatIsEmptiedAndRetypedKeepsItsPlace()
+    {
+        m_box.write("kept.cl", invert);
+        const std::string toml =
+            "source = 'kept.cl'\n[args]\n# the picture\nacross = 64 # columns\ndown = 0x20\n"
+            "in = { shape = ['down', 'across'], fill = 7 } # grey\n";
+        WindowDriver user({m_box.write("kept.toml", toml)});
+        for (const auto& [field, text] : {std::pair("args.across", "48"), {"args.in.fill", "9"}}) {
+            user.fill(field, "");
+            user.press(Qt::Key_Backspace, Qt::NoModifier);
+            QVERIFY(!user.workspace.experiment.value(split(field, '.')));
+            QTest::keyClicks(user.find<QLineEdit>(field), text);
+        }
+        QCOMPARE(user.workspace.experiment.document()->text(),
+                 replaced(replaced(toml, "64", "48"), "7", "9"));
+    }
+
     void anInputKeepsItsContentsWhenItsSizeIsSet()
     {
         WindowDriver user({m_box.write("sized.cl", invert)});

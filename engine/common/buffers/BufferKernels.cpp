@@ -10,8 +10,9 @@ namespace {
 
 constexpr std::size_t maxColumns = 32;
 
-StrokeCode codeOfStroke(const Stroke& stroke, const Scope& scope, bool isExpectation)
+StrokeCode codeOfStroke(const Stroke& stroke, Scope scope, bool isExpectation)
 {
+    scope.watchesOverflow = isExpectation;
     const Evaluator evaluator = evaluatorOf(stroke, scope);
     CodeWriter code;
     const CodeWriter::Term value = evaluator.root().write(code);

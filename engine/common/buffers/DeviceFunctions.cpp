@@ -142,6 +142,8 @@ static inline int integerFits(ulong form, long value, int isUnsigned, ulong bits
     return integerOf(form, bits) == value && (value >= 0 || isUnsigned != IS_SIGNED(form));
 }
 
+static inline int hasWrapped(double exact, double result) { return fabs(exact - result) > twoTo(62); }
+
 static inline long quotientOf(long a, long b) { return b == 0 || b == -1 ? (long)(0 - (ulong)a) : a / b; }
 
 static inline long ceilingOf(long a, long b)

@@ -107,24 +107,20 @@ std::vector<Evaluator> evaluatorsOf(const Stroke& stroke, Scope scope, std::size
     return evaluators;
 }
 
-/// `coverage` is null for first contents. `progress` gets the share of the stroke that is done. False if an
-/// expected value did not fit.
-bool paint(const Stroke& stroke, std::uint64_t stride, std::byte* data, const Scope& scope,
-           const Coverage* coverage, const std::function<void(double)>& progress)
+/// `coverage` is null for first contents. `progress` gets the share of the stroke that is done.
+void paint(const Stroke& stroke, std::uint64_t stride, std::byte* data, const Scope& scope,
+           Coverage* coverage, const std::function<void(double)>& progress)
 {
     data += stroke.offset;
-    std::atomic<bool> hasMisfits = false;
-    const auto store = [&](Number number, std::uint64_t element) {
-        storeNumber(stroke.scalar, number, data + element * stride);
-        if (coverage && !fits(stroke.scalar, number))
-            hasMisfits = true;
-    };
     const std::string* text = stroke.value->text();
     if (const auto integer =
             text && stroke.count == 1 && !text->starts_with('0') ? parseInteger(*text) : std::nullopt) {
-        store(*integer, stroke.first);
-        return !hasMisfits;
+        storeNumber(stroke.scalar, *integer, data + stroke.first * stride);
+        if (coverage)
+            coverage->hasMisfits |= !fits(stroke.scalar, *integer);
+        return;
     }
+    std::atomic<bool> hasMisfits = false;
     const bool isSampled = coverage && !coverage->elements.empty() && stroke.count > 1;
     const std::uint64_t count = isSampled ? coverage->elements.size() : stroke.count;
     const double workEach = workOf(stroke, scope) + 1;
@@ -149,7 +145,13 @@ bool paint(const Stroke& stroke, std::uint64_t stride, std::byte* data, const Sc
         if (scope.checkpoint)
             scope.checkpoint();
     });
-    return !hasMisfits;
+    if (!coverage)
+        return;
+    coverage->hasMisfits |= hasMisfits;
+    for (const Evaluator& evaluator : evaluators) {
+        if (const auto at = evaluator.overflowAt())
+            coverage->overflowAt = std::min(coverage->overflowAt.value_or(*at), *at);
+    }
 }
 
 /// A signed product or shift that has passed 2^63 is meant as a ulong.
@@ -171,17 +173,17 @@ Coverage fillBuffer(const Value& value, const Type& type, std::uint64_t count, s
             Cause::Usage,
             "a pointer inside a buffer cannot be set; only a struct that is passed by value can name buffers",
             traced.pointers.begin()->second.place);
-    const Scope inner = withEnumerators(scope, type);
+    Scope inner = withEnumerators(scope, type);
+    inner.watchesOverflow = isExpectation;
     Coverage coverage;
     if (isExpectation)
         coverage.elements = sampleOf(traced.strokes, count, inner);
     std::set<std::uint64_t> offsets;
     for (double done = 0; const Stroke& stroke : traced.strokes) {
-        coverage.hasMisfits |=
-            !paint(stroke, type.size, data, inner, isExpectation ? &coverage : nullptr, [&](double share) {
-                if (scope.progress)
-                    scope.progress((done + share) / static_cast<double>(traced.strokes.size()));
-            });
+        paint(stroke, type.size, data, inner, isExpectation ? &coverage : nullptr, [&](double share) {
+            if (scope.progress)
+                scope.progress((done + share) / static_cast<double>(traced.strokes.size()));
+        });
         ++done;
         offsets.insert(stroke.offset);
     }

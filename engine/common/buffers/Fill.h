@@ -13,6 +13,7 @@ struct Coverage {
     std::vector<bool> columns;           ///< Empty for all.
     std::vector<std::uint64_t> elements; ///< Ascending; empty for all.
     bool hasMisfits = false;             ///< Some expected value was wrapped, cut or saturated to be stored.
+    std::optional<std::int64_t> overflowAt; ///< The least `i` whose expected value passed 64 bits on the way.
 };
 
 /// `data` holds `count` zeroed elements. For an expectation, expressions that would take many seconds are

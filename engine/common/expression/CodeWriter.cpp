@@ -161,6 +161,12 @@ Term CodeWriter::apply(const Operation& operation, bool takesUnsigned, const std
     return result;
 }
 
+void CodeWriter::failIfWrapped(const Operation& operation, const std::vector<Term>& operands,
+                               const Term& result)
+{
+    failIf("hasWrapped($0, $1)", {define(true, realFormula(unwrappedOf(operation)), operands), result});
+}
+
 Term CodeWriter::cast(const Term& value, bool isUnsigned, Scalar scalar)
 {
     const bool real = isFloatingPoint(scalar);

@@ -37,11 +37,13 @@ public:
     /// `i` first, then those of the open reductions.
     const std::vector<Term>& variables() const { return m_variables; }
     Term apply(const Operation& operation, bool takesUnsigned, const std::vector<Term>& operands);
+    /// All terms are doubles: the operands of an integer operation, and what it gave.
+    void failIfWrapped(const Operation& operation, const std::vector<Term>& operands, const Term& result);
     Term cast(const Term& value, bool isUnsigned, Scalar scalar);
     Term read(const Input& input, Scalar scalar, const Term& offset);
     /// `branch` writes the one that is asked for.
     Term choose(const Term& condition, bool real, const std::function<Term(bool)>& branch);
-    /// `combine` has the total as `$0` and the term as `$1`.
+    /// `combine` has the total as `$0` and the term as `$1`. It may set `failed`.
     Term reduce(const Term& from, const Term& to, const Term& identity, std::string_view combine,
                 const std::function<Term()>& term);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace ks {
 namespace {
@@ -22,7 +23,10 @@ bool drawsRandomNumbers(const Syntax& syntax)
 class Binder {
 public:
     Binder(const Scope& scope, const Place& place, bool indexed)
-        : m_scope(scope), m_place(place), m_variables{indexed ? "i" : ""}
+        : m_scope(scope),
+          m_place(place),
+          m_variables{indexed ? "i" : ""},
+          m_watchesOverflow(scope.watchesOverflow)
     {
     }
 
@@ -43,7 +47,7 @@ public:
         if (name == "random" || name == "randint")
             return bindRandom(syntax);
         if (const auto scalar = scalarNamed(name); scalar && operands.size() == 1)
-            return castNode(bind(operands[0]), *scalar);
+            return castNode(isFloatingPoint(*scalar) ? bind(operands[0]) : unwatched(operands[0]), *scalar);
         return bindOperation(syntax);
     }
 
@@ -77,7 +81,7 @@ private:
     {
         std::vector<NodePointer> operand;
         operand.push_back(bind(syntax));
-        return operationNode(*findOperation("bool", 1), std::move(operand));
+        return operationNode(*findOperation("bool", 1), std::move(operand), false);
     }
 
     NodePointer bindChoice(const Syntax& syntax)
@@ -93,7 +97,16 @@ private:
                           widenedNode(std::move(no), real));
     }
 
-    NodePointer integer(const Syntax& syntax) { return widenedNode(bind(syntax), false); }
+    /// Where wrapping is meant, as under a cast or a mask, or cannot go unnoticed, as in an index.
+    NodePointer unwatched(const Syntax& syntax)
+    {
+        const bool watched = std::exchange(m_watchesOverflow, false);
+        NodePointer node = bind(syntax);
+        m_watchesOverflow = watched;
+        return node;
+    }
+
+    NodePointer integer(const Syntax& syntax) { return widenedNode(unwatched(syntax), false); }
 
     /// Counting each bin by itself would be too slow to check them all. Null if the sum is no histogram.
     NodePointer bindHistogram(const Syntax& sum)
@@ -124,7 +137,7 @@ private:
         if (keys->isFloatingPoint() || weights->isFloatingPoint() || bins->isFloatingPoint())
             return nullptr;
         return histogramNode(integer(sum.operands[1]), integer(sum.operands[2]), std::move(keys),
-                             std::move(weights), std::move(bins));
+                             std::move(weights), std::move(bins), m_watchesOverflow);
     }
 
     NodePointer bindReduction(const Syntax& syntax)
@@ -135,7 +148,7 @@ private:
         m_variables.push_back(syntax.operands[0].text);
         NodePointer term = bind(syntax.operands[3]);
         m_variables.pop_back();
-        return reductionNode(syntax.text, std::move(from), std::move(to), std::move(term));
+        return reductionNode(syntax.text, std::move(from), std::move(to), std::move(term), m_watchesOverflow);
     }
 
     NodePointer bindRandom(const Syntax& syntax)
@@ -162,11 +175,11 @@ private:
         }
         std::vector<NodePointer> operands;
         for (const Syntax& operand : syntax.operands)
-            operands.push_back(bind(operand));
+            operands.push_back(syntax.text == "&" ? unwatched(operand) : bind(operand));
         if (!operation->doubles && std::ranges::any_of(operands, &Node::isFloatingPoint))
             refuse(concat("'", syntax.text, "' takes integers",
                           syntax.text == "^" ? "; for a power, use pow(x, y)" : "; convert with long(x)"));
-        return operationNode(*operation, std::move(operands));
+        return operationNode(*operation, std::move(operands), m_watchesOverflow);
     }
 
     /// Follows one name of a path into a struct or a vector.
@@ -226,6 +239,7 @@ private:
     const Scope& m_scope;
     const Place& m_place;
     std::vector<std::string> m_variables;
+    bool m_watchesOverflow;
     std::uint64_t m_randomCalls = 0;
 };
 

@@ -23,6 +23,8 @@ public:
     void trackErrors(const Rounding& rounding) { m_evaluation.rounding = rounding; }
     /// The terms of sum() and its like that it has computed so far.
     std::uint64_t work() const { return m_evaluation.work; }
+    /// The least index so far whose value has passed 64 bits, if the scope watches for that.
+    std::optional<std::int64_t> overflowAt() const { return m_evaluation.overflowAt; }
 
 private:
     Evaluation m_evaluation;

@@ -133,8 +133,10 @@ protected:
 
 class Apply : public Eager {
 public:
-    Apply(const Operation& operation, bool real, std::vector<NodePointer> operands)
-        : Eager(real, std::move(operands)), m_operation(operation)
+    Apply(const Operation& operation, bool real, std::vector<NodePointer> operands, bool watchesOverflow)
+        : Eager(real, std::move(operands)),
+          m_operation(operation),
+          m_watchesOverflow(watchesOverflow && !real && mayOverflow(operation))
     {
         const bool shifts = operation.name == "<<" || operation.name == ">>";
         m_takesUnsigned =
@@ -164,13 +166,42 @@ public:
                 [](std::size_t) { return std::string("division by zero"); });
         }
         m_integerLoop(m_integers.data(), integers.data(), values);
+        if (m_watchesOverflow)
+            noteOverflow(evaluation, count, mask);
     }
     Term write(CodeWriter& code) const override
     {
-        return code.apply(m_operation, m_takesUnsigned, writeOperands(code));
+        const std::vector<Term> operands = writeOperands(code);
+        Term result = code.apply(m_operation, m_takesUnsigned, operands);
+        if (m_watchesOverflow) {
+            std::vector<Term> reals;
+            for (std::size_t k = 0; k < operands.size(); ++k)
+                reals.push_back(code.cast(operands[k], m_operands[k]->isUnsigned, Scalar::Double));
+            code.failIfWrapped(m_operation, reals, code.cast(result, isUnsigned, Scalar::Double));
+        }
+        return result;
     }
 
 private:
+    void noteOverflow(Evaluation& evaluation, std::size_t count, Mask mask) const
+    {
+        const std::size_t values = uniform ? 1 : count;
+        std::array<std::array<double, blockSize>, 2> reals;
+        for (std::size_t which = 0; which < 2; ++which) {
+            const Node& operand = *m_operands[std::min(which, m_operands.size() - 1)];
+            for (std::size_t k = 0; k < values; ++k)
+                reals[which][k] = operand.integerAsDouble(operand.integers[k]);
+        }
+        const std::array<const double*, 3> operands = {reals[0].data(), reals[1].data(), reals[1].data()};
+        std::array<double, blockSize> exact;
+        unwrappedOf(m_operation).doubles(operands.data(), exact.data(), values);
+        for (std::size_t k = 0; k < count; ++k) {
+            const std::size_t at = uniform ? 0 : k;
+            if ((!mask || mask[k]) && hasWrapped(exact[at], integerAsDouble(integers[at])))
+                return evaluation.noteOverflow(k);
+        }
+    }
+
     /// Moves each operand by its error in both directions. Of the two effects the smaller counts, so that the
     /// jump of floor() or fmod() does not become a tolerance.
     void propagateErrors(double step, std::size_t count)
@@ -202,6 +233,7 @@ private:
     }
 
     const Operation& m_operation;
+    bool m_watchesOverflow;
     bool m_takesUnsigned;
     Operation::Loop<Int> m_integerLoop;
     std::array<const Int*, 3> m_integers{};
@@ -449,12 +481,12 @@ NodePointer widenedNode(NodePointer operand, bool real)
                : castNode(std::move(operand), real ? Scalar::Double : Scalar::Int64);
 }
 
-NodePointer operationNode(const Operation& operation, std::vector<NodePointer> operands)
+NodePointer operationNode(const Operation& operation, std::vector<NodePointer> operands, bool watchesOverflow)
 {
     const bool real = !operation.integers || std::ranges::any_of(operands, &Node::isFloatingPoint);
     for (NodePointer& operand : operands)
         operand = widenedNode(std::move(operand), real);
-    return widenedNode(std::make_unique<Apply>(operation, real, std::move(operands)),
+    return widenedNode(std::make_unique<Apply>(operation, real, std::move(operands), watchesOverflow),
                        real && !operation.givesInteger);
 }
 

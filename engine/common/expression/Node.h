@@ -5,6 +5,7 @@
 #include "engine/common/expression/CodeWriter.h"
 #include "engine/common/expression/Scope.h"
 
+#include <cmath>
 #include <memory>
 
 namespace ks {
@@ -29,9 +30,22 @@ struct Evaluation {
     std::uint64_t work = 0;          ///< Terms that reductions have computed.
     Scope scope;
     Place place;
-    bool indexed = false;             ///< `i` has a meaning, so that errors may name it.
-    std::optional<Rounding> rounding; ///< With it, nodes work out their `errors` too.
+    bool indexed = false;                   ///< `i` has a meaning, so that errors may name it.
+    std::optional<Rounding> rounding;       ///< With it, nodes work out their `errors` too.
+    std::optional<std::int64_t> overflowAt; ///< The least `i` at which a watched integer has wrapped.
+
+    void noteOverflow(std::size_t position)
+    {
+        const std::int64_t i = variables[0].values[variables[0].uniform ? 0 : position];
+        overflowAt = std::min(overflowAt.value_or(i), i);
+    }
 };
+
+/// A result that has wrapped is a multiple of 2^64 from the true one, which even a double can tell.
+inline bool hasWrapped(double exact, double result)
+{
+    return std::abs(exact - result) > 0x1p62;
+}
 
 class Node {
 public:
@@ -51,6 +65,10 @@ public:
     bool isFloatingPoint() const { return !doubles.empty(); }
 
     Number at(std::size_t k) const;
+    double integerAsDouble(std::int64_t bits) const
+    {
+        return isUnsigned ? static_cast<double>(static_cast<std::uint64_t>(bits)) : static_cast<double>(bits);
+    }
     /// Converts the values as a C cast would.
     void store(Scalar scalar, std::size_t count, std::byte* to, std::size_t stride) const;
 
@@ -77,7 +95,8 @@ NodePointer variableNode(std::size_t variable);
 /// Leaves the operand as it is if it has that type already.
 NodePointer widenedNode(NodePointer operand, bool real);
 NodePointer castNode(NodePointer operand, Scalar scalar);
-NodePointer operationNode(const Operation& operation, std::vector<NodePointer> operands);
+NodePointer operationNode(const Operation& operation, std::vector<NodePointer> operands,
+                          bool watchesOverflow);
 /// The condition is an integer, and both branches have one type.
 NodePointer choiceNode(NodePointer condition, NodePointer yes, NodePointer no);
 /// Uniform in [low, high): floating-point if the bounds are.
@@ -87,7 +106,8 @@ NodePointer elementNode(CodeWriter::Input input, const std::byte* data, std::uin
                         std::vector<Subscript> subscripts);
 /// sum(k, from, to, (key == bin) * weight), where only `bin` depends on anything but k: it takes one pass.
 NodePointer histogramNode(NodePointer from, NodePointer to, NodePointer key, NodePointer weight,
-                          NodePointer bin);
-NodePointer reductionNode(const std::string& name, NodePointer from, NodePointer to, NodePointer term);
+                          NodePointer bin, bool watchesOverflow);
+NodePointer reductionNode(const std::string& name, NodePointer from, NodePointer to, NodePointer term,
+                          bool watchesOverflow);
 
 } // namespace ks

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <set>
 
 namespace ks {
 namespace {
@@ -154,6 +155,17 @@ Operation::Loop<Int> unsignedLoopOf(const Operation& operation)
         {"round_up", KS_INT(unsignedCeiling(Bits(a), Bits(b)) * Bits(b))}};
     const auto found = loops.find(operation.name);
     return found == loops.end() ? operation.integers : found->second;
+}
+
+bool mayOverflow(const Operation& operation)
+{
+    static const std::set<std::string_view> names = {"+", "-", "*", "<<", "abs"};
+    return names.contains(operation.name);
+}
+
+const Operation& unwrappedOf(const Operation& operation)
+{
+    return operation.name == "<<" ? *findOperation("ldexp", 2) : operation;
 }
 
 const Operation* findOperation(std::string_view name, std::size_t arity)

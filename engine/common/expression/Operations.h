@@ -24,6 +24,11 @@ struct Operation {
 /// The loop for operands of which one is unsigned; for a shift, the first.
 Operation::Loop<std::int64_t> unsignedLoopOf(const Operation& operation);
 
+/// Whether the integer loop's result can pass 64 bits.
+bool mayOverflow(const Operation& operation);
+/// For such an operation, the one whose floating-point loop gives the result that has not wrapped.
+const Operation& unwrappedOf(const Operation& operation);
+
 /// Also takes C's names for float: "sqrtf".
 const Operation* findOperation(std::string_view name, std::size_t arity);
 std::vector<std::string> functionNames();

@@ -43,13 +43,15 @@ struct ErrorOfSum {
 
 class Histogram : public Node {
 public:
-    Histogram(NodePointer from, NodePointer to, NodePointer key, NodePointer weight, NodePointer bin)
+    Histogram(NodePointer from, NodePointer to, NodePointer key, NodePointer weight, NodePointer bin,
+              bool watchesOverflow)
         : Node(false),
           m_from(std::move(from)),
           m_to(std::move(to)),
           m_key(std::move(key)),
           m_weight(std::move(weight)),
-          m_bin(std::move(bin))
+          m_bin(std::move(bin)),
+          m_watchesOverflow(watchesOverflow)
     {
         isUnsigned = m_weight->isUnsigned;
     }
@@ -62,14 +64,24 @@ public:
         m_bin->spread(count);
         for (std::size_t k = 0; k < count; ++k) {
             const auto found = m_totals->find(m_bin->integers[k]);
-            integers[k] = found == m_totals->end() ? 0 : Int(found->second);
+            integers[k] = found == m_totals->end() ? 0 : Int(found->second.bits);
+            if (m_watchesOverflow && (!mask || mask[k]) && found != m_totals->end() &&
+                (m_hasWrappedTerms || hasWrapped(found->second.exact, integerAsDouble(integers[k]))))
+                evaluation.noteOverflow(k);
         }
     }
     CodeWriter::Term write(CodeWriter&) const override { throw NeedsInterpreter(); }
 
 private:
+    struct Total {
+        Bits bits = 0;
+        double exact = 0;
+    };
+
     void countAll(Evaluation evaluation)
     {
+        evaluation.overflowAt.reset();
+        evaluation.variables[0].uniform = true;
         evaluation.indexed = false;
         m_totals.emplace();
         m_from->compute(evaluation, 1, nullptr);
@@ -84,28 +96,35 @@ private:
                 node->compute(evaluation, count, nullptr);
                 node->spread(count);
             }
-            for (std::size_t k = 0; k < count; ++k)
-                (*m_totals)[m_key->integers[k]] += Bits(m_weight->integers[k]);
+            for (std::size_t k = 0; k < count; ++k) {
+                Total& total = (*m_totals)[m_key->integers[k]];
+                total.bits += Bits(m_weight->integers[k]);
+                total.exact += integerAsDouble(m_weight->integers[k]);
+            }
             if (m_totals->size() > maxUnwatchedWork)
                 fail(Cause::Usage, "the sum compares more than 20 million different values",
                      evaluation.place);
             first += Int(count);
         }
+        m_hasWrappedTerms = evaluation.overflowAt.has_value();
     }
 
     NodePointer m_from, m_to, m_key, m_weight, m_bin;
-    std::optional<std::unordered_map<Int, Bits>> m_totals;
+    bool m_watchesOverflow, m_hasWrappedTerms = false;
+    std::optional<std::unordered_map<Int, Total>> m_totals;
 };
 
 /// sum, max_of and min_of over values of type T.
 template <class T>
 class Reduction : public Node {
 public:
-    Reduction(const std::string& name, NodePointer from, NodePointer to, NodePointer term)
+    Reduction(const std::string& name, NodePointer from, NodePointer to, NodePointer term,
+              bool watchesOverflow)
         : Node(term->isFloatingPoint()),
           m_sign(name == "max_of"   ? 1
                  : name == "min_of" ? -1
                                     : 0),
+          m_watchesOverflow(watchesOverflow && m_sign == 0 && !isFloatingPoint()),
           m_from(std::move(from)),
           m_to(std::move(to)),
           m_term(std::move(term))
@@ -136,7 +155,10 @@ public:
     CodeWriter::Term write(CodeWriter& code) const override
     {
         const std::string type = !isFloatingPoint() && (isUnsigned || m_sign == 0) ? "(ulong)" : "";
-        const std::string sum = concat(type, "$0 + ", type, "$1");
+        std::string sum = concat(type, "$0 + ", type, "$1");
+        if (const char* real = isUnsigned ? "(double)(ulong)" : "(double)(long)"; m_watchesOverflow)
+            sum = concat("(failed |= hasWrapped(", real, "$0 + ", real, "$1, ", real, '(', sum, ")), ", sum,
+                         ')');
         const std::string extreme = concat(isFloatingPoint() ? "isnan($1) ? $0 + $1 : " : "",
                                            m_sign > 0 ? "GREATER(" : "LESSER(", type, "$0, ", type, "$1)");
         const CodeWriter::Term from = m_from->write(code), to = m_to->write(code);
@@ -176,6 +198,12 @@ private:
                                 : std::min(total, term);
     }
 
+    bool wraps(T total, T term) const
+    {
+        return m_watchesOverflow && hasWrapped(integerAsDouble(Int(total)) + integerAsDouble(Int(term)),
+                                               integerAsDouble(Int(combined(total, term))));
+    }
+
     const T* computeTerms(Evaluation& evaluation, std::size_t count, Mask mask)
     {
         evaluation.work += count;
@@ -200,6 +228,10 @@ private:
                 active[k] = step < lengths[k];
             }
             const T* terms = computeTerms(evaluation, count, active.data());
+            for (std::size_t k = 0; m_watchesOverflow && k < count; ++k) {
+                if (active[k] && wraps(totals[k], terms[k]))
+                    evaluation.noteOverflow(k);
+            }
             for (std::size_t k = 0; k < count; ++k)
                 totals[k] = active[k] ? combined(totals[k], terms[k]) : totals[k];
         }
@@ -226,8 +258,11 @@ private:
                         error = {m_term->errors[k] * m_term->errors[k]};
                 }
             } else {
-                for (std::size_t k = 0; k < count; ++k)
+                for (std::size_t k = 0; k < count; ++k) {
+                    if (wraps(total, terms[k]))
+                        evaluation.noteOverflow(k);
                     total = combined(total, terms[k]);
+                }
             }
             done += count;
         }
@@ -238,6 +273,7 @@ private:
     }
 
     int m_sign; ///< 1 for a maximum, -1 for a minimum, 0 for a sum.
+    bool m_watchesOverflow;
     NodePointer m_from, m_to, m_term;
     std::array<Int, blockSize> m_counter{};
 };
@@ -245,17 +281,20 @@ private:
 } // namespace
 
 NodePointer histogramNode(NodePointer from, NodePointer to, NodePointer key, NodePointer weight,
-                          NodePointer bin)
+                          NodePointer bin, bool watchesOverflow)
 {
     return std::make_unique<Histogram>(std::move(from), std::move(to), std::move(key), std::move(weight),
-                                       std::move(bin));
+                                       std::move(bin), watchesOverflow);
 }
 
-NodePointer reductionNode(const std::string& name, NodePointer from, NodePointer to, NodePointer term)
+NodePointer reductionNode(const std::string& name, NodePointer from, NodePointer to, NodePointer term,
+                          bool watchesOverflow)
 {
     if (term->isFloatingPoint())
-        return std::make_unique<Reduction<double>>(name, std::move(from), std::move(to), std::move(term));
-    return std::make_unique<Reduction<Int>>(name, std::move(from), std::move(to), std::move(term));
+        return std::make_unique<Reduction<double>>(name, std::move(from), std::move(to), std::move(term),
+                                                   false);
+    return std::make_unique<Reduction<Int>>(name, std::move(from), std::move(to), std::move(term),
+                                            watchesOverflow);
 }
 
 } // namespace ks

@@ -16,8 +16,9 @@ struct Scope {
     std::function<std::vector<std::string>()> knownNames; ///< For "did you mean".
     /// Called often during long work, which it may end by failing. Without it, work is bounded instead.
     std::function<void()> checkpoint;
-    std::uint64_t seed = 0;     ///< Of random() and randint().
-    double secondsToVerify = 0; ///< Expected values that would take longer are computed for a sample.
+    std::uint64_t seed = 0;       ///< Of random() and randint().
+    double secondsToVerify = 0;   ///< Expected values that would take longer are computed for a sample.
+    bool watchesOverflow = false; ///< Integers that pass 64 bits outside a cast are noted.
     std::function<void(double)> progress; ///< The share of a buffer that has been filled.
 
     /// This scope with one more number, which hides any other of its name.

@@ -72,6 +72,10 @@ void judgeBuffer(RunData& data, RunData::Buffer& buffer, const ReferenceOutputs&
         comparison.verdict.poisoned *= buffer.poisoned;
         if (comparison.narrowed > 0)
             judgement.warnings.push_back(narrowingWarning(spec, comparison));
+        if (const auto at = expectation.values->coverage.overflowAt)
+            judgement.warnings.push_back(concat(
+                "the expected value of '", spec.name, "' passes 64 bits at i = ", *at,
+                ", and wraps; if that is no overflow, write long(…) or ulong(…) around the expression"));
         if (!result.verdict || comparison.verdict.mismatches > 0 || result.verdict->sampled)
             result.verdict = comparison.verdict;
         if (comparison.verdict.mismatches > 0) {

@@ -30,6 +30,7 @@ const std::vector<Subject> subjects = {
     {"bfs", {"bits=9"}, "bits"},
     {"blur", {"picture.shape=[18, 48]"}, "radius"},
     {"histogram", {"n=5000"}, "n"},
+    {"life", {"n=24"}, "n"},
     {"mandelbrot", {"width=160", "height=96"}, "limit"},
     {"matmul-naive", {"n=36"}, "n"},
     {"matmul-tiled", {"n=16", "TILE=8", "ROWS=2"}, "n"},
@@ -40,6 +41,7 @@ const std::vector<Subject> subjects = {
     {"scan", {"GROUP=16"}, "GROUP"},
     {"stencil", {"n=36", "steps=3"}, "n"},
     {"transpose", {"width=32", "height=16", "TILE=8"}, "width"},
+    {"wave", {"n=40"}, "n"},
 };
 
 /// Each is applied at every place where it matches, one place at a time.

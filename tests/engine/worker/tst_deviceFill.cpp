@@ -224,6 +224,41 @@ private slots:
         KS_CONTAINS(join(result.warnings, ""), "does not fit 'uchar'");
     }
 
+    void passing64BitsIsNamed_data()
+    {
+        QTest::addColumn<std::string>("expected");
+        QTest::addColumn<int>("first");
+        const auto row = [](const std::string& expected, int first) {
+            QTest::newRow(expected.c_str()) << expected << first;
+        };
+        row("LONG_MAX - 699 + i", 700);
+        row("ulong(900) - i", 901);
+        row("(1 << 60) * i", 8);
+        row("ulong(i) << 55", 512);
+        row("abs(LONG_MIN + 5 - min(i, 5))", 5);
+        row("sum(k, 0, i, 1 << 54)", 512);
+        row("sum(k, 0, i % 9, 1 << 60)", 8);
+        row("sum(k, 0, 64, (k % 2 + 3 == i) * (1 << 58))", 3);
+        row("i < 8 ? (1 << 60) * i : 0", -1);
+        row("ulong(i + 1) + -1", -1);
+        row("long(LONG_MAX + i)", -1);
+        row("i * 0x9e3779b97f4a7c15 & 255", -1);
+    }
+
+    void passing64BitsIsNamed()
+    {
+        QFETCH(std::string, expected);
+        QFETCH(int, first);
+        const RunResult result = runOnBoth(
+            kernel(contains(expected, "ulong") ? "global unsigned long* y" : "global long* y",
+                   "y[i] = y[i];"),
+            concat("[args]\ny = { count = 1024, fill = '", expected, "', expect = '", expected, "' }"));
+        QVERIFY(isVerified(result));
+        const std::string warnings = join(result.warnings, "");
+        QCOMPARE(contains(warnings, "passes 64 bits"), first >= 0);
+        QCOMPARE(contains(warnings, concat("at i = ", first, ',')), first >= 0);
+    }
+
     void arraysAreMadeAgainAfterACrash()
     {
         const std::string

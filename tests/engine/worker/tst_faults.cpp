@@ -1,6 +1,8 @@
 // Broken kernels and a broken link each end in a message, and the next run works.
 #include "engine/client/jobs/check/Check.h"
 #include "engine/client/machines/Machine.h"
+#include "engine/common/base/Units.h"
+#include "engine/common/system/SharedMemory.h"
 #include "tests/support/FaultyKernels.h"
 #include "tests/support/Processes.h"
 #include "tests/support/Sandbox.h"
@@ -161,6 +163,20 @@ private slots:
         KS_CONTAINS(messageOf(m_rig->runOnce(kernelWith(*m_rig, ""),
                                              replaced(eightInts, "'i'", "'big[i]'") + unused)),
                     "out of host memory: the buffers and their copies need 8.00 TiB");
+    }
+
+    void everyCopyOfABufferIsCounted()
+    {
+        if (m_rig->target.device.address.backend() != Backend::OpenCl)
+            QSKIP("needs a device that shares the host's memory");
+        // First contents, expected values, two executions' outputs, and the device's own and one to restore
+        // it.
+        const std::uint64_t bytes = availableHostMemory() / 5 >> 20 << 20;
+        const Draft draft =
+            m_rig->draft(kernelWith(*m_rig, ""), concat("[args]\nnone = 'null'\nout = { count = ", bytes / 4,
+                                                        ", fill = 1, expect = 2 }"));
+        KS_CONTAINS(messageOf(runExperiment(m_rig->target, draft, {}, {})),
+                    "their copies need " + sizeText(6 * bytes));
     }
 
     void aKilledDriverIsNamed()
