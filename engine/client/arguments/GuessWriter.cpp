@@ -89,6 +89,10 @@ void GuessWriter::writeArgument(const Parameter& parameter, std::optional<Number
         if (isNew)
             state(name, {Value::Table()},
                   parameter.kind == Parameter::Kind::Sampler ? "the nearest value, clamped to the edge" : "");
+        if (isNew && parameter.kind == Parameter::Kind::Sampler &&
+            std::ranges::any_of(m_inference.buffers,
+                                [](const auto& one) { return one.memory.isSampledByFractions; }))
+            stateKey(name, "normalized", {"true"});
         if (parameter.kind != Parameter::Kind::Sampler)
             completeBuffer(name, parameter.name, parameter, isNew || m_experiment.path.empty());
         return;
@@ -106,6 +110,8 @@ void GuessWriter::writeArgument(const Parameter& parameter, std::optional<Number
               : "it is no size, so it has a plain value");
     if (type.name == tensorMapTypeName)
         doubt(name, "a tensor map needs its buffer and its box");
+    else if (type.form == Type::Form::Opaque)
+        doubt(name, concat("its type '", type.name, "' is not supported"));
 }
 
 void GuessWriter::writePointerTable(const Parameter& parameter)
@@ -202,6 +208,9 @@ void GuessWriter::completeBuffer(const std::string& entry, const std::string& na
     }
     if (!has("type") && !has("file") && !memory.pixelType.empty())
         stateKey(entry, "type", {memory.pixelType});
+    // A texture, unlike an OpenCL image, carries its own sampler.
+    if (memory.isSampledByFractions && parameter.dimensions == 0 && !has("normalized"))
+        stateKey(entry, "normalized", {"true"});
     if (memory.read && std::ranges::count(type.fields, Type::Form::Pointer,
                                           [](const Field& field) { return field.type.form; }) > 0)
         doubt(entry, "its structs hold pointers, which cannot be set");
@@ -263,6 +272,8 @@ void GuessWriter::writeLaunch(const std::string& path, bool inBlocks)
     if (!m_inference.local.empty())
         (byGrid ? m_launch.block : m_launch.local) =
             noteSizes(byGrid ? "block" : "local", m_inference.local, m_inference.groupReason);
+    for (const Doubt& overrun : m_inference.overruns)
+        doubt(overrun.name, overrun.reason);
     if (!m_launch.shared && !m_inference.sharedBytes.empty())
         m_launch.shared =
             note("shared", {m_inference.sharedBytes}, "as large as the largest index into the dynamic array");

@@ -206,7 +206,8 @@ private:
     {
         const std::size_t before = surroundings.macros.size();
         for (const std::string& name : names) {
-            if (isReservedName(name) || isMisspelt(name) || !m_tried.insert(name).second)
+            if ((isReservedName(name) && !isGivenByHost(name)) || isMisspelt(name) ||
+                !m_tried.insert(name).second)
                 continue;
             std::optional<MacroGuess> guess = fromProject(name);
             if (guess || (guess = macroFromUse(name, m_built.source.text + valuesSoFar())))
@@ -216,6 +217,11 @@ private:
             return false;
         m_built = m_attempt(surroundings, false);
         return true;
+    }
+
+    bool isGivenByHost(const std::string& name)
+    {
+        return !project().filesMentioning("-D" + name, m_source).empty();
     }
 
     std::string valuesSoFar() const

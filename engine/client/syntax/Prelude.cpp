@@ -45,7 +45,7 @@ constexpr std::string_view cudaBasics = R"(
 typedef unsigned char uchar, uint8_t; typedef unsigned short ushort, uint16_t; typedef unsigned uint, uint32_t;
 typedef unsigned long ulong, size_t, uint64_t, uintptr_t; typedef long ptrdiff_t, int64_t, intptr_t;
 typedef signed char int8_t; typedef short int16_t; typedef int int32_t;
-typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t, CUtexObject, CUsurfObject;
 struct dim3 { unsigned x, y, z; dim3(unsigned = 1, unsigned = 1, unsigned = 1); };
 struct cudaPitchedPtr { void* ptr; size_t pitch, xsize, ysize; }; struct cudaExtent { size_t width, height, depth; };
 extern const dim3 threadIdx, blockIdx, blockDim, gridDim;

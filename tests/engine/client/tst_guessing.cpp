@@ -67,6 +67,23 @@ kernel void doubled(global float* v, int p) { for (int k = 0; k < 2; ++k) v[(2 *
 kernel void stopping(global const float* a, global float* b, int p)
 { int i = X; if (i >= p) return; while (i > 0 && a[i] < 0.5f) --i; b[i] = 1; }
 kernel void shaded(global float* b, int2 shape) { b[Y * get_global_size(0) + X] = (float)X / shape.x + (float)Y / shape.y; }
+kernel void headed(global const float* a, global float* b, int p, int q)
+{ int h = X; if (h < q) for (int k = 0; k < p / q; ++k) b[h] += a[h * (p / q) + k]; }
+kernel void repeating(global const float* a, global float* b, int p, int tile)
+{ int i = get_group_id(0) * tile + L; if (i < p) b[i] = a[i % tile]; }
+kernel void digits(global const uint* keys, global int* h, int p, int shift) { if (X < p) atomic_inc(&h[keys[X] >> shift & 15]); }
+kernel void sparse(global const int* starts, global const float* a, global float* b, int p)
+{ if (X < p) for (int k = starts[X]; k < starts[X + 1]; ++k) b[X] += a[k]; }
+kernel void voting(global int* best) { atomic_max(best, X); }
+kernel void sampled(read_only image2d_t picture, sampler_t how, global float* b, int p, int q)
+{ if (X < p && Y < q) b[Y * p + X] = read_imagef(picture, how, (float2)((X + 0.5f) / p, (Y + 0.5f) / q)).x; }
+kernel void stretched(read_only image2d_t picture, sampler_t how, global float* b, int p, int q)
+{ if (X < p && Y < q) b[Y * p + X] = read_imagef(picture, how, (float2)((X + 0.5f) / p * q, Y)).x; }
+kernel void edged(global float* v)
+{ local float t[16]; t[L] = v[16 * get_group_id(0) + L]; barrier(CLK_LOCAL_MEM_FENCE);
+  if (L == 15 && get_group_id(0) >= 0) return; else v[16 * get_group_id(0) + L] = t[L + 1]; }
+kernel void cramped(global float* v, int p)
+{ float t[4]; if (X < p) { for (int k = 0; k < 6; ++k) t[k] = v[X]; v[X] = t[1] + 1; } }
 kernel void slow(global float* b, int p)
 { float t = X; if (X < p) { for (float k = 0; sqrt(k) < 30; k += 0.5f) t = sin(t); b[X] = t + 2; } }
 )";
@@ -93,6 +110,8 @@ __global__ void captured(float* v, int p) { int i = blockIdx.x * blockDim.x + th
 __global__ void folded(float* v, int p, int q) { int r = blockIdx.x * 16 + threadIdx.x / 32, c = blockIdx.y * 32 + threadIdx.x % 32; if (r < p && c < q) v[r * q + c] = 1; }
 __global__ void inBytes(float* v, size_t step, int first, int last, int p)
 { int x = blockIdx.x * blockDim.x + threadIdx.x, y = first + blockIdx.y * blockDim.y + threadIdx.y; if (x < p && y < last) v[y * (step >> 2) + x] = 1; }
+typedef unsigned long long CUtexObject;
+__global__ void textured(float* v, int p, CUtexObject t) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < p) v[i] = tex1D<float>(t, i / (float)p); }
 __global__ void grouped(float* v, int p)
 { auto grid = cooperative_groups::this_grid(); for (int i = grid.thread_rank(); i < p; i += grid.size()) v[i] = 1; grid.sync(); }
 
@@ -176,6 +195,14 @@ private slots:
         row("doubled", "global = [p, ceil_div(p, 2)]");
         row("stopping", "b = { count = p }");
         row("shaded", "shape = [512, 512]; global = [shape.x, shape.y]");
+        row("headed", "p = q * share");
+        row("repeating", "tile = group_size");
+        row("digits", "shift = 16; h = { count = 16 }; fill = randint(0, 1 << 31)");
+        row("sparse", "starts = { count = p + 1, fill = 8 * i }; a = { count = 8 * p,");
+        row("voting", "n = 1 << 20; global = n");
+        row("sampled", "how = { normalized = true }");
+        row("stretched", "how = {}");
+        row("edged", "local = 16");
         row("capped", "q = 16");
         row("switched", "mode = 7");
         row("bytes", "h = { count = 256 }; fill = randint(0, 256)");
@@ -205,6 +232,7 @@ private slots:
         row("captured", "v = { count = 3 * p }");
         row("folded", "block = [512, 1]; grid = [ceil_div(p, 16), ceil_div(q, 32)]");
         row("inBytes", "step = 4 * p; first = 0");
+        row("textured", "normalized = true");
         row("grouped", "v = { count = p }; cooperative = true");
     }
 
@@ -236,6 +264,11 @@ private slots:
         QCOMPARE(join(run("gather", "p=64 where.fill=i").unresolved, " "), "");
         QCOMPARE(join(run("told", "n=64").unresolved, " "), "job");
         QCOMPARE(join(run("before", "p=64").unresolved, " "), "a");
+        QCOMPARE(join(run("digits", "p=64").unresolved, " "), "");
+        QCOMPARE(join(inspectExperiment(m_rig.target, draftOf("/k.cl", openClKernels, "cramped"), {}, {})
+                          .unresolved,
+                      " "),
+                 "t");
         QCOMPARE(join(run("idle", "p=64").unresolved, " "), "b");
     }
 

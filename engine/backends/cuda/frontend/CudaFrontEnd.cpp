@@ -7,6 +7,7 @@
 #include "engine/backends/cuda/frontend/CudaTemplates.h"
 #include "engine/common/device/Occupancy.h"
 #include "engine/common/source/BuildLog.h"
+#include "engine/common/source/Tokens.h"
 #include <filesystem>
 
 namespace ks::backends::cuda {
@@ -136,6 +137,25 @@ void finishCuda(BuiltProgram& built, const CudaBuild& cuda)
     }
 }
 
+/// The compiler only says that the name is undefined, since the declaration is left out as host code.
+void nameTextureReferences(BuiltProgram& built)
+{
+    for (Diagnostic& diagnostic : built.diagnostics) {
+        const std::string name = undeclaredNameIn(diagnostic.message);
+        const std::vector<Token> tokens = name.empty() ? std::vector<Token>() : tokenize(built.source.text);
+        for (auto word = tokens.begin();
+             (word = std::ranges::find(word, tokens.end(), "texture", &Token::text)) != tokens.end();
+             ++word) {
+            const auto end = std::ranges::find(word, tokens.end(), ";", &Token::text);
+            if (end - word > 3 && word[1].text == "<" && (name == "texture" || end[-1].text == name)) {
+                diagnostic.message +=
+                    "; CUDA 12 removed texture references, so pass a cudaTextureObject_t instead";
+                return;
+            }
+        }
+    }
+}
+
 void build(const BuildContext& context, Program program, BuiltProgram& built)
 {
     if (program.form == Program::Form::Precompiled) {
@@ -159,6 +179,8 @@ void build(const BuildContext& context, Program program, BuiltProgram& built)
     program.separateUnits = context.options.separateUnits && program.sources.size() > 1;
     CudaBuilder builder(program, context.experiment.compiler, context.thorough, context.compiler);
     finishCuda(built, buildWithInstances(builder, program, context, built));
+    if (!built.succeeded)
+        nameTextureReferences(built);
     built.compiledFiles = std::exchange(built.program.files, std::move(program.files));
 }
 

@@ -179,9 +179,11 @@ private:
                 parameter.name = concat("arg", parameters.size());
             Stripped type(typeOf(child));
             const std::string aliases = join(type.aliases, " ");
-            if (contains(aliases, "cudaTextureObject_t") || contains(aliases, "cudaSurfaceObject_t")) {
+            const bool isTexture =
+                contains(aliases, "cudaTextureObject_t") || contains(aliases, "CUtexObject");
+            if (isTexture || contains(aliases, "cudaSurfaceObject_t") || contains(aliases, "CUsurfObject")) {
                 parameter.kind = Parameter::Kind::Image;
-                parameter.readOnly = contains(aliases, "Texture");
+                parameter.readOnly = isTexture;
                 parameter.type.name = parameter.readOnly ? "cudaTextureObject_t" : "cudaSurfaceObject_t";
             } else if (type.tag() == DW_TAG_pointer_type) {
                 parameter.kind = Parameter::Kind::Buffer;

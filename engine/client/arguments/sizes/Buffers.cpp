@@ -1,4 +1,4 @@
-// Finds how large each buffer must be, and which buffers' values cannot be guessed.
+// Finds how large each buffer must be.
 #include "engine/client/arguments/algebra/Bounds.h"
 #include "engine/client/arguments/sizes/Planner.h"
 #include "engine/common/base/Text.h"
@@ -6,81 +6,6 @@
 #include <algorithm>
 
 namespace ks::guessing {
-
-/// Integers from a buffer get a range, which its fill then keeps to.
-void Planner::boundLoadedValues()
-{
-    std::map<std::size_t, std::pair<bool, bool>> uses; // as an index; and in a product or as a loop's bound
-    const auto isLoaded = [&](SymbolId id) {
-        return m_symbols[id].kind == Symbol::Kind::Loaded && !m_symbols[id].upper;
-    };
-    for (const SymbolId id : m_evidence.inIndices) {
-        if (isLoaded(id))
-            uses[m_symbols[id].memory].first = true;
-    }
-    for (const Polynomial& sum : m_evidence.sums) {
-        for (const SymbolId id : sum.symbols()) {
-            if (isLoaded(id) && !sum.split(id).first.asConstant())
-                uses[m_symbols[id].memory].second = true;
-        }
-    }
-    for (const std::size_t index : m_evidence.facts) {
-        const Fact& fact = m_symbols.fact(index);
-        const std::vector<SymbolId> parts = fact.value.symbols();
-        const auto has = [&](Symbol::Kind kind) {
-            return std::ranges::any_of(parts, [&](SymbolId id) { return m_symbols[id].kind == kind; });
-        };
-        for (const SymbolId id : parts) {
-            if (!isLoaded(id) || fact.isNonZero || m_symbols.evaluate(fact.value.split(id).first) < 0)
-                continue;
-            if (has(Symbol::Kind::Counter) || has(Symbol::Kind::Id))
-                uses[m_symbols[id].memory].second |= has(Symbol::Kind::Counter);
-        }
-    }
-    for (const auto& [memory, use] : uses) {
-        Polynomial items = m_guards[0] ? m_guards[0]->extent : itemsAlong(0);
-        if (items.symbols().size() == 1)
-            items = Polynomial::of(items.symbols()[0]);
-        m_fills[memory] = {use.second || (use.first && !m_guards[0]) || items.asConstant() ? 64 : items,
-                           use.first};
-    }
-    for (const Polynomial& sum : m_evidence.sums) {
-        for (const SymbolId id : sum.symbols()) {
-            if (const auto row = isLoaded(id) && !uses[m_symbols[id].memory].second ? rowLengthAround(id, sum)
-                                                                                    : std::nullopt)
-                m_fills[m_symbols[id].memory].first = Polynomial::of(*row);
-        }
-    }
-    for (const Limit& limit : m_trace.limits) {
-        for (const SymbolId id : m_symbols.within(limit.index)) {
-            if (!isLoaded(id))
-                continue;
-            Polynomial& bound = m_fills[m_symbols[id].memory].first;
-            const std::int64_t stride = std::abs(limit.index.split(id).first.asConstant().value_or(0));
-            bound = std::min(stride > 0 ? std::max<std::int64_t>(limit.extent / stride, 1) : 64,
-                             bound.asConstant().value_or(limit.extent));
-        }
-    }
-    for (SymbolId id = 0; id < m_symbols.size(); ++id) {
-        if (const auto fill = m_fills.find(m_symbols[id].memory); isLoaded(id) && fill != m_fills.end()) {
-            m_symbols[id].lower = fill->second.second ? 0 : fill->second.first;
-            m_symbols[id].upper = fill->second.first - (fill->second.second ? 1 : 0);
-        }
-    }
-}
-
-/// The n of `row * n + column`.
-std::optional<SymbolId> Planner::rowLengthAround(SymbolId column, const Polynomial& sum) const
-{
-    const Polynomial stride = sum.split(column).first;
-    for (const auto& [monomial, coefficient] : sum.terms()) {
-        const std::size_t steady = monomial.size() == 2 && m_symbols[monomial[0]].varies ? 1 : 0;
-        if (monomial.size() == 2 && stride == coefficient && m_symbols[monomial[1 - steady]].varies &&
-            !quantitiesIn(Polynomial::of(monomial[steady])).empty() && !m_symbols[monomial[steady]].varies)
-            return monomial[steady];
-    }
-    return std::nullopt;
-}
 
 void Planner::measure()
 {
@@ -300,33 +225,36 @@ void Planner::describeBuffers()
         buffer.reason = memory.kind == Memory::Kind::Image ? "as large as the launch"
                         : m_reaches[index].ends.empty()    ? "the kernel does not seem to use it"
                                                            : "as large as its largest index";
-        if (const auto fill = m_fills.find(index); fill != m_fills.end()) {
-            const auto& [bound, indexes] = fill->second;
-            buffer.fill = indexes ? concat("randint(0, ", text(bound), ')') : text(bound);
-            buffer.valuesDoubt =
-                indexes ? "its values index another buffer" : "its values bound the kernel's work";
-        } else if (const bool isByte =
-                       memory.type.form <= Type::Form::Vector && sizeOf(memory.type.scalar) == 1;
-                   isByte || isFlag(index)) {
-            buffer.usualFill = memory.type.scalar == Scalar::Bool || isFlag(index) ? "randint(0, 2)"
-                               : isSigned(memory.type.scalar)                      ? "randint(0, 128)"
-                                                                                   : "randint(0, 256)";
-        }
+        describeContents(index, buffer);
         m_result.buffers.push_back(std::move(buffer));
     }
     if (shared)
         m_result.sharedBytes = text(*shared);
 }
 
-/// Whether accesses depend on its integers being 0 or 1.
-bool Planner::isFlag(std::size_t memory) const
+/// Only where index and conditions are plain sums of ids and counters is the largest index really reached.
+void Planner::findOverruns()
 {
-    return std::ranges::any_of(m_evidence.facts, [&](std::size_t index) {
-        const Fact& fact = m_symbols.fact(index);
-        const auto id = (fact.value.constantTerm() - fact.value).asSymbol();
-        return id && m_symbols[*id].kind == Symbol::Kind::Loaded && m_symbols[*id].memory == memory &&
-               (fact.value.constantTerm() == 0 || fact.value.constantTerm() == 1);
-    });
+    const auto isPlain = [&](const Polynomial& value) {
+        return std::ranges::all_of(value.symbols(),
+                                   [&](SymbolId id) { return m_symbols[id].kind <= Symbol::Kind::Counter; });
+    };
+    const auto isPlainFact = [&](std::size_t fact) {
+        return !m_symbols.fact(fact).isNonZero && isPlain(m_symbols.fact(fact).value);
+    };
+    std::set<std::pair<Polynomial, Facts>> seen;
+    for (const Limit& limit : m_trace.limits) {
+        if (!limit.memory || !isPlain(limit.index) || !std::ranges::all_of(limit.facts, isPlainFact) ||
+            !seen.emplace(limit.index - limit.extent, limit.facts).second)
+            continue;
+        const Memory& memory = m_trace.memories[*limit.memory];
+        const auto last = upperBound(m_symbols, limit.index, limit.facts);
+        if (last && memory.kind == Memory::Kind::Fixed && !memory.name.empty() &&
+            m_symbols.evaluate(*last) >= static_cast<double>(limit.extent))
+            m_result.overruns.push_back(
+                {memory.name,
+                 "the kernel seems to reach past this array's end, so a macro or a size may not suit it"});
+    }
 }
 
 } // namespace ks::guessing

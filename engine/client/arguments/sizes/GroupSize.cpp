@@ -151,7 +151,12 @@ private:
         std::set<Polynomial> seen;
         for (const Limit& limit : m_trace.limits) {
             const auto isLoose = [&](SymbolId id) { return m_symbols[id].kind == Symbol::Kind::Unknown; };
-            if (std::ranges::any_of(m_symbols.within(limit.index), isLoose))
+            // A neighbour is often read in the branch for all that are not on an edge.
+            const auto isVague = [&](std::size_t fact) { return m_symbols.fact(fact).isVague; };
+            if (std::ranges::any_of(m_symbols.within(limit.index), isLoose) ||
+                (std::ranges::any_of(limit.facts, isVague) &&
+                 limit.index.constantTerm() >=
+                     (limit.memory ? m_trace.memories[*limit.memory].elementSize : 1)))
                 continue;
             const auto bound = upperBound(m_symbols, limit.index, limit.facts);
             if (bound && !bound->asConstant() && seen.insert(*bound - limit.extent).second)

@@ -99,6 +99,7 @@ Inference Planner::plan()
     solvePitches();
     followStatedBuffers();
     followStatedLaunch();
+    solveQuotients();
     for (std::size_t axis = 0; axis < 3; ++axis)
         defaultExtent(axis);
     settleOffsets();
@@ -114,6 +115,7 @@ Inference Planner::plan()
     m_result.isCooperative = m_trace.syncsGrid;
     describeLaunch();
     describeBuffers();
+    findOverruns();
     describeValues();
     return std::move(m_result);
 }

@@ -31,6 +31,7 @@ struct Inference {
     std::string sharedBytes;
     bool isCooperative = false;
     std::vector<Doubt> doubts;
+    std::vector<Doubt> overruns; ///< The fixed arrays that are too small for these sizes.
     ProblemSize size;
     double work = 0; ///< Operations, roughly.
 };

@@ -89,9 +89,14 @@ bool soundsLikeIterationLimit(const std::string& name)
     return hasPartOf(name, {"iter", "steps", "max", "limit"});
 }
 
+bool soundsLikeOffset(const std::string& name)
+{
+    return hasPartOf(name, {"offset", "start", "first", "begin", "origin"});
+}
+
 std::int64_t usualIntegerFor(const std::string& name)
 {
-    if (hasPartOf(name, {"offset", "start", "first", "begin"}))
+    if (soundsLikeOffset(name))
         return 0;
     return hasPartOf(name, {"iter", "steps"}) ? 100 : filterSettingFor(name).value_or(1);
 }
@@ -100,14 +105,19 @@ std::string usualRealFor(const std::string& name)
 {
     if (hasWordOf(name, "a alpha scale"))
         return "2.0";
-    if (hasWordOf(name, "dt lr rate") || hasPartOf(name, {"eps", "softening"}))
+    if (hasWordOf(name, "dt lr rate") || hasPartOf(name, {"eps", "softening", "weight_decay"}))
         return "0.01";
     if (hasPartOf(name, {"momentum", "decay", "beta1", "beta2"}))
         return "0.9";
-    // Inputs lie between 0 and 1.
-    if (hasPartOf(name, {"prob", "thresh", "cutoff"}) || hasWordOf(name, "ratio"))
-        return "0.5";
-    return hasWordOf(name, "min low lower lo") ? "0.0" : "1.0";
+    // Inputs lie between 0 and 1, and a range keeps half of them.
+    if (hasWordOf(name, "min minimum low lower lo") || hasPartOf(name, {"minval"}))
+        return "0.25";
+    if (hasWordOf(name, "max maximum high upper hi") || hasPartOf(name, {"maxval"}))
+        return "0.75";
+    if (hasWordOf(name, "spacing step dx dy dz h"))
+        return "1.0";
+    // Neither this nor its difference from 1 makes a product or a quotient trivial.
+    return soundsLikeOffset(name) ? "0.0" : "0.5";
 }
 
 } // namespace ks::guessing

@@ -13,6 +13,7 @@ std::optional<std::size_t> axisSuggestedBy(const std::string& name);
 /// The usual value of a convolution's filter size, stride, padding or dilation.
 std::optional<std::int64_t> filterSettingFor(const std::string& name);
 bool soundsLikeStride(const std::string& name);
+bool soundsLikeOffset(const std::string& name);
 bool soundsLikeIterationLimit(const std::string& name);
 std::int64_t usualIntegerFor(const std::string& name);
 std::string usualRealFor(const std::string& name);

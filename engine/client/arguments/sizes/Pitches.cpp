@@ -141,7 +141,10 @@ void Planner::solvePitch(SymbolId pitch)
         if (!m_symbols.within(m_symbols.expanded(least, {argument})).contains(argument))
             needed = needed ? m_symbols.larger(*needed, least) : least;
     }
-    if (needed && isOpen(argument) && roleOf(argument) == Role::Pitch)
+    // The `tile` of `group * tile + local_id` is the group's size, even where an index is also divided by it.
+    const bool isTile =
+        roleOf(argument) == Role::Divisor && needed != Polynomial(1) && needed == m_trace.axes[0].localSize;
+    if (needed && isOpen(argument) && (roleOf(argument) == Role::Pitch || isTile))
         definePitch(argument, argument == pitch ? *needed : *needed * m_symbols[pitch].b);
 }
 
@@ -182,6 +185,34 @@ void Planner::definePitch(SymbolId pitch, Polynomial needed)
         define(pitch, needed,
                needed == 1 ? "a stride between single elements"
                            : "a pitch: the length of the rows that it steps over");
+}
+
+/// Where the kernel divides one free size by another, as channels by heads, equal sizes would leave a share
+/// of 1.
+void Planner::solveQuotients()
+{
+    std::set<SymbolId> parts = m_evidence.inIndices;
+    for (const std::size_t fact : m_evidence.facts)
+        parts.merge(m_symbols.within(m_symbols.fact(fact).value));
+    const auto isFree = [&](SymbolId id) {
+        return isAxisOpen(id) || (isOpen(id) && m_quantities[id].scales);
+    };
+    for (const SymbolId id : parts) {
+        const Symbol& quotient = m_symbols[id];
+        if (quotient.kind != Symbol::Kind::Quotient || quotient.varies || quotient.b.terms().size() != 1 ||
+            std::ranges::none_of(quotient.b.symbols(), isFree))
+            continue;
+        std::optional<SymbolId> whole = quotient.a.asSymbol();
+        Polynomial divisor = quotient.b;
+        if (const auto counted = whole ? pitchInBytes(*whole) : std::nullopt) {
+            divisor = divisor * m_symbols[*whole].b;
+            whole = counted;
+        }
+        if (whole && isOpen(*whole) && m_quantities[*whole].scales &&
+            !m_symbols.within(m_symbols.expanded(divisor)).contains(*whole))
+            define(*whole, divisor * helper({"share"}, "what a division of two sizes leaves for each part"),
+                   "a multiple of what the kernel divides it by");
+    }
 }
 
 /// Defines a size that is still open so that `needed` comes to no more than `available`.

@@ -107,15 +107,22 @@ private:
     void definePitch(SymbolId pitch, Polynomial needed);
     std::optional<std::pair<Polynomial, Polynomial>> rowOf(SymbolId pitch, const Polynomial& index,
                                                            const Facts& facts);
+    void solveQuotients();
     bool solve(const Polynomial& needed, const Polynomial& available, bool onlyIfAlone,
                const std::string& reason);
     void followStatedBuffers();
     void followStatedBuffer(std::size_t memory, const StatedSize& size, bool onlyIfAlone);
     void followStatedLaunch();
 
-    // Buffers.cpp
+    // LoadedValues.cpp
     void boundLoadedValues();
+    std::set<SymbolId> unwrappedInIndices() const;
+    void findRowStarts();
     std::optional<SymbolId> rowLengthAround(SymbolId column, const Polynomial& sum) const;
+    bool isFlag(std::size_t memory) const;
+    void describeContents(std::size_t memory, InferredBuffer& buffer);
+
+    // Buffers.cpp
     void measure();
     void extend(Reach& reach, const Access& access, const Polynomial& lowest);
     std::vector<Polynomial> shapeOf(std::size_t memory);
@@ -123,7 +130,7 @@ private:
     std::vector<Polynomial> pitchesOf(std::size_t memory) const;
     void describeBuffers();
     void doubtReach(std::size_t memory);
-    bool isFlag(std::size_t memory) const;
+    void findOverruns();
 
     // Scale.cpp
     void capSizes();
@@ -143,7 +150,9 @@ private:
     std::array<std::optional<Guard>, 3> m_guards, m_partialGuards;
     std::vector<Reach> m_reaches; ///< One for each memory.
     std::map<std::size_t, std::pair<Polynomial, bool>>
-        m_fills; ///< The bound of a buffer's values, and whether they index.
+        m_fills;                       ///< The bound of a buffer's values, and whether they index.
+    std::set<std::size_t> m_rowStarts; ///< Buffers that hold where each row of a sparse matrix starts.
+    std::set<std::size_t> m_keys;      ///< Buffers whose values index only through a remainder.
     std::vector<std::optional<Polynomial>> m_passes; ///< Of each loop.
     std::set<SymbolId> m_mentioned;                  ///< By the texts of the result.
     Inference m_result;

@@ -94,16 +94,24 @@ void Planner::rolesFromConditions()
 /// In `start + id < end`, the start is an offset, even where a pitch multiplies it.
 void Planner::findStarts()
 {
+    const auto demote = [&](SymbolId id) {
+        const auto scales = [&](const Polynomial& sum) { return m_symbols.varies(sum.split(id).first); };
+        if ((roleOf(id) == Role::Pitch || roleOf(id) == Role::Limit) &&
+            std::ranges::none_of(m_evidence.sums, scales))
+            m_quantities[id].role = Role::Offset;
+    };
     for (const std::size_t index : m_evidence.facts) {
         const Fact& fact = m_symbols.fact(index);
         if (!guardIn(fact, 0) && !guardIn(fact, 1) && !guardIn(fact, 2))
             continue;
         for (const SymbolId id : quantitiesIn(steadyPart(m_symbols, fact.value))) {
-            const auto scales = [&](const Polynomial& sum) { return m_symbols.varies(sum.split(id).first); };
-            if (fact.value.split(id).first == -1 && roleOf(id) == Role::Pitch &&
-                std::ranges::none_of(m_evidence.sums, scales))
-                m_quantities[id].role = Role::Offset;
+            if (fact.value.split(id).first == -1)
+                demote(id);
         }
+    }
+    for (const IntegerArgument& integer : m_trace.integers) {
+        if (soundsLikeOffset(integer.name) && m_evidence.inIndices.contains(integer.symbol))
+            demote(integer.symbol);
     }
 }
 

@@ -10,7 +10,7 @@
 namespace ks::guessing {
 namespace {
 
-constexpr double largestScale = 1 << 20, smallestScale = 2;
+constexpr double largestScale = 1 << 20, smallestScale = 2, largestShift = 16;
 constexpr double maxWork = 3.5e9;     ///< Enough for a product of 512 × 512 matrices.
 constexpr double maxBytes = 48 << 20; ///< Of all buffers together.
 constexpr std::int64_t maxLocalBytes = 32 << 10;
@@ -18,9 +18,14 @@ constexpr double unknownPasses = 16;
 
 } // namespace
 
-/// A size that indexes a fixed array, or local memory, must fit it.
+/// A size that indexes a fixed array, or local memory, must fit it, and a shift must fit an integer.
 void Planner::capSizes()
 {
+    for (const SymbolId id : m_evidence.inIndices) {
+        for (const SymbolId bits : m_symbols[id].kind == Symbol::Kind::Power ? quantitiesIn(m_symbols[id].a)
+                                                                             : std::vector<SymbolId>())
+            m_quantities[bits].cap = std::min(m_quantities[bits].cap, largestShift);
+    }
     std::vector<Limit> limits = m_trace.limits;
     for (const Access& access : m_trace.accesses) {
         if (!m_trace.memories[access.memory].isArgument())

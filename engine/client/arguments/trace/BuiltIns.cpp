@@ -123,6 +123,7 @@ std::optional<Operand> Tracer::memoryCall(const std::string& name, const Argumen
     if (contains(lowered(name), "atom")) {
         record(*pointer, pointer->elementSize, true);
         m_trace.memories[*pointer->memory].atomic = true;
+        m_trace.inAtomics |= originsOf(arguments.back());
         return unknown(memoryOrigin(*pointer->memory));
     }
     if (name.starts_with("__ld"))
@@ -186,6 +187,10 @@ std::optional<Operand> Tracer::imageCall(const std::string& name, const Argument
                                           : unknown(0);
     }
     Access access{.memory = *image->memory, .writes = contains(name, "write"), .facts = m_state.facts};
+    memory.isSampledByFractions |=
+        !access.writes && std::ranges::any_of(image + 1, arguments.end(), [&](const Operand& place) {
+            return (originsOf(place) & fractionOrigin) != 0;
+        });
     if (contains(name, "_image") && arguments.size() > 1) {
         const Operand& place = access.writes ? arguments[1] : arguments.back();
         for (std::size_t axis = 0; axis < std::min<std::size_t>(memory.dimensions, 3); ++axis)

@@ -193,9 +193,16 @@ Operand Tracer::arithmetic(std::string_view sign, const Operand& a, const Operan
         return result;
     }
     Operand result{.isReal = a.isReal || b.isReal, .isUnsigned = a.isUnsigned || b.isUnsigned};
-    const Origins origins = originsOf(a) | originsOf(b);
-    const bool isScaling =
-        !a.number.asConstant() && !b.number.asConstant() && (sign == "*" || (origins & ~idOrigins) != 0);
+    Origins origins = originsOf(a) | originsOf(b);
+    const bool isScaling = !a.number.asConstant() && !b.number.asConstant() &&
+                           (sign == "*" || (origins & ~idOrigins & ~fractionOrigin) != 0);
+    const auto isSize = [&](const Operand& side) {
+        return !side.number.asConstant() && !m_symbols.varies(side.number) && isWhole(side);
+    };
+    if (result.isReal && sign == "/" && (origins & idOrigins) != 0 && isSize(b))
+        origins |= fractionOrigin;
+    else if (sign == "*" && (isSize(a) || isSize(b)))
+        origins &= ~fractionOrigin;
     if (result.isReal && (sign == "/" || (isScaling && !(isWhole(a) && isWhole(b)))))
         return unknown(origins, true);
     result.number = sign == "+"   ? m_symbols.withRemainders(a.number + b.number)

@@ -27,9 +27,10 @@ struct Memory {
     bool isVariable = false; ///< A __constant__ or __device__ one.
     bool read = false;       ///< Other than by `+=`.
     bool written = false, atomic = false;
-    std::string pixelType;      ///< "int" or "uint" for an image that is read or written as such.
-    bool escapes = false;       ///< It is passed to code that could not be followed.
-    std::optional<Type> castTo; ///< What the kernel takes a `void*` to point to.
+    std::string pixelType;             ///< "int" or "uint" for an image that is read or written as such.
+    bool isSampledByFractions = false; ///< An image whose coordinates were divided by a size.
+    bool escapes = false;              ///< It is passed to code that could not be followed.
+    std::optional<Type> castTo;        ///< What the kernel takes a `void*` to point to.
     Origins stored = 0;
     std::optional<std::size_t> owner;  ///< Of an array within a struct, the buffer of those structs.
     std::optional<std::size_t> target; ///< Of an array of pointers: one buffer that stands for all of them.
@@ -52,6 +53,7 @@ struct Limit {
     Polynomial index;
     std::int64_t extent = 0;
     Facts facts;
+    std::optional<std::size_t> memory; ///< Set where the index counts the bytes of that whole array.
 };
 
 struct Loop {
@@ -87,9 +89,10 @@ struct KernelTrace {
     double operations = 0;            ///< Outside any loop.
     bool cooperates = false;          ///< It has a barrier, or exchanges values within a warp.
     bool syncsGrid = false;
+    Origins inAtomics = 0;  ///< What the operands of atomic functions are computed from.
     bool isPartial = false; ///< Some of the code could not be read.
 
-    /// Whether that id decides where, or whether, the kernel reads or writes.
+    /// Whether that id decides where, or whether, the kernel reads or writes, or goes into an atomic.
     bool uses(Origins id) const;
 };
 
@@ -103,9 +106,11 @@ constexpr Origins groupIdOrigin(std::size_t axis)
 }
 constexpr Origins memoryOrigin(std::size_t memory)
 {
-    return memory < 58 ? Origins(64) << memory : 0;
+    return memory < 57 ? Origins(64) << memory : 0;
 }
 inline constexpr Origins idOrigins = 63;
+/// Marks a floating-point position that has been divided by a size.
+inline constexpr Origins fractionOrigin = Origins(1) << 63;
 
 /// For each axis, the group's size; nothing leaves it a symbol.
 using GroupShape = std::array<std::optional<std::int64_t>, 3>;

@@ -98,7 +98,7 @@ void Tracer::record(const Operand& pointer, std::int64_t size, bool writes)
         Memory& memory = m_trace.memories[target];
         (writes ? memory.written : memory.read) = true;
         if (memory.bytes > 0 && !pointer.number.asConstant())
-            m_trace.limits.push_back({pointer.number + (size - 1), memory.bytes, m_state.facts});
+            m_trace.limits.push_back({pointer.number + (size - 1), memory.bytes, m_state.facts, target});
         if (memory.kind != Memory::Kind::Fixed)
             m_trace.accesses.push_back(
                 {target, memory.dimensions > 0 ? pointer.coordinates : std::vector{pointer.number}, size,

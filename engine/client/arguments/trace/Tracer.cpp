@@ -15,7 +15,7 @@ bool KernelTrace::uses(Origins id) const
                                    return std::ranges::any_of(access.index, has) ||
                                           std::ranges::any_of(access.facts, decides);
                                }) ||
-           std::ranges::any_of(limits, has, &Limit::index);
+           std::ranges::any_of(limits, has, &Limit::index) || (inAtomics & id) != 0;
 }
 
 std::string functionName(const Kernel& kernel)
