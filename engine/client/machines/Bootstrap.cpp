@@ -31,7 +31,8 @@ say relay
 )sh";
 
 // Of several tasks in a Slurm step, only the first runs the worker. A worker is stored under its hash, and
-// linked into place, so that machines which share a home never replace a file that another is running.
+// linked into place, so that machines which share a home never replace a file that another is running. A
+// failed copy is removed before the failure is told, since the app may then end the launcher at once.
 constexpr std::string_view workerBody = R"sh(
 [ "${SLURM_PROCID:-0}" = 0 ] || [ "$SLURM_JOB_ID.$SLURM_STEP_ID" = "$step" ] || exit 0
 matches() { [ -f "$1" ] && [ "$("$1" --build 2>/dev/null </dev/null)" = "$build" ]; }
@@ -52,6 +53,7 @@ command -v sha256sum >/dev/null || quit error "it has no sha256sum to verify the
 part= scratch=
 trap 'rm -rf "$part" "$scratch"' EXIT
 trap exit HUP INT PIPE TERM
+quit() { rm -rf "$part" "$scratch"; say "$@"; exit 1; }
 if ! { mkdir -p "$folder" && part=$(mktemp "$folder/.part.XXXXXX") && chmod 700 "$part" && [ -x "$part" ]; } 2>/dev/null
 then
     rm -f "$part"
