@@ -4,6 +4,7 @@
 #include "model/editor/CodeHelp.h"
 #include "model/files/Recovery.h"
 #include "model/playground/Debugger.h"
+#include "model/playground/ExperimentActions.h"
 #include "model/playground/Player.h"
 #include "model/playground/Problems.h"
 #include "model/playground/Profiler.h"
@@ -42,6 +43,7 @@ public:
     CodeHelp help{files, experiment, devices, inspector};
     BufferReader buffers{engine};
     BufferTable bufferTable{engine};
+    ExperimentActions actions{*this};
 
 signals:
     void opened();

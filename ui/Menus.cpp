@@ -142,7 +142,7 @@ private:
     /// The ways in from the user's own program, and back out to it.
     void fillOwnCode(QMenu& menu)
     {
-        auto* actions = new ExperimentActions(m_workspace, this);
+        ExperimentActions* actions = &m_workspace.actions;
         menu.addAction(icon(Icon::Terminal), tr("Capt&ure…"), this, [this] {
             auto* dialog = m_window.findChild<CaptureDialog*>();
             dialog = dialog ? dialog : new CaptureDialog(m_workspace, &m_window);

@@ -12,8 +12,7 @@
 
 namespace ks {
 
-ExperimentActions::ExperimentActions(Workspace& workspace, QObject* parent)
-    : QObject(parent), m_workspace(workspace), m_job(workspace.engine)
+ExperimentActions::ExperimentActions(Workspace& workspace) : m_workspace(workspace), m_job(workspace.engine)
 {
     connect(&m_job, &BackgroundJob::failed, &workspace, &Workspace::failed);
 }

@@ -13,7 +13,7 @@ class ExperimentActions : public QObject {
     Q_OBJECT
 
 public:
-    ExperimentActions(Workspace& workspace, QObject* parent);
+    explicit ExperimentActions(Workspace& workspace);
 
     /// Shows the script, which starts as a skeleton if there is none.
     void addPythonReference();

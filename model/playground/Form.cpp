@@ -131,9 +131,11 @@ FormGroup bufferGroup(const Parameter& parameter, const KeyPath& path, const Cur
         else
             offer(group, path, key, Kind::List, primary, hint);
     };
-    offerContents("fill", !has("file"), "0");
+    const bool hasScript = experiment.value({"python"}) != nullptr;
+    offerContents("fill", !has("file"), hasScript ? Form::tr("the script's, or 0") : "0");
     offer(group, path, "file", Kind::File);
-    offerContents("expect", !parameter.readOnly && !has("expect_file"), Form::tr("not verified"));
+    offerContents("expect", !parameter.readOnly && !has("expect_file"),
+                  hasScript ? Form::tr("what the script expects") : Form::tr("not verified"));
     offer(group, path, "expect_file", Kind::File, !parameter.readOnly && !has("expect"));
     if (has("file") || has("expect_file")) {
         for (const char* key : {"separator", "decimal"})
@@ -325,6 +327,12 @@ std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const 
             for (const char* key : path.size() == 3 ? std::vector{"min", "max"} : std::vector<const char*>())
                 group.fields.push_back({KeyPath{path[0], path[1], key}, key, Kind::Expression, false});
         }
+    }
+    if (experiment.value({"python"})) {
+        FormGroup script{
+            Form::tr("Python"), Form::tr("reference"), {{{"python"}, {}, Kind::File}}, {"python"}};
+        script.note = Form::tr("What the script returns replaces a buffer's size and fill.");
+        groups.insert(groups.begin(), script);
     }
     return groups;
 }

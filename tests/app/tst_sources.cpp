@@ -131,6 +131,9 @@ private slots:
         QCOMPARE(firstValue({{"k.cl", store}, {"host.c", "#define VALUE 8"}}, "@k.cl -D VALUE=9"), "9");
         QCOMPARE(firstValue({{"k.cl", "#ifdef ON\nkernel void k(global int* out) { out[0] = 10; }\n#endif"}}),
                  "10");
+        QCOMPARE(firstValue({{"k.cl", replaced(store, "VALUE", "__VALUE__")},
+                             {"host.c", "clBuildProgram(p, 0, 0, \"-D__VALUE__=6\", 0, 0);"}}),
+                 "6");
     }
 
     void aFileMayInsistOnAMacro()
@@ -297,6 +300,11 @@ private slots:
                 .json();
         QCOMPARE(listed["templates"], Json::parse(R"([{"name": "n::scale", "parameters": ["T", "N"]}])"));
         QCOMPARE(listed["unresolved"], Json::array({"N"}));
+        KS_CONTAINS(runIn({{"k.cu", "texture<float, 1> table;\n"
+                                    "__global__ void k(float* v) { *v = tex1Dfetch(table, 0); }"}},
+                          "inspect @k.cu --arch sm_80")
+                        .err,
+                    "CUDA 12 removed texture references");
     }
 
     void nvccDecides()

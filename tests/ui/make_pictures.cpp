@@ -5,6 +5,8 @@
 #include "ui/bench/BenchView.h"
 
 #include <QApplication>
+#include <QListWidget>
+#include <QSlider>
 
 using namespace ks;
 using namespace ks::test;
@@ -78,8 +80,34 @@ int main(int argc, char** argv)
     user.run();
     take("timing");
 
-    for (Document* document : user.workspace.files.documents())
-        user.workspace.files.close(document);
+    const auto closeAll = [&] {
+        for (Document* document : user.workspace.files.documents())
+            user.workspace.files.close(document);
+    };
+    closeAll();
+    user.workspace.open(resource("/examples/matmul-naive"));
+    user.showTab("Arguments");
+    user.retype("total +=", "total =");
+    user.run();
+    user.click("Debug");
+    user.find("Variables");
+    user.editor().goTo(7, 1);
+    user.press(Qt::Key_F10);
+    user.find<QSlider>("Executions of this line")->setValue(40);
+    take("trace");
+    user.press(Qt::Key_J);
+
+    useTheme(2);
+    closeAll();
+    user.workspace.open(resource("/examples/transpose"));
+    user.retype("TILE + 1]; // the extra column spreads a column over the memory's banks", "TILE];");
+    user.press(Qt::Key_I);
+    user.find<QListWidget>("Findings")->setCurrentRow(0);
+    take("profile");
+    user.press(Qt::Key_I);
+
+    useTheme(1);
+    closeAll();
     user.workspace.files.createFrom(resource("/templates/tunable"));
     user.showTab("Tunables");
     user.workspace.preferences.setValue(Preferences::Key::Budget, 0.2);

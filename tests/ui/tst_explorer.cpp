@@ -4,6 +4,7 @@
 #include "model/explorer/DeviceTreeModel.h"
 #include "model/explorer/SheetModel.h"
 #include "tests/support/FakeDrivers.h"
+#include "tests/ui/Screenshots.h"
 #include "ui/explorer/ExplorerPage.h"
 #include "ui/explorer/LivePane.h"
 #include "ui/theme/Theme.h"
@@ -13,6 +14,7 @@
 #include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
+#include <QDate>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -76,18 +78,6 @@ struct Explorer {
                                       .value(0);
         QTest::mouseClick(tree->viewport(), Qt::LeftButton, modifiers, tree->visualRect(index).center());
     }
-    /// In light and dark, if KERNELSCOPE_SCREENSHOTS names a folder.
-    void photograph(const QString& name)
-    {
-        const QString folder = qEnvironmentVariable("KERNELSCOPE_SCREENSHOTS");
-        for (const Theme::Mode mode : {Theme::Mode::Dark, Theme::Mode::Light}) {
-            if (folder.isEmpty())
-                return;
-            theme().apply(mode);
-            QTest::qWait(50);
-            page.grab().save(folder + '/' + name + (theme().isDark() ? "-dark.png" : ".png"));
-        }
-    }
 
     Environment environment;
     Engine engine;
@@ -135,14 +125,14 @@ private slots:
         QVERIFY(explorer.catalog.isSurveying());
         KS_CONTAINS(printed(*explorer.tree->model(), 5), "Compute units: 8");
         QCOMPARE(explorer.text("explorerTitle"), "Fake GPU 0");
-        explorer.photograph("waiting");
+        photograph(explorer.page, "waiting");
     }
 
     void aDeviceIsSearchedCopiedRefreshedAndExported()
     {
         Explorer explorer(withDrivers(m_box, {"system"}));
         QVERIFY(explorer.settle());
-        explorer.photograph("device");
+        photograph(explorer.page, "device");
         const Target best = explorer.catalog.defaultTarget().value();
         QCOMPARE(explorer.text("explorerTitle"), best.device.name);
         KS_CONTAINS(explorer.text("memory"), "iB");
@@ -169,7 +159,12 @@ private slots:
         explorer.page.exportReport(QString::fromStdString(m_box.path("r.html")));
         QVERIFY(exported.wait(patience));
         KS_CONTAINS(m_box.read("r.html"), "Fake markup");
+        KS_CONTAINS(m_box.read("r.html"), QDate::currentDate().toString("yyyy-").toStdString());
+        QVERIFY(std::ranges::any_of(explorer.page.findChildren<QPushButton*>(), [](QPushButton* button) {
+            return button->isVisible() && button->text() == "Open It";
+        }));
         QCOMPARE(explorer.text("explorerTitle"), "Portable Computing Language");
+        KS_CONTAINS(printed(*explorer.table->model(), 2), "Address width"); // the search covers its devices
         explorer.click("<img");
         QCOMPARE(explorer.page.findChild<QLabel*>("explorerTitle")->textFormat(), Qt::PlainText);
         KS_CONTAINS(explorer.tree->currentIndex().data(Qt::ToolTipRole).toString().toStdString(), "&lt;img");
@@ -184,11 +179,14 @@ private slots:
         explorer.page.openReport(QString::fromStdString(sourcePath("tests/data/h100-clinfo.json")));
         QTRY_COMPARE_WITH_TIMEOUT(explorer.text("explorerTitle"), "NVIDIA H100 80GB HBM3", patience);
         QCOMPARE(explorer.catalog.targets().size(), 1U);
+        for (const char* feature : {"fp64", "images", "64-bit atomics", "tensor cores, through CUDA"})
+            KS_CONTAINS(explorer.text("features"), feature);
+        photograph(explorer.page, "report");
         explorer.click(QString::fromStdString(explorer.catalog.targets()[0].device.name),
                        Qt::ControlModifier);
         QCOMPARE(explorer.table->model()->columnCount(), 3);
         KS_CONTAINS(printed(*explorer.table->model(), 2), "Address width");
-        explorer.photograph("compare");
+        photograph(explorer.page, "compare");
         QTest::mouseClick(explorer.page.findChild<QCheckBox*>("differencesOnly"), Qt::LeftButton, {}, {8, 8});
         QVERIFY(!contains(printed(*explorer.table->model(), 2), "Address width"));
         explorer.page.menuActions().removeEntry->trigger();
@@ -202,7 +200,7 @@ private slots:
         QVERIFY(std::ranges::any_of(explorer.page.findChildren<QLineEdit*>(), [](QLineEdit* fix) {
             return fix->isVisible() && fix->text().contains("pocl");
         }));
-        explorer.photograph("doctor");
+        photograph(explorer.page, "doctor");
     }
 
     void aCardIsPolledOnlyWhileItsChartsAreSeen()
@@ -229,13 +227,13 @@ private slots:
         QVERIFY(explorer.settle());
         if (!explorer.catalog.defaultTarget(Backend::Cuda))
             QSKIP("there is no CUDA device");
-        explorer.photograph("gpu");
+        photograph(explorer.page, "gpu");
         explorer.page.findChild<QTabWidget*>()->setCurrentIndex(1);
         CardMonitor& monitor = explorer.page.findChild<LivePane*>()->monitor();
         QTRY_VERIFY_WITH_TIMEOUT(monitor.sampleCount() >= 12, patience);
         for (const ChartData& chart : monitor.charts())
             QVERIFY2(!chart.series[0].points.empty(), chart.title.c_str());
-        explorer.photograph("live");
+        photograph(explorer.page, "live");
     }
 };
 

@@ -5,10 +5,10 @@
 #include "model/explorer/KnownMachines.h"
 #include "tests/support/Cluster.h"
 #include "tests/support/FakeDrivers.h"
+#include "tests/ui/Screenshots.h"
 #include "tests/ui/WindowDriver.h"
 #include "ui/explorer/ExplorerPage.h"
 #include "ui/explorer/LivePane.h"
-#include "ui/theme/Theme.h"
 
 #include "model/bench/BenchSession.h"
 
@@ -56,23 +56,6 @@ struct MachineWindow : WindowDriver {
         waitFor([&] { return remote().link.isUp() && !remote().surveying; }, "the survey");
         return {remote().machine, *devicesOf(remote().survey).at(0)};
     }
-
-    /// With KERNELSCOPE_SCREENSHOTS set, saves the window and its dialogs there, in light and dark.
-    void photograph(const QString& name)
-    {
-        const QString folder = qEnvironmentVariable("KERNELSCOPE_SCREENSHOTS");
-        for (const Theme::Mode mode :
-             folder.isEmpty() ? QList<Theme::Mode>() : QList{Theme::Mode::Dark, Theme::Mode::Light}) {
-            theme().apply(mode);
-            QTest::qWait(200);
-            for (QWidget* top : QApplication::topLevelWidgets()) {
-                if (top->isVisible())
-                    top->grab().save(QString("%1/%2-%3%4.png")
-                                         .arg(folder, name, top == &window ? "" : "dialog-",
-                                              mode == Theme::Mode::Dark ? "dark" : "light"));
-            }
-        }
-    }
 };
 
 } // namespace
@@ -104,7 +87,7 @@ private slots:
             QTest::mouseClick(hosts->viewport(), Qt::LeftButton, {},
                               hosts->visualItemRect(hosts->item(1)).center());
             QCOMPARE(driver.find<QLineEdit>("Launcher")->text(), "ssh gpu2");
-            driver.photograph("add");
+            photograph(driver.window, "add");
             driver.fill("Launcher", "-p 22");
             driver.click("Add");
             QVERIFY(driver.label("launcherProblem").contains("is no launcher"));
@@ -138,7 +121,7 @@ private slots:
         driver.run();
         QCOMPARE(driver.workspace.history.shownResult()->machine, "env");
         driver.showTab("Data");
-        driver.photograph("playground");
+        photograph(driver.window, "playground");
 
         kill(target.machine->processId(), SIGKILL);
         driver.expectRow("The link was lost");
@@ -180,7 +163,7 @@ private slots:
         driver.showTab("Live");
         QTRY_VERIFY_WITH_TIMEOUT(driver.window.findChild<LivePane*>()->monitor().sampleCount() >= 2,
                                  patience);
-        driver.photograph("live");
+        photograph(driver.window, "live");
     }
 
     void theUserAnswersSshAndSlurmIsWaitedFor()
@@ -198,7 +181,7 @@ private slots:
             driver.add(cluster.ssh("stranger"));
             QVERIFY(driver.label("loginQuestion").contains("fingerprint is"));
             driver.expectRow("Waiting for your consent");
-            driver.photograph("hostkey");
+            photograph(driver.window, "hostkey");
             QTest::keyClick(driver.find("loginQuestion")->window(), Qt::Key_Return);
             driver.expectRow("Not connected");
             QCOMPARE(knownBytes(), known);
@@ -210,7 +193,7 @@ private slots:
 
             driver.add(cluster.ssh("impostor"));
             driver.expectRow("Could not connect");
-            driver.photograph("failed");
+            photograph(driver.window, "failed");
 
             cluster.startSlurm();
             driver.add(cluster.slurm("srun"));
@@ -218,11 +201,11 @@ private slots:
             driver.add(concat(cluster.ssh("locked"), ' ', cluster.slurm("srun")));
             for (const char* phrase : {"wrong", "sesame"}) {
                 driver.fill("Password", phrase);
-                driver.photograph("password");
+                photograph(driver.window, "password");
                 driver.click("Log In");
             }
             driver.expectRow("Waiting in Slurm's queue");
-            driver.photograph("queued");
+            photograph(driver.window, "queued");
             QCOMPARE(cluster.logins(), 2);
         }
         QTRY_COMPARE_WITH_TIMEOUT(cluster.queue() + join(cluster.leftovers(), "; "), "", 30'000);

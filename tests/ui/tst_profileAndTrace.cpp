@@ -1,11 +1,10 @@
-// Profile and Trace, as the window shows them. With KERNELSCOPE_SHOTS set to a folder, it saves pictures
-// there.
+// Profile and Trace, as the window shows them.
 #include "model/CommandText.h"
 #include "tests/support/Sandbox.h"
+#include "tests/ui/Screenshots.h"
 #include "tests/ui/WindowDriver.h"
 #include "ui/editor/LineOverlay.h"
 #include "ui/profile/WarpView.h"
-#include "ui/theme/Theme.h"
 
 #include <QComboBox>
 #include <QListWidget>
@@ -19,18 +18,6 @@ using namespace ks::test;
 
 class ProfileAndTraceTest : public QObject {
     Q_OBJECT
-
-    static void shoot(WindowDriver& user, const QString& name)
-    {
-        const QString folder = qEnvironmentVariable("KERNELSCOPE_SHOTS");
-        for (const Theme::Mode mode : {Theme::Mode::Dark, Theme::Mode::Light}) {
-            if (folder.isEmpty())
-                return;
-            theme().apply(mode);
-            QTest::qWait(100);
-            user.window.grab().save(folder + '/' + name + (theme().isDark() ? "-dark.png" : ".png"));
-        }
-    }
 
     static LineMark markAt(WindowDriver& user, int line)
     {
@@ -66,12 +53,12 @@ private slots:
         KS_CONTAINS(findings->item(0)->text().toStdString(),
                     "k.cl:4: the store to 'out' touches 8× the sectors");
         QVERIFY(markAt(user, 4).heat > 0.9);
-        shoot(user, "profile");
+        photograph(user.window, "profile");
         findings->setCurrentRow(0);
         QCOMPARE(user.find<WarpView>("Addresses of one warp")->picture().columns.size(), 32U);
-        shoot(user, "warp");
+        photograph(user.window, "warp");
         user.click("Roofline");
-        shoot(user, "roofline");
+        photograph(user.window, "roofline");
 
         user.press(Qt::Key_B);
         user.retype("x * n + y", "y * n + x");
@@ -79,7 +66,7 @@ private slots:
         KS_CONTAINS(user.label("profileSummary").toStdString(), "nothing to fix");
         user.showTab("Compare");
         KS_CONTAINS(user.label("counts").toStdString(), "73,728 → 16,384");
-        shoot(user, "compare");
+        photograph(user.window, "compare");
         user.workspace.exportResult(box.path("page.html"));
         QTRY_VERIFY(QFile::exists(box.path("page.html").c_str()));
         KS_CONTAINS(box.read("page.html"), "<td>73,728</td><td>16,384</td>");
@@ -109,7 +96,7 @@ kernel void k(global const float* x, global float* y)
             "'sqrt(sum(k, 0, 3, x[(i + k) % 64] * x[(i + k) % 64]))' }\n[[launch]]\nglobal = 256\nlocal = "
             "64\n")});
         user.run();
-        shoot(user, "mismatch");
+        photograph(user.window, "mismatch");
         user.click("Debug");
         awaitTrace(user);
         KS_CONTAINS(user.label("answer").toStdString(), "Work-item 0 wrote y[0] at line 13");
@@ -129,9 +116,9 @@ kernel void k(global const float* x, global float* y)
         auto* group = user.find<QTableWidget>("Values across the group");
         QTRY_COMPARE_WITH_TIMEOUT(group->rowCount(), 8, patience);
         QCOMPARE(group->item(7, 7)->text(), "1");
-        shoot(user, "trace");
+        photograph(user.window, "trace");
         user.click("As a picture");
-        shoot(user, "group");
+        photograph(user.window, "group");
         user.click("Across the Group");
         user.click("Who Wrote It");
         awaitTrace(user);
@@ -175,7 +162,7 @@ kernel void k(global const float* x, global float* y)
         KS_CONTAINS(user.label("resources").toStdString(), "sm_86");
         // 100 KiB hold three blocks of 33 KiB, which is 24 of 48 warps at 256 threads.
         QCOMPARE(user.workspace.inspector.forArchitecture().kernels.at(0).occupancy.at(7).occupancy, 0.5);
-        shoot(user, "architecture");
+        photograph(user.window, "architecture");
     }
 
     void aFaultAndAFindingLeadToTheirWorkItem()
@@ -194,7 +181,7 @@ kernel void k(global const float* x, global float* y)
         user.click("Debug Finding");
         awaitTrace(user);
         QCOMPARE(markAt(user, 3).note, "i = 5");
-        shoot(user, "finding");
+        photograph(user.window, "finding");
     }
 };
 

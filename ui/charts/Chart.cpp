@@ -56,7 +56,7 @@ void Chart::setData(ChartData data)
 
 void Chart::setAdvice(const QString& advice)
 {
-    m_advice = advice;
+    setAccessibleDescription(advice);
     update();
 }
 
@@ -290,7 +290,8 @@ void Chart::paintEvent(QPaintEvent*)
         return;
     QPainter painter(this);
     painter.setPen(theme().colours().muted);
-    painter.drawText(rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap, m_advice);
+    painter.drawText(rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                     accessibleDescription());
 }
 
 } // namespace ks

@@ -51,7 +51,6 @@ private:
     std::pair<int, int> pointAt(QPoint position) const;
 
     ChartData m_data;
-    QString m_advice;
     QCustomPlot* m_plot = nullptr; ///< Made when there is first something to show.
     QPoint m_pressedAt;
     bool m_zoomed = false;

@@ -27,7 +27,7 @@ Assistant::Assistant(Editor& editor, CodeHelp& help)
     m_list->setRootIsDecorated(false);
     m_list->setUniformRowHeights(true);
     m_list->setFocusPolicy(Qt::NoFocus);
-    m_list->setFrameShape(QFrame::Box);
+    m_list->setFrameShape(QFrame::StyledPanel);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->hide();
     connect(m_list, &QTreeWidget::itemClicked, this, &Assistant::accept);

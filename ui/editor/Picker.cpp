@@ -42,7 +42,7 @@ Picker::Picker(QWidget* window, const QString& prompt, Source source, const QStr
       m_list(new QTreeWidget),
       m_formerFocus(window->focusWidget())
 {
-    setFrameShape(QFrame::Box);
+    setFrameShape(QFrame::StyledPanel);
     putOnSurface(this);
     auto* shadow = new QGraphicsDropShadowEffect(this);
     shadow->setBlurRadius(28);

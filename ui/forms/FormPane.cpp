@@ -79,6 +79,7 @@ QWidget* FormPane::createAdders()
     if (m_subject == Subject::Arguments) {
         offer(tr("Variable"), named("args", {"1"}));
         offer(tr("Buffer"), named("args", {Value::Table{{"count", {"1"}}}}));
+        offer(tr("Python Reference"), [this] { m_workspace.actions.addPythonReference(); });
     } else if (m_subject == Subject::Tuning) {
         offer(tr("Macro"), named("defines", {"1"}));
         offer(tr("Tunable"), named("tune", {Value::List{{"64"}, {"128"}, {"256"}}}));

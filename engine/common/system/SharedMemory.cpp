@@ -4,8 +4,6 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 
-#include <filesystem>
-#include <fstream>
 #include <system_error>
 
 #include <fcntl.h>
@@ -48,33 +46,6 @@ void SharedMemory::map(std::uint64_t size, bool writable, std::uint64_t offset)
         fail(Cause::Usage, concat("out of host memory: ", sizeText(size), " could not be mapped (",
                                   std::generic_category().message(errno), ")"));
     m_bytes = {static_cast<std::byte*>(address), size};
-}
-
-std::uint64_t availableHostMemory()
-{
-    std::uint64_t available = UINT64_MAX, number = 0;
-    std::ifstream file("/proc/meminfo");
-    for (std::string word; available == UINT64_MAX && file >> word;) {
-        if (word == "MemAvailable:" && file >> number)
-            available = number << 10;
-    }
-    // A container or a batch job is killed at the limit of its control group, or of one above.
-    std::ifstream groups("/proc/self/cgroup");
-    for (std::string line; std::getline(groups, line);) {
-        const std::size_t old = line.find(":memory:"); // version 1
-        if (old == std::string::npos && !line.starts_with("0::"))
-            continue;
-        const bool isOld = old != std::string::npos;
-        for (std::filesystem::path group = line.substr(isOld ? old + 8 : 3);; group = group.parent_path()) {
-            if (std::ifstream(concat("/sys/fs/cgroup", isOld ? "/memory" : "", group.string(),
-                                     isOld ? "/memory.limit_in_bytes" : "/memory.max")) >>
-                number)
-                available = std::min(available, number);
-            if (!group.has_relative_path())
-                break;
-        }
-    }
-    return available;
 }
 
 } // namespace ks

@@ -28,7 +28,4 @@ private:
     std::span<std::byte> m_bytes;
 };
 
-/// What this machine can still give without swapping.
-std::uint64_t availableHostMemory();
-
 } // namespace ks

@@ -4,6 +4,7 @@
 #include "engine/common/base/Units.h"
 #include "engine/common/buffers/BufferKernels.h"
 #include "engine/common/protocol/ArrayRequests.h"
+#include "engine/common/system/HostMemory.h"
 
 #include <cstring>
 #include <thread>

@@ -3,6 +3,7 @@
 #include "engine/common/base/Error.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
+#include "engine/common/system/HostMemory.h"
 #include "engine/common/system/SharedMemory.h"
 
 namespace ks {

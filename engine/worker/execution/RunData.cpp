@@ -7,6 +7,7 @@
 #include "engine/common/expression/Evaluator.h"
 #include "engine/common/formats/DataFile.h"
 #include "engine/common/plan/Shape.h"
+#include "engine/common/system/HostMemory.h"
 
 #include <algorithm>
 

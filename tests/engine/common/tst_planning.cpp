@@ -5,6 +5,7 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/plan/Shape.h"
 #include "engine/common/source/BuildLog.h"
+#include "engine/common/system/HostMemory.h"
 #include "engine/common/timing/Statistics.h"
 #include "engine/common/timing/StoppingRule.h"
 #include "tests/support/Sandbox.h"
@@ -117,6 +118,31 @@ private slots:
             RC_ASSERT((x + 1U) % shape.local[0] + (y + 1U) % shape.local[1] == 0U);
             RC_ASSERT(product(shape.local) <= 256U);
         }));
+    }
+
+    void aControlGroupLimitsTheMemory()
+    {
+        const Sandbox box;
+        box.write("proc/meminfo", "MemTotal: 900 kB\nMemAvailable: 800 kB\n");
+        box.write("sys/fs/cgroup/job/step/memory.max", "max\n");
+        box.write("sys/fs/cgroup/job/memory.max", "5000\n");
+        box.write("sys/fs/cgroup/memory/job/step/memory.limit_in_bytes", "9223372036854771712\n");
+        box.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "7000\n");
+        for (const auto& [groups, bytes] : {std::pair("0::/job/step\n", 5000UL),
+                                            {"5:cpu,cpuacct:/\n4:memory:/job/step\n", 7000},
+                                            {"0::/other\n", 800 << 10}}) {
+            box.write("proc/self/cgroup", groups);
+            QCOMPARE(availableHostMemory(box.path()), bytes);
+        }
+    }
+
+    void aLargeDifferenceThatDoesNotCountHasItsReason()
+    {
+        std::mt19937 random(1);
+        const Timing before = noisy(random, 21000, 0.3, 2000), after = noisy(random, 17000, 0.3, 2000);
+        QVERIFY(!compareTimings(before, after).measurable);
+        KS_CONTAINS(whyNotMeasurable(before, after, false), "separate runs must differ by");
+        QCOMPARE(whyNotMeasurable(before, after, true), "");
     }
 
     void theIntervalCoversTheTrueMedian()

@@ -2,6 +2,7 @@
 #include "engine/client/jobs/check/Check.h"
 #include "engine/client/machines/Machine.h"
 #include "engine/common/base/Units.h"
+#include "engine/common/system/HostMemory.h"
 #include "engine/common/system/SharedMemory.h"
 #include "tests/support/FaultyKernels.h"
 #include "tests/support/Processes.h"

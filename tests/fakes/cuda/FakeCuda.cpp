@@ -1,9 +1,11 @@
 // A CUDA driver with one card, whose memory is the host's. It executes no code: a kernel does what its name
 // says to its first argument, a buffer of ints. As on a real card, a fault spoils the context for good.
+// FAKE_CUDA_CARD is its compute capability, such as 86.
 #include "engine/backends/cuda/runtime/CudaApi.h"
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <set>
@@ -61,6 +63,8 @@ void execute(const std::string& name, unsigned threads, cu::Address out)
     }
     for (int line = 0; is("floods") && line < 100'000; ++line)
         std::puts("one of many long lines");
+    if (is("outstays"))
+        stickyError = cu::LaunchTimeout;
     if (is("crashes"))
         std::raise(SIGABRT);
     if (is("asserts")) {
@@ -108,6 +112,8 @@ int cuEventElapsedTime(float* time, cu::Object from, cu::Object to) { return ans
 
 int cuDeviceGetAttribute(int* value, int attribute, int)
 {
+    const char* chosen = std::getenv("FAKE_CUDA_CARD");
+    const int capability = chosen ? std::stoi(chosen) : 80;
     // Threads, blocks and grids; shared memory; the compute capability.
     static const std::map<int, int> values = {{1, 1024},
                                               {2, 1024},
@@ -118,7 +124,8 @@ int cuDeviceGetAttribute(int* value, int attribute, int)
                                               {7, 65535},
                                               {8, 49152},
                                               {97, 49152},
-                                              {75, 8},
+                                              {75, capability / 10},
+                                              {76, capability % 10},
                                               {cu::WarpSize, 32},
                                               {cu::Multiprocessors, 2},
                                               {cu::ThreadsPerMultiprocessor, 2048}};

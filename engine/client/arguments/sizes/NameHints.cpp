@@ -117,7 +117,7 @@ std::string usualRealFor(const std::string& name)
     if (hasWordOf(name, "spacing step dx dy dz h"))
         return "1.0";
     // Neither this nor its difference from 1 makes a product or a quotient trivial.
-    return soundsLikeOffset(name) ? "0.0" : "0.5";
+    return hasPartOf(name, {"start", "first", "begin", "origin"}) ? "0.0" : "0.5";
 }
 
 } // namespace ks::guessing

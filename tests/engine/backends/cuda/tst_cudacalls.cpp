@@ -4,6 +4,8 @@
 #include "tests/support/Rig.h"
 #include "tests/support/Sandbox.h"
 
+#include <filesystem>
+
 using namespace ks;
 using namespace ks::test;
 
@@ -51,6 +53,7 @@ private slots:
         QTest::newRow("assert") << "asserts" << eight << "thread: [7,0,0] Assertion `i < 7` failed";
         QTest::newRow("endless") << "spins" << eight << "s passed while running 'spins'";
         QTest::newRow("printf") << "floods" << eight << "s passed while running 'floods'";
+        QTest::newRow("watchdog") << "outstays" << eight << "ended by the watchdog";
         QTest::newRow("crash") << "crashes" << eight << "aborted while running 'crashes'";
         QTest::newRow("memory") << "counts" << "{ count = 4000000 }"
                                 << "out of device memory: there is no room for 'out'";
@@ -67,6 +70,41 @@ private slots:
         KS_CONTAINS(messageOf(result), message.toStdString());
         QVERIFY(result.output.size() < (1 << 20) + 100);
         QVERIFY(isVerified(runExperiment(m_rig->target, draft("counts"), {.once = true}, {})));
+    }
+
+    void eachCardRunsTheFilesArguments_data()
+    {
+        QTest::addColumn<QString>("card");
+        QTest::addColumn<QString>("target");
+        QTest::newRow("Pascal") << "61" << "sm_61";
+        QTest::newRow("Ampere") << "86" << "sm_86";
+        QTest::newRow("Ada") << "89" << "sm_89";
+        QTest::newRow("Hopper") << "90" << "sm_90";
+        QTest::newRow("Blackwell") << "120" << "compute_90";
+    }
+
+    void eachCardRunsTheFilesArguments()
+    {
+        QFETCH(QString, card);
+        QFETCH(QString, target);
+        const std::string old = buildPath("nvrtc-12.6/lib/libnvrtc.so.12");
+        if (!std::filesystem::exists(old))
+            QSKIP("needs NVRTC 12.6");
+        const Sandbox box;
+        box.write("k.cu", "__global__ void counts(int* out) { out[threadIdx.x] = threadIdx.x; }");
+        box.write("k.toml",
+                  "source = 'k.cu'\nargs.out = { count = 8, expect = 'i' }\n[[launch]]\nglobal = 8");
+        std::map<std::string, std::string> machine = {{"FAKE_CUDA_CARD", card.toStdString()},
+                                                      {"KERNELSCOPE_NVRTC", old}};
+        KS_CONTAINS(box.run({"inspect", "k.toml"}, machine).out, "NVRTC 12.6 for " + target.toStdString());
+        const auto verdict = [&] {
+            return box.run({"run", "k.toml", "--once", "--json"}, machine).json()["results"][0]["verified"];
+        };
+        QCOMPARE(verdict(), Json(true));
+        // With the current NVRTC beside it, which no longer knows Pascal.
+        machine.erase("KERNELSCOPE_NVRTC");
+        machine["CONDA_PREFIX"] = buildPath("nvrtc-12.6");
+        QCOMPARE(verdict(), Json(true));
     }
 
     void typesMayDependOnDeviceFunctions()
