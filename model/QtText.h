@@ -1,6 +1,7 @@
 // The engine's UTF-8 text as Qt's.
 #pragma once
 
+#include <QRegularExpression>
 #include <QString>
 
 #include <string_view>
@@ -16,7 +17,9 @@ inline QString qt(std::string_view text)
 inline QString sentence(std::string_view message)
 {
     const QString text = qt(message);
-    return text.left(1).toUpper() + text.mid(1);
+    // The name of a file or of a variable keeps its case.
+    static const QRegularExpression name(R"(^[\w-]*([_/\d\[(]|\.\w))");
+    return text.contains(name) ? text : text.left(1).toUpper() + text.mid(1);
 }
 
 inline QString fileNameOf(std::string_view path)

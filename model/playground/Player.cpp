@@ -74,7 +74,7 @@ void Player::setPlaying(bool playing)
         step();
         m_rate = m_counted = 0;
         m_due = secondsOn(m_clock);
-        m_sinceCount.start();
+        m_sinceCount.invalidate();
     } else {
         m_next.stop();
         m_typingPause.stop();
@@ -184,7 +184,9 @@ void Player::finishFrame(RunRecord record, bool isOfNewText)
     }
     m_sinceFrame.start();
     if (m_playing) {
-        if (++m_counted; secondsOn(m_sinceCount) >= 0.5) {
+        if (!m_sinceCount.isValid()) {
+            m_sinceCount.start(); // the first frame includes the compile
+        } else if (++m_counted; secondsOn(m_sinceCount) >= 0.5) {
             m_rate = std::exchange(m_counted, 0) / secondsOn(m_sinceCount);
             m_sinceCount.start();
         }

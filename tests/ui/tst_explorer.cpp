@@ -179,8 +179,12 @@ private slots:
         explorer.page.openReport(QString::fromStdString(sourcePath("tests/data/h100-clinfo.json")));
         QTRY_COMPARE_WITH_TIMEOUT(explorer.text("explorerTitle"), "NVIDIA H100 80GB HBM3", patience);
         QCOMPARE(explorer.catalog.targets().size(), 1U);
-        for (const char* feature : {"fp64", "images", "64-bit atomics", "tensor cores, through CUDA"})
-            KS_CONTAINS(explorer.text("features"), feature);
+        QStringList features;
+        for (const QLabel* label : explorer.page.findChild<QWidget*>("features")->findChildren<QLabel*>())
+            features << label->text();
+        QCOMPARE(
+            features.join(' '),
+            "✓ fp64 ✗ fp16 ✓ images ✗ sub-groups ✓ 64-bit atomics ✗ SPIR-V ✓ tensor cores, through CUDA");
         photograph(explorer.page, "report");
         explorer.click(QString::fromStdString(explorer.catalog.targets()[0].device.name),
                        Qt::ControlModifier);

@@ -74,6 +74,7 @@ void paste(WindowDriver& user, const QString& text)
 {
     user.editor().selectAll();
     user.editor().replaceSelectedText(text);
+    QCoreApplication::processEvents();
 }
 
 PictureView& shownPicture(WindowDriver& user)
@@ -115,6 +116,8 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(user.find<QLineEdit>("args.y.shape")->placeholderText(), "rows, cols",
                                   patience);
         photograph(user.window, "softmax-typed");
+        user.fill("args.rows", "64");
+        user.fill("args.cols", "100");
         Document* kernel = user.workspace.files.current();
         user.click("Add Python Reference");
         WindowDriver::waitFor([&] { return user.workspace.files.current()->path().ends_with(".py"); },
@@ -124,7 +127,7 @@ private slots:
                                "np.exp(x) / np.exp(x).sum(1, keepdims=True)"));
         QCOMPARE(user.find<QLineEdit>("python")->text(), fileNameOf(script.path()));
         KS_CONTAINS(user.find<QLineEdit>("args.y.expect")->placeholderText().toStdString(), "script");
-        QCOMPARE(user.run(), "Mismatch");
+        QVERIFY(user.run().endsWith(" mismatches"));
         photograph(user.window, "softmax-wrong");
 
         user.workspace.files.setCurrent(kernel);
@@ -183,7 +186,7 @@ n = 8
 in = { shape = ["n", "n"], fill = "i" }
 out = { shape = ["n", "n"], expect = "(in[max(i - 1, 0)] + in[i]) / 2" }
 )toml")});
-        QCOMPARE(user.run(), "Mismatch");
+        QCOMPARE(user.run(), "1 mismatch");
         photograph(user.window, "bug");
         PictureView& picture = shownPicture(user);
         // The second pixel of the first row; the picture is square and centred.

@@ -53,7 +53,8 @@ PlayBar::PlayBar(Workspace& workspace)
         state->setTone(player.error() ? Tone::Bad : Tone::Muted);
         state->setText(player.error() ? sentence(player.error()->message)
                        : player.framesPerSecond() > 0
-                           ? tr("%1 frames a second").arg(qRound(player.framesPerSecond()))
+                           ? tr("%1 frames a second")
+                                 .arg(player.framesPerSecond(), 0, 'f', player.framesPerSecond() < 10 ? 1 : 0)
                            : QString());
     };
     connect(&player, &Player::stateChanged, this, refresh);

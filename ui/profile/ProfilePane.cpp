@@ -120,7 +120,7 @@ QWidget* ProfilePane::createContent()
         emit placeChosen(finding.place);
     });
     m_notes = new Label({}, Tone::Muted);
-    m_notes->setElided(true);
+    m_notes->setWordWrap(true);
     m_notes->setContentsMargins(10, 4, 10, 4);
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(m_findings);

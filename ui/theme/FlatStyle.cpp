@@ -146,6 +146,7 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
     const auto* tab = qstyleoption_cast<const QStyleOptionTab*>(option);
     const auto* push = qstyleoption_cast<const QStyleOptionButton*>(option);
     const auto* tool = qstyleoption_cast<const QStyleOptionToolButton*>(option);
+    const auto* choice = qstyleoption_cast<const QStyleOptionComboBox*>(option);
     const auto* progress = qstyleoption_cast<const QStyleOptionProgressBar*>(option);
     if (element == CE_TabBarTabShape) {
         if (is(option, State_Selected) || isHovered(option))
@@ -164,6 +165,12 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
             label.palette.setColor(QPalette::ButtonText, colours().onAccent);
         if (!label.icon.isNull() && !label.text.isEmpty())
             label.text.prepend(u' ');
+        QProxyStyle::drawControl(element, &label, painter, widget);
+    } else if (element == CE_ComboBoxLabel && choice) {
+        QStyleOptionComboBox label = *choice;
+        const int room = subControlRect(CC_ComboBox, choice, SC_ComboBoxEditField, widget).width() -
+                         (label.currentIcon.isNull() ? 0 : label.iconSize.width() + 4);
+        label.currentText = label.fontMetrics.elidedText(label.currentText, Qt::ElideMiddle, room);
         QProxyStyle::drawControl(element, &label, painter, widget);
     } else if (element == CE_HeaderSection || element == CE_HeaderEmptyArea) {
         painter->fillRect(rect, colours().stripe);
