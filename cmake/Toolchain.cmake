@@ -13,6 +13,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 # Plain structs are built from their first few members and keep the defaults of the rest.
 add_compile_options(-fPIC -Wall -Wextra -Wconversion -Wno-missing-field-initializers)
+# GCC 14 takes the contents of an empty std::optional to be read when it is assigned.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+  add_compile_options(-Wno-maybe-uninitialized)
+endif()
 if(KERNELSCOPE_WERROR)
   add_compile_options(-Werror)
 endif()

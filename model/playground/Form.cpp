@@ -131,11 +131,10 @@ FormGroup bufferGroup(const Parameter& parameter, const KeyPath& path, const Cur
         else
             offer(group, path, key, Kind::List, primary, hint);
     };
-    const bool hasScript = experiment.value({"python"}) != nullptr;
-    offerContents("fill", !has("file"), hasScript ? Form::tr("the script's, or 0") : "0");
+    offerContents("fill", !has("file"), "0");
     offer(group, path, "file", Kind::File);
     offerContents("expect", !parameter.readOnly && !has("expect_file"),
-                  hasScript ? Form::tr("what the script expects") : Form::tr("not verified"));
+                  experiment.value({"python"}) ? Form::tr("what the script expects") : Form::tr("not verified"));
     offer(group, path, "expect_file", Kind::File, !parameter.readOnly && !has("expect"));
     if (has("file") || has("expect_file")) {
         for (const char* key : {"separator", "decimal"})
@@ -254,6 +253,22 @@ std::vector<FormGroup> missingMacros(const CurrentExperiment& experiment, const 
     return groups;
 }
 
+QStringList kernelNames(const Inspection& inspection)
+{
+    QStringList names;
+    for (const Kernel& kernel : inspection.kernels)
+        names << qt(kernel.name);
+    return names;
+}
+
+FormGroup kernelChoice(const Inspection& inspection)
+{
+    FormGroup group{Form::tr("Kernel")};
+    offer(group, {"launch", "0"}, "kernel", Kind::Choice, true, Form::tr("each in turn"), kernelNames(inspection));
+    group.note = Form::tr("Each kernel runs with its own guesses. Choose one to see and set its arguments.");
+    return group;
+}
+
 /// At the commas that no bracket encloses.
 Value::List splitItems(std::string_view text)
 {
@@ -276,6 +291,8 @@ Value::List splitItems(std::string_view text)
 
 std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const Inspection& inspection)
 {
+    if (inspection.runsEachKernel && settingsAt(experiment, {"args"}).empty())
+        return {kernelChoice(inspection)};
     std::vector<FormGroup> groups;
     std::set<std::string> seen;
     for (const char* section : {"sweep", "tune", "defines"}) {
@@ -319,6 +336,10 @@ std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const 
         for (FormField& field : group.fields) {
             if (const Value* guess = field.kind == Kind::Flag ? nullptr : findValue(guessed, field.path))
                 showGuess(field, *guess);
+            if (field.label == "fill" && experiment.value({"python"})) {
+                field.hint = Form::tr("the script's, or %1").arg(field.hint);
+                field.hintKind = FormField::Hint::Default;
+            }
         }
         if (!group.fields.empty() && group.fields[0].kind == Kind::Number &&
             group.fields[0].path.size() == 2) {
@@ -339,9 +360,7 @@ std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const 
 
 std::vector<FormGroup> launchForm(const CurrentExperiment& experiment, const Inspection& inspection)
 {
-    QStringList kernels;
-    for (const Kernel& kernel : inspection.kernels)
-        kernels << qt(kernel.name);
+    const QStringList kernels = kernelNames(inspection);
     std::vector<FormGroup> groups;
     for (const std::string section : {"launch", "reference"}) {
         const Value* value = experiment.value({section});

@@ -184,7 +184,7 @@ private slots:
             features << label->text();
         QCOMPARE(
             features.join(' '),
-            "✓ fp64 ✗ fp16 ✓ images ✗ sub-groups ✓ 64-bit atomics ✗ SPIR-V ✓ tensor cores, through CUDA");
+            "✓ fp64 ✗ fp16 ✓ images ✗ sub-groups ✓ 64-bit atomics ✗ SPIR-V ✓ tensor cores through CUDA");
         photograph(explorer.page, "report");
         explorer.click(QString::fromStdString(explorer.catalog.targets()[0].device.name),
                        Qt::ControlModifier);

@@ -46,6 +46,10 @@ private slots:
         QVERIFY(user.run().startsWith("Ran"));
         QCOMPARE(user.workspace.history.shown()->results.size(), 2U);
         photograph(user.window, "two-kernels");
+        user.fill("launch.0.kernel", "other");
+        QTRY_COMPARE_WITH_TIMEOUT(user.find<QLineEdit>("args.level")->placeholderText(), "1", patience);
+        user.run();
+        QCOMPARE(user.workspace.history.shown()->results.size(), 1U);
     }
 
     void theRooflineDoesNotAskForFlopsThatAreZero()

@@ -7,6 +7,7 @@
 #include <QHeaderView>
 #include <QStyledItemDelegate>
 #include <algorithm>
+#include <QRegularExpression>
 
 namespace ks {
 namespace {
@@ -46,8 +47,9 @@ protected:
             option->icon = picture;
             option->features |= QStyleOptionViewItem::HasDecoration;
         }
-        if (m_view.wordWrap()) // a constant may break after each of its words
-            option->text.replace('_', QStringLiteral("_\u200b"));
+        static const QRegularExpression joint(R"((\w[_-]))");
+        if (m_view.wordWrap()) // a constant or a UUID may break after each of its parts
+            option->text.replace(joint, QStringLiteral("\\1\u200b"));
         option->font.setBold(kind == OutlineKind::Group || kind == OutlineKind::Machine ||
                              kind == OutlineKind::Report);
         if (kind == OutlineKind::Machine)

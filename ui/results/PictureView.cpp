@@ -113,6 +113,7 @@ void PictureView::paintEvent(QPaintEvent*)
     painter.fillRect(rect(), theme().colours().stripe);
     paintLayer(painter, m_whole);
     paintLayer(painter, m_detail);
+    paintMismatches(painter);
     if (m_hasWipe)
         paintWipe(painter);
     else if (!m_whole.image.isNull() && m_whole.picture->style == PictureQuery::Style::Heat)
@@ -130,6 +131,31 @@ void PictureView::paintLayer(QPainter& painter, const Layer& layer) const
                              QSizeF(layer.image.size()) * step),
                       layer.image);
     painter.resetTransform();
+}
+
+/// A few wrong pixels would not be seen otherwise.
+void PictureView::paintMismatches(QPainter& painter) const
+{
+    const BufferResult& buffer = m_source.buffer;
+    if (!buffer.verdict || buffer.verdict->mismatches > buffer.verdict->first.size() ||
+        m_source.moment != Moment::After || m_whole.dataId != m_source.dataId || m_whole.image.isNull())
+        return;
+    const BufferPicture& picture = *m_whole.picture;
+    const std::uint64_t valuesPerPixel =
+        picture.elementsPerPixel * (buffer.type.form == Type::Form::Vector ? buffer.type.length : 1);
+    const double radius = std::max(0.4 * scale(), 7.0);
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    for (const Mismatch& mismatch : buffer.verdict->first) {
+        const std::uint64_t pixel = mismatch.index / valuesPerPixel, row = pixel / picture.fullWidth;
+        const QPointF at = toWidget().map(
+            QPointF(static_cast<double>(pixel % picture.fullWidth) + 0.5, static_cast<double>(row) + 0.5));
+        for (const QPen& pen : {QPen(Qt::white, 4), QPen(theme().colours().bad, 2)}) {
+            painter.setPen(pen);
+            painter.drawEllipse(at, radius, radius);
+        }
+    }
+    painter.restore();
 }
 
 void PictureView::paintWipe(QPainter& painter) const

@@ -56,6 +56,7 @@ private:
     void tellValues(QPointF position);
     void tellMouse(const QMouseEvent& event);
     void paintLayer(QPainter& painter, const Layer& layer) const;
+    void paintMismatches(QPainter& painter) const;
     void paintWipe(QPainter& painter) const;
     bool isOnWipe(QPointF position) const;
     void paintScale(QPainter& painter) const;

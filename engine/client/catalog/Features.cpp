@@ -26,7 +26,7 @@ std::vector<Feature> commonFeatures(const Device& device)
     const bool hasTensorCores = capability >= Release{7, 0} && !isPlainTuring;
     if (capability)
         features.push_back(
-            {hasTensorCores && !isNative ? "tensor cores, through CUDA" : "tensor cores", hasTensorCores});
+            {hasTensorCores && !isNative ? "tensor cores through CUDA" : "tensor cores", hasTensorCores});
     else if (hasExtension(device, "cl_intel_subgroup_matrix_multiply_accumulate") ||
              device.type != DeviceType::Gpu)
         features.push_back({"tensor cores", device.type == DeviceType::Gpu});

@@ -144,14 +144,13 @@ std::string describe(const Timing& timing)
 
 std::string describe(const Speedup& speedup)
 {
-    if (speedup.tooFewSamples && speedup.ratio != 1)
-        return concat("too few samples to tell; seems ",
-                      significantText(std::max(speedup.ratio, 1 / speedup.ratio)),
-                      speedup.ratio > 1 ? "× faster" : "× slower");
+    const double factor = std::max(speedup.ratio, 1 / speedup.ratio);
+    const std::string seems =
+        concat("; seems ", significantText(factor), speedup.ratio > 1 ? "× faster" : "× slower");
     if (speedup.tooFewSamples)
-        return "too few samples to tell";
+        return "too few samples to tell" + (factor == 1 ? "" : seems);
     if (!speedup.measurable)
-        return "no measurable difference";
+        return factor > 1 + maxNoiseAllowance ? "too noisy to tell" + seems : "no measurable difference";
     const auto text = [](double ratio) { return significantText(ratio); };
     if (speedup.ratio > 1)
         return concat(text(speedup.ratio), "× faster (", text(speedup.low), "–", text(speedup.high), ")");

@@ -143,6 +143,8 @@ private slots:
         QVERIFY(!compareTimings(before, after).measurable);
         KS_CONTAINS(whyNotMeasurable(before, after, false), "separate runs must differ by");
         QCOMPARE(whyNotMeasurable(before, after, true), "");
+        QCOMPARE(describe(Speedup{4, 0.9, 5.7}), "too noisy to tell; seems 4.00× faster");
+        QCOMPARE(describe(Speedup{1.05, 0.9, 1.2}), "no measurable difference");
     }
 
     void theIntervalCoversTheTrueMedian()

@@ -50,8 +50,9 @@ Inspection inspectExperiment(const Target& target, const Draft& draft, const Ins
     inspection.built = built.succeeded;
     inspection.architecture = built.architecture;
     inspection.unresolved = prepared.result.unresolved;
-    if (!prepared.result.kernelChoices.empty())
-        inspection.error.reset(); // a run takes each in turn
+    inspection.runsEachKernel = !prepared.result.kernelChoices.empty();
+    if (inspection.runsEachKernel)
+        inspection.error.reset();
     inspection.templates = built.templates;
     inspection.guessedMacros = built.guessedMacros;
     inspection.guessed = prepared.result.guessed;

@@ -30,6 +30,7 @@ struct Inspection {
     std::vector<KernelTemplate> templates;
     Value::Table guessedMacros;
     std::vector<std::string> unresolved;
+    bool runsEachKernel = false; ///< None is chosen, so a run takes each in turn.
 };
 
 /// Never throws. A later run of the same draft compiles nothing.
