@@ -134,7 +134,8 @@ FormGroup bufferGroup(const Parameter& parameter, const KeyPath& path, const Cur
     offerContents("fill", !has("file"), "0");
     offer(group, path, "file", Kind::File);
     offerContents("expect", !parameter.readOnly && !has("expect_file"),
-                  experiment.value({"python"}) ? Form::tr("what the script expects") : Form::tr("not verified"));
+                  experiment.value({"python"}) ? Form::tr("what the script expects")
+                                               : Form::tr("not verified"));
     offer(group, path, "expect_file", Kind::File, !parameter.readOnly && !has("expect"));
     if (has("file") || has("expect_file")) {
         for (const char* key : {"separator", "decimal"})
@@ -264,8 +265,11 @@ QStringList kernelNames(const Inspection& inspection)
 FormGroup kernelChoice(const Inspection& inspection)
 {
     FormGroup group{Form::tr("Kernel")};
-    offer(group, {"launch", "0"}, "kernel", Kind::Choice, true, Form::tr("each in turn"), kernelNames(inspection));
-    group.note = Form::tr("Each kernel runs with its own guesses. Choose one to see and set its arguments.");
+    offer(group, {"launch", "0"}, "kernel", Kind::Choice, true, Form::tr("each in turn"),
+          kernelNames(inspection));
+    if (inspection.runsEachKernel)
+        group.note =
+            Form::tr("Each kernel runs with its own guesses. Choose one to see and set its arguments.");
     return group;
 }
 
@@ -294,6 +298,9 @@ std::vector<FormGroup> argumentsForm(const CurrentExperiment& experiment, const 
     if (inspection.runsEachKernel && settingsAt(experiment, {"args"}).empty())
         return {kernelChoice(inspection)};
     std::vector<FormGroup> groups;
+    if (inspection.kernels.size() > 1 && experiment.value({"launch", "0", "kernel"}) &&
+        !experiment.value({"launch", "1"}) && !experiment.value({"reference"}))
+        groups.push_back(kernelChoice(inspection));
     std::set<std::string> seen;
     for (const char* section : {"sweep", "tune", "defines"}) {
         for (const Setting& setting : settingsAt(experiment, {section}))

@@ -32,6 +32,12 @@ public:
         window.resize(1366, 768);
         window.start(files);
         window.show();
+        activate();
+    }
+
+    /// With no window manager, nothing gives the keyboard back after a menu or a dialog.
+    void activate()
+    {
         window.activateWindow();
         waitFor([&] { return window.isActiveWindow(); }, "the window");
     }

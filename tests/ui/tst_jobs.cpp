@@ -198,6 +198,7 @@ out = { shape = ["n", "n"], expect = "(in[max(i - 1, 0)] + in[i]) / 2" }
         QVERIFY(menu);
         menu->actions().at(0)->trigger();
         menu->close();
+        user.activate();
         QTRY_COMPARE_WITH_TIMEOUT(user.label("answer"), "Work-item (1, 0) wrote out[1] at line 6.", patience);
         QCOMPARE(LineOverlay::of(user.editor()).marks().at(4).note, "left = 1");
         photograph(user.window, "bug-traced");
