@@ -7,7 +7,7 @@ build_packages=(g++ cmake ninja-build ccache mold binutils qt6-base-dev qt6-svg-
     libqcustomplot-dev libqscintilla2-qt6-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev
     libzip-dev libdw-dev 'libclang-15-dev|libclang-dev' opencl-c-headers ocl-icd-libopencl1)
 # shellcheck disable=SC2034 # used by the scripts that source this one
-test_packages=(clang-19 rocm-device-libs librapidcheck-dev pocl-opencl-icd mesa-opencl-icd clinfo clpeak chromium xvfb xauth openssh-client locales
+test_packages=(clang-19 'rocm-device-libs|rocm-device-libs-17' librapidcheck-dev pocl-opencl-icd mesa-opencl-icd clinfo clpeak chromium xvfb xauth openssh-client locales
     python3-numpy python3-pyopencl ocl-icd-opencl-dev)
 # Each with what is lost without it.
 optional_packages=('pocl-opencl-icd:running OpenCL on the CPU' 'oclgrind:checking OpenCL for races and uninitialised values'

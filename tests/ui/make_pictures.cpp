@@ -35,6 +35,7 @@ int main(int argc, char** argv)
         return resourceDir() + name + (cuda ? "-cuda.toml" : ".toml");
     };
 
+    user.window.resize(1600, 900);
     useTheme(1);
     user.fill("Search properties", "memory");
     take("devices");
@@ -87,7 +88,7 @@ int main(int argc, char** argv)
     closeAll();
     user.workspace.open(resource("/examples/matmul-naive"));
     user.showTab("Arguments");
-    user.retype("total +=", "total =");
+    user.retype("b[k * n + column]", "b[column * n + k]");
     user.run();
     user.click("Debug");
     user.find("Variables");

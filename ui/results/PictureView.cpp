@@ -47,7 +47,7 @@ void PictureView::take(BufferReader::Part part, const std::shared_ptr<const Buff
     (part == BufferReader::Part::Whole ? m_whole
      : part == BufferReader::Part::Detail
          ? m_detail
-         : m_origin) = {picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), dataId};
+         : m_origin) = Layer{picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), dataId};
     m_scale = before == fullSize() ? m_scale : 0;
     if (part == BufferReader::Part::Whole) {
         m_detail = {};

@@ -172,7 +172,7 @@ void buildForAmd(const Program& program, const std::string& architecture, BuiltP
     const std::string libraries = deviceLibraries();
     if (libraries.empty() || program.form != Program::Form::Source)
         fail(Cause::NoDevice, "compiling for an AMD GPU needs a source, clang and ROCm's device libraries "
-                              "(Debian: clang-19 and rocm-device-libs)");
+                              "(Debian: clang-19, and rocm-device-libs or rocm-device-libs-17)");
     const ScratchFolder folder;
     const long version = isaVersion(architecture);
     std::vector<std::string> command = {clangProgram(),

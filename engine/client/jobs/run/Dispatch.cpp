@@ -49,6 +49,8 @@ RunResult joined(const Preparation& prepared, RunResult reported)
                       std::back_inserter(result.diagnostics));
     std::ranges::move(reported.warnings, std::back_inserter(result.warnings));
     for (const LaunchResult& launch : result.launches) {
+        if (result.status == RunStatus::Mismatch)
+            break; // a wrong kernel may skip any of its work
         if (result.peakBytes > 0 && !launch.bytesEstimated && launch.time.samples.size() > 1 &&
             launch.bytes / launch.time.median * 1e9 > 1.05 * result.peakBytes)
             result.warnings.push_back(concat("'", launch.kernel,
