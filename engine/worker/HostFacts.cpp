@@ -179,7 +179,7 @@ std::vector<IcdRegistration> registeredIcds()
 void addSystemFacts(MachineFacts& facts)
 {
     facts.distribution =
-        concat(field("/etc/os-release", "ID", '='), ' ', field("/etc/os-release", "ID_LIKE", '='));
+        concat(field("/etc/os-release", "ID", '='), ' ', field("/etc/os-release", "ID_LIKE", '='), ' ', field("/etc/os-release", "VERSION_CODENAME", '='));
     facts.systemRegistrations = icdsIn(systemVendors);
     facts.installedIcds = installedIcds();
     for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "CUDA_VISIBLE_DEVICES",

@@ -36,6 +36,7 @@ QWidget* CodePane::createContent()
     m_against = newChoice(tr("Compare the code with"));
     m_note = new Label({}, Tone::Muted);
     m_note->setElided(true);
+    m_note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_code = new CodeView(Language::Assembly, tr("Listing"));
     connect(m_code, &CodeView::cursorPositionChanged, this, [this](int line) {
         if (!m_code->hasFocus() || !listing())
@@ -45,8 +46,9 @@ QWidget* CodePane::createContent()
         link(origin);
     });
     auto* content = new QWidget;
-    newColumn(content, {newRow({m_listing, newArchitectureBox(m_workspace), m_against, m_note, nullptr}),
-                        newRule(), m_code});
+    QWidget* bar = newRow({m_listing, newArchitectureBox(m_workspace), m_against, m_note});
+    static_cast<QBoxLayout*>(bar->layout())->setStretchFactor(m_note, 1);
+    newColumn(content, {bar, newRule(), m_code});
     return content;
 }
 

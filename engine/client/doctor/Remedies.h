@@ -17,7 +17,7 @@ enum class Software {
     IntelFirmware
 };
 
-/// `distribution` is os-release's ID and ID_LIKE.
+/// `distribution` is os-release's ID, ID_LIKE and VERSION_CODENAME.
 std::string installCommand(std::string_view distribution, Software software);
 /// Finds the package that holds a library.
 std::string providerCommand(std::string_view distribution, std::string_view library);

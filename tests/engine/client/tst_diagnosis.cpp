@@ -101,6 +101,11 @@ private slots:
                     "AMD GPU at 0000:03:00.0 has no kernel driver");
         KS_CONTAINS(after([](auto& facts) { facts.gpus.push_back({"0000:00:02.0", 0x8086, "i915"}); }),
                     "apt install intel-opencl-icd");
+        KS_CONTAINS(after([](auto& facts) {
+                        facts.distribution = "debian trixie";
+                        facts.gpus.push_back({"0000:00:02.0", 0x8086, "i915"});
+                    }),
+                    "apt install mesa-opencl-icd");
         KS_CONTAINS(after([](auto& facts) { facts.variables["CUDA_VISIBLE_DEVICES"] = ""; }),
                     "every GPU of that driver. -> unset CUDA_VISIBLE_DEVICES");
     }
