@@ -25,7 +25,7 @@ bool isMainText(std::string_view file)
 {
     const std::optional<FileType> type = fileTypeOf(file);
     return file.empty() || (type && type->content == FileType::Content::Source) || file.ends_with('>') ||
-           parseInteger(file);
+           file.ends_with("/input/CompileSource") || parseInteger(file);
 }
 
 /// "file:3:9" or "file(3)"

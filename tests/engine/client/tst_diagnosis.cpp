@@ -1,5 +1,6 @@
 // The doctor's judgement of machines that no test machine can be made into.
 #include "engine/client/doctor/Diagnosis.h"
+#include "engine/common/base/Text.h"
 #include "tests/support/Sandbox.h"
 
 using namespace ks;
@@ -75,6 +76,12 @@ private slots:
                     "dependency libLLVM.so.9 is missing. -> apt-file search libLLVM.so.9");
         KS_CONTAINS(after([](auto& facts) { facts.survey.host["CL_ICDL_OCL_VERSION"] = "OpenCL 2.1"; }),
                     "old-loader");
+        QVERIFY(!contains(after([](auto& facts) {
+                              facts.survey.host["CL_ICDL_OCL_VERSION"] = "OpenCL 3.0";
+                              facts.survey.platforms[1].properties["CL_PLATFORM_VERSION"] =
+                                  "OpenCL 3.1 LINUX";
+                          }),
+                          "old-loader"));
         KS_CONTAINS(after([](auto& facts) {
                         facts.survey.host["opencl_loaded"] = false, facts.distribution = "rocky rhel fedora";
                     }),

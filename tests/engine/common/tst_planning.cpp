@@ -65,6 +65,7 @@ private slots:
         for (const char* log :
              {"error: /tmp/pocl/tempfile_x.cl:3:8: no: such",
               "<kernel>:3:8: error: no: such\n  error: in the source", "input.cl:3:8: fatal error: no: such",
+              "/tmp/comgr-4f2a/input/CompileSource:3:8: error: no: such",
               "kernelscope.cu(3): error: no: such\n  a = b; c\n         ^\n\n1 error detected in the "
               "compilation"}) {
             const std::vector<Diagnostic> found = parseBuildLog(log);

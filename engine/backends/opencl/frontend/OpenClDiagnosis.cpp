@@ -69,7 +69,8 @@ void diagnosePlatform(Diagnoser& doctor, const Platform& platform)
     }
     const Release loader = parseRelease(textIn(doctor.facts.survey.host, "CL_ICDL_OCL_VERSION"));
     const Release version = parseRelease(textIn(platform.properties, "CL_PLATFORM_VERSION"));
-    if (loader && loader < version)
+    // No distribution has a loader that knows more than 3.0, so there would be nothing to install.
+    if (loader && loader < std::min(version, Release{3, 0}))
         doctor.add(Finding::Severity::Warning, "old-loader",
                    concat(platform.name, " implements OpenCL ", releaseText(version),
                           ", but the loader knows only ", releaseText(loader),

@@ -15,7 +15,7 @@ bool needsNewerStandard(const Diagnostic& diagnostic)
 {
     const std::string name = undeclaredNameIn(diagnostic.message);
     return std::ranges::any_of(split("work_group_ sub_group_ get_sub_group_ atomic_ memory_order "
-                                     "memory_scope to_global to_local "
+                                     "memory_scope to_global to_local dot_4x8packed_ dot_acc_sat "
                                      "get_global_linear_id get_local_linear_id get_enqueued ctz ATOMIC_",
                                      ' '),
                                [&](const std::string& start) { return name.starts_with(start); }) ||

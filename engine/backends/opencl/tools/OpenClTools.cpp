@@ -8,7 +8,6 @@
 #include "engine/worker/Surveyor.h"
 #include "engine/worker/execution/Disassembly.h"
 
-#include <cstring>
 #include <filesystem>
 
 namespace ks::backends::opencl {
@@ -19,16 +18,15 @@ namespace {
 constexpr std::uint64_t maxItemsInFull = 20'000, maxTrackedBytes = 64 << 20;
 constexpr double secondsInFull = 3;
 
-/// PoCL packs a shared object for each kernel into its binary, each after its length in 32 bits.
+/// PoCL packs a shared object for each kernel into its binary, and Intel's CPU runtime one object for all.
 std::string hostAssembly(std::string_view binary, const std::stop_token& stop)
 {
     std::string text;
     for (std::size_t at = 4; (at = binary.find(elfMagic, at)) != std::string_view::npos;
          at += elfMagic.size()) {
-        std::uint32_t size = 0;
-        std::memcpy(&size, binary.data() + at - sizeof size, sizeof size);
-        text += disassemble({findProgram("objdump"), "-d", "--no-show-raw-insn", "-j", ".text"},
-                            binary.substr(at, size), "Install binutils to see the assembly.", stop);
+        text +=
+            disassemble({findProgram("objdump"), "-d", "--no-show-raw-insn", "-j", ".text", "-j", ".ltext"},
+                        binary.substr(at), "Install binutils to see the assembly.", stop);
     }
     return text;
 }
