@@ -179,7 +179,8 @@ std::vector<IcdRegistration> registeredIcds()
 void addSystemFacts(MachineFacts& facts)
 {
     facts.distribution =
-        concat(field("/etc/os-release", "ID", '='), ' ', field("/etc/os-release", "ID_LIKE", '='), ' ', field("/etc/os-release", "VERSION_CODENAME", '='));
+        concat(field("/etc/os-release", "ID", '='), ' ', field("/etc/os-release", "ID_LIKE", '='), ' ',
+               field("/etc/os-release", "VERSION_CODENAME", '='));
     facts.systemRegistrations = icdsIn(systemVendors);
     facts.installedIcds = installedIcds();
     for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "CUDA_VISIBLE_DEVICES",

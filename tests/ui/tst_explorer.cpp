@@ -182,9 +182,8 @@ private slots:
         QStringList features;
         for (const QLabel* label : explorer.page.findChild<QWidget*>("features")->findChildren<QLabel*>())
             features << label->text();
-        QCOMPARE(
-            features.join(' '),
-            "✓ fp64 ✗ fp16 ✓ images ✗ sub-groups ✓ 64-bit atomics ✗ SPIR-V ✓ tensor cores through CUDA");
+        QCOMPARE(features.join(' '),
+                 "✓ fp64 ✗ fp16 ✓ images ✗ sub-groups ✓ 64-bit atomics ✗ SPIR-V ✓ tensor cores through CUDA");
         photograph(explorer.page, "report");
         explorer.click(QString::fromStdString(explorer.catalog.targets()[0].device.name),
                        Qt::ControlModifier);

@@ -5,9 +5,9 @@
 #include "ui/theme/Theme.h"
 
 #include <QHeaderView>
+#include <QRegularExpression>
 #include <QStyledItemDelegate>
 #include <algorithm>
-#include <QRegularExpression>
 
 namespace ks {
 namespace {

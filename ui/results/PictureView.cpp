@@ -44,10 +44,10 @@ void PictureView::take(BufferReader::Part part, const std::shared_ptr<const Buff
                        static_cast<int>(picture->width), static_cast<int>(picture->height),
                        QImage::Format_RGBA8888);
     const QSizeF before = fullSize();
-    (part == BufferReader::Part::Whole ? m_whole
-     : part == BufferReader::Part::Detail
-         ? m_detail
-         : m_origin) = Layer{picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), dataId};
+    Layer& layer = part == BufferReader::Part::Whole    ? m_whole
+                   : part == BufferReader::Part::Detail ? m_detail
+                                                        : m_origin;
+    layer = Layer{picture, image.convertedTo(QImage::Format_ARGB32_Premultiplied), dataId};
     m_scale = before == fullSize() ? m_scale : 0;
     if (part == BufferReader::Part::Whole) {
         m_detail = {};
