@@ -196,6 +196,22 @@ private slots:
         QCOMPARE(explorer.tree->model()->rowCount(), 1);
     }
 
+    void aReportIsPastedWithTheTextAroundIt()
+    {
+        Explorer explorer(withDrivers(m_box, {"pocl"}));
+        QVERIFY(explorer.settle());
+        QApplication::clipboard()->setText("It crashes on my card.");
+        QTest::keyClick(explorer.tree, Qt::Key_V, Qt::ControlModifier);
+        QTRY_VERIFY_WITH_TIMEOUT(contains(explorer.text("explorerNotice"), "the clipboard"), patience);
+        QApplication::clipboard()->setText(
+            "It crashes on my card:\n```\nNumber of platforms      1\n  Platform Name      Theirs\n\n"
+            "  Platform Name      Theirs\nNumber of devices      1\n  Device Name      Their Card\n"
+            "  Max compute units      60\n```\nThanks!");
+        QTest::keyClick(explorer.tree, Qt::Key_V, Qt::ControlModifier);
+        QTRY_COMPARE_WITH_TIMEOUT(explorer.text("explorerTitle"), "Their Card", patience);
+        QCOMPARE(explorer.text("explorerNotice"), "");
+    }
+
     void withNoDeviceTheDoctorSaysWhy()
     {
         Explorer explorer(withDrivers(m_box, {}));

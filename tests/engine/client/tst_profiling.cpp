@@ -128,6 +128,25 @@ kernel void k(global const float* x, global float* y, global int* count) {
                     "leave out the memory that is reached through read_imagef, write_imagef");
     }
 
+    void aKernelAtItsCeilingGetsNoFindings()
+    {
+        const Draft draft = m_rig.draft(
+            "kernel void k(global float* y) { int i = get_global_id(0); y[i % 256 * 256 + i / 256] = 1; }",
+            "args.y = { count = 65536 }\n[[launch]]\nglobal = 65536\nlocal = 256");
+        const RunOptions options{.once = true};
+        RunResult plain = runExperiment(m_rig.target, draft, options, {});
+        Target gpu = m_rig.target;
+        gpu.device.type = DeviceType::Gpu;
+        plain.launches.at(0).time.median = 65536 * 4 * 1000; // 1 MB/s
+        plain.cold = true;
+        plain.peakBytes = 1e6 / 0.5;
+        QCOMPARE(profileRun(gpu, draft, options, plain, {}).findings.at(0).kind, "uncoalesced");
+        plain.peakBytes = 1e6 / 0.9;
+        const Profile profile = profileRun(gpu, draft, options, plain, {});
+        KS_CONTAINS(profile.summary, "is at its ceiling, with 90% of the memory's peak bandwidth");
+        QVERIFY(profile.findings.empty());
+    }
+
     void theFirstFindingNamesThePlantedCause_data()
     {
         QTest::addColumn<int>("index");

@@ -137,11 +137,14 @@ void finishCuda(BuiltProgram& built, const CudaBuild& cuda)
     }
 }
 
-/// The compiler only says that the name is undefined, since the declaration is left out as host code.
+/// The compiler only says that `texture` is no template or, where the declaration is left out as host code,
+/// that its name is undefined.
 void nameTextureReferences(BuiltProgram& built)
 {
     for (Diagnostic& diagnostic : built.diagnostics) {
-        const std::string name = undeclaredNameIn(diagnostic.message);
+        const std::string name = diagnostic.message == "texture is not a template"
+                                     ? "texture"
+                                     : undeclaredNameIn(diagnostic.message);
         const std::vector<Token> tokens = name.empty() ? std::vector<Token>() : tokenize(built.source.text);
         for (auto word = tokens.begin();
              (word = std::ranges::find(word, tokens.end(), "texture", &Token::text)) != tokens.end();

@@ -18,9 +18,9 @@ std::optional<std::size_t> componentIn(const std::string& name)
 }
 
 /// A struct's field counts by its own name, and a vector's component by the vector's.
-std::string ownName(std::string name)
+std::string ownName(const std::string& path)
 {
-    name.resize(name.size() - (componentIn(name) ? 2 : 0));
+    const std::string name = path.substr(0, path.size() - (componentIn(path) ? 2 : 0));
     return name.substr(name.rfind('.') + 1);
 }
 
