@@ -134,8 +134,10 @@ FormGroup bufferGroup(const Parameter& parameter, const KeyPath& path, const Cur
     offerContents("fill", !has("file"), "0");
     offer(group, path, "file", Kind::File);
     offerContents("expect", !parameter.readOnly && !has("expect_file"),
-                  experiment.value({"python"}) ? Form::tr("what the script expects")
-                                               : Form::tr("not verified"));
+                  experiment.value({"python"})      ? Form::tr("what the script expects")
+                  : experiment.value({"reference"}) ? Form::tr("what the reference writes")
+                  : experiment.value({"checks"})    ? Form::tr("only the conditions apply")
+                                                    : Form::tr("not verified"));
     offer(group, path, "expect_file", Kind::File, !parameter.readOnly && !has("expect"));
     if (has("file") || has("expect_file")) {
         for (const char* key : {"separator", "decimal"})

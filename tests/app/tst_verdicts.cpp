@@ -117,6 +117,14 @@ private slots:
         QCOMPARE(result()["buffers"]["y"]["against"], Json("reference"));
     }
 
+    void aVerdictFromConditionsSaysSo()
+    {
+        write("global int* y", "y[i] = 3;",
+              "checks = ['after(y)[0] == 3']\nargs.y = { count = 4 }\n[[launch]]\nglobal = 4");
+        KS_CONTAINS(run("run k.toml --once").out, "verified, by its conditions alone");
+        KS_CONTAINS(run("run k.toml --once --set y.expect=3").out, "verified, exact");
+    }
+
     void aLaterExecutionCounts()
     {
         // A scratch buffer is not restored, so the kernel can count its executions. MODE 1 is quick, and

@@ -25,7 +25,9 @@ std::string worstErrorText(const RunResult& result)
         if (buffer.verdict)
             worst = std::max(worst.value_or(0), buffer.verdict->worstAbsolute);
     }
-    return !worst ? "" : *worst == 0 ? "exact" : "worst error " + significantText(*worst);
+    if (!worst)
+        return result.checks.empty() ? "" : "by its conditions alone";
+    return *worst == 0 ? "exact" : "worst error " + significantText(*worst);
 }
 
 std::string mismatchText(const BufferResult& buffer, const Mismatch& mismatch)

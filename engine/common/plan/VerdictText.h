@@ -7,7 +7,7 @@ namespace ks {
 
 /// "verified", or "partly verified (6.2%)"; empty unless isVerified().
 std::string verifiedText(const RunResult& result);
-/// "worst error 1.2e-07", or "exact"; empty if no values were compared.
+/// "worst error 1.2e-07", "exact" or "by its conditions alone"; empty if nothing was verified.
 std::string worstErrorText(const RunResult& result);
 std::string mismatchText(const BufferResult& buffer, const Mismatch& mismatch); ///< "y[3] is 1, expected 2"
 std::string oracleText(Oracle oracle); ///< " against the reference"; empty for the experiment's own.

@@ -79,6 +79,10 @@ kernel void sampled(read_only image2d_t picture, sampler_t how, global float* b,
 { if (X < p && Y < q) b[Y * p + X] = read_imagef(picture, how, (float2)((X + 0.5f) / p, (Y + 0.5f) / q)).x; }
 kernel void stretched(read_only image2d_t picture, sampler_t how, global float* b, int p, int q)
 { if (X < p && Y < q) b[Y * p + X] = read_imagef(picture, how, (float2)((X + 0.5f) / p * q, Y)).x; }
+kernel void probed(read_only image3d_t volume, sampler_t how, global const float4* places, global float* b)
+{ b[X] = read_imagef(volume, how, places[X]).x; }
+kernel void ribbon(read_only image2d_t picture, global float* b)
+{ b[X] = read_imagef(picture, (int2)(X, 0)).x; }
 kernel void edged(global float* v)
 { local float t[16]; t[L] = v[16 * get_group_id(0) + L]; barrier(CLK_LOCAL_MEM_FENCE);
   if (L == 15 && get_group_id(0) >= 0) return; else v[16 * get_group_id(0) + L] = t[L + 1]; }
@@ -202,6 +206,8 @@ private slots:
         row("voting", "n = 1 << 20; global = n");
         row("sampled", "how = { normalized = true }");
         row("stretched", "how = {}");
+        row("probed", "shape = [64, 64, 64]");
+        row("ribbon", "n = 8192");
         row("edged", "local = 16");
         row("capped", "q = 16");
         row("switched", "mode = 7");

@@ -14,6 +14,7 @@ constexpr double largestScale = 1 << 20, smallestScale = 2, largestShift = 16;
 constexpr double maxWork = 3.5e9;     ///< Enough for a product of 512 × 512 matrices.
 constexpr double maxBytes = 48 << 20; ///< Of all buffers together.
 constexpr std::int64_t maxLocalBytes = 32 << 10;
+constexpr double maxImageSide = 8192, maxVolumeSide = 2048; ///< What every device with images has.
 constexpr double unknownPasses = 16;
 
 } // namespace
@@ -86,8 +87,13 @@ bool Planner::fitsBudget(double slack) const
         auto size = static_cast<double>(memory.kind == Memory::Kind::Image ? 16
                                         : memory.castTo                    ? 4
                                                                            : memory.elementSize);
-        for (const std::optional<Polynomial>& end : m_reaches[k].ends)
-            size *= end ? m_symbols.evaluate(*end) : 1;
+        for (const std::optional<Polynomial>& end : m_reaches[k].ends) {
+            const double extent = end ? m_symbols.evaluate(*end) : 1;
+            if (memory.kind == Memory::Kind::Image && memory.dimensions > 1 &&
+                extent > (memory.dimensions > 2 ? maxVolumeSide : maxImageSide))
+                return false;
+            size *= extent;
+        }
         bytes += memory.isArgument() ? size : 0;
     }
     const bool isGuessed = m_stated.outer().empty();
