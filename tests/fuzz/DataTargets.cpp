@@ -40,7 +40,7 @@ void expression(std::string_view input)
         Evaluator together(parsed, sampleScope(), true), alone(parsed, sampleScope(), true);
         const Node& block = together.compute(indices);
         for (std::size_t k = 0; k < indices.size() && !block.isFloatingPoint(); ++k)
-            require(alone.at(indices[k]) == Number(block.integers[block.uniform ? 0 : k]),
+            require(alone.at(indices[k]) == block.at(block.uniform ? 0 : k),
                     "a block agrees with single values");
     });
 }

@@ -135,7 +135,8 @@ private:
                 continue;
             const SourceEditor& editor = m_editors[function.file];
             const SourceRange range = rangeOf(*function.body);
-            for (std::size_t at = editor.tokenAt(range.begin); editor.token(at).offset < range.end; ++at) {
+            for (std::size_t at = editor.tokenAt(range.begin), end = editor.tokenAt(range.end); at < end;
+                 ++at) {
                 if (const Token token = editor.token(at);
                     token.kind == Token::Kind::Word && m_visited.insert(token.text).second)
                     reach(token.text);
