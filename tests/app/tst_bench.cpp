@@ -7,6 +7,7 @@
 #include "engine/client/machines/Machine.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/protocol/TransferRequests.h"
+#include "engine/common/system/Paths.h"
 #include "tests/support/FakeDrivers.h"
 #include "tests/support/Rig.h"
 
@@ -223,6 +224,8 @@ private slots:
     {
         const Sandbox box;
         QCOMPARE(box.run({"bench", "--only", "fp33"}).exitCode, 2);
+        if (findProgram("oclgrind").empty())
+            QSKIP("needs Oclgrind");
         const Environment simulator = withDrivers(box, {"oclgrind"});
         const Outcome unnamed = box.run({"bench"}, simulator);
         QCOMPARE(unnamed.exitCode, 3);

@@ -53,7 +53,7 @@ private slots:
 
     void soundKernelsPassAndTheLimitIsStated()
     {
-        for (const char* name : {"matmul-tiled", "scan"}) {
+        for (const char* name : {"matmul-tiled", "scan", "blur", "histogram", "powers"}) {
             const Outcome outcome = check(sourcePath(concat("resources/examples/", name, ".toml")));
             QVERIFY2(outcome.exitCode == 0, (outcome.out + outcome.err).c_str());
             KS_CONTAINS(outcome.out, "Only bounds were checked");

@@ -112,6 +112,8 @@ private slots:
 
     void theMultipleIsRememberedUnlessItsFileIsCut()
     {
+        if (findProgram("oclgrind").empty())
+            QSKIP("needs Oclgrind");
         Environment environment = withDrivers(m_box, {"oclgrind"});
         environment["XDG_CACHE_HOME"] = m_box.path("cache");
         const auto multiple = [&] {

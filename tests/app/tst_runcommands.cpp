@@ -1,6 +1,7 @@
 // The flags, files, exit codes and JSON of run, inspect, tune and compare.
 #include "engine/client/files/Installation.h"
 #include "engine/common/base/Text.h"
+#include "engine/common/system/Paths.h"
 #include "tests/support/Sandbox.h"
 
 #include <QProcess>
@@ -61,6 +62,8 @@ private slots:
 
     void aFindingUnderGuessedArgumentsSaysSo()
     {
+        if (findProgram("oclgrind").empty())
+            QSKIP("needs Oclgrind");
         m_box.write("race.cl",
                     "kernel void k(global int* y) { y[get_global_id(0) / 2] = get_global_id(0); }");
         KS_CONTAINS(json("check race.cl --global 8", 1)["results"][0]["error"]["message"].get<std::string>(),
@@ -138,6 +141,8 @@ private slots:
 
     void aSecondDeviceGivesWhatIsExpected()
     {
+        if (findProgram("oclgrind").empty())
+            QSKIP("needs Oclgrind");
         m_box.write("icd/pocl.icd", "libpocl.so.2");
         m_box.write("icd/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so");
         const std::map<std::string, std::string> both = {{"OCL_ICD_VENDORS", m_box.path("icd")}};

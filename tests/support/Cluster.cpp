@@ -78,6 +78,9 @@ Cluster::Cluster() : m_folder("/tmp/ks-cluster-XXXXXX"), m_sshPort(freePort())
             fs::copy(from, path(concat("root/", folder)),
                      fs::copy_options::recursive | fs::copy_options::copy_symlinks);
     }
+    // Slurm's daemons go by their own names to tell which plug-ins they may load.
+    for (const char* name : {"slurmctld", "slurmd", "slurmstepd"})
+        fs::rename(unpacked(path("root"), name), path(concat("root/usr/sbin/", name)));
     configureSsh();
     const std::string accounts =
         concat("LD_PRELOAD=", unpacked(path("root"), "libnss_wrapper.so"),

@@ -15,6 +15,7 @@ namespace fs = std::filesystem;
 Sandbox::Sandbox()
 {
     qputenv("KERNELSCOPE_PYTHON", systemPython);
+    qputenv("PYTHONWARNINGS", "ignore:Unable to import recommended hash"); // PyOpenCL's, in Debian 13
     qputenv("XDG_DATA_HOME", path(".data").c_str());
     qputenv("XDG_CONFIG_HOME", path(".config").c_str());
     qputenv("XDG_STATE_HOME", path(".state").c_str());

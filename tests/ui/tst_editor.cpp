@@ -197,6 +197,10 @@ private slots:
                                   {this, [&](const QString& text) { hover = text; }});
         QTRY_VERIFY(hover.contains("float gravity"));
 
+        if (cuda &&
+            m_box->run({"inspect", sourcePath("resources/examples/saxpy-cuda.toml"), "--arch", "sm_80"})
+                    .exitCode != 0)
+            QSKIP("the rest needs NVRTC");
         WindowDriver::waitFor([&] { return !user.workspace.inspector.inspection().files.empty(); },
                               "the build");
         user.press(Qt::Key_F2, {});

@@ -38,10 +38,15 @@ Json nameVersions(std::string_view text)
     return items;
 }
 
-/// clinfo names some fields' bits from the highest down.
+/// clinfo names some fields' bits from the highest down, and gives the number of a bit that is newer than
+/// itself.
 Json byBit(const Property& property, const Json& words)
 {
     auto names = words.get<std::vector<std::string>>();
+    for (std::string& name : names) {
+        for (const NamedConstant& constant : property.constants)
+            name = number(name) == Json(constant.value) ? constant.name : name;
+    }
     std::ranges::stable_sort(names, {}, [&](std::string_view name) {
         return std::ranges::find(property.constants, name, &NamedConstant::name);
     });
@@ -89,6 +94,8 @@ void record(Json& properties, std::map<std::string, std::string>& errors, const 
     if (bare.starts_with('<') && bare.ends_with('>') && contains(bare, ": error "))
         errors[key] = concat("the driver answered ",
                              bare.substr(bare.rfind("error "), bare.size() - 1 - bare.rfind("error ")));
+    else if (contains(bare, "_EXTCL_UNKNOWN_FP_ATOMIC_BIT"))
+        errors[key] = "this version of clinfo garbles the value";
     else
         properties[key] = valueOf(findProperty(key), cleanText(text));
 }

@@ -44,6 +44,8 @@ std::vector<std::string> numbersInValue(std::string_view text)
 /// Empty if the phrase names none of the property's constants.
 std::string constantForPhrase(const Property& property, std::string_view phrase)
 {
+    if (phrase.starts_with("0x"))
+        return std::string(phrase);
     const auto known = std::ranges::find(clinfoPhrases(), phrase, &ClinfoPhrase::text);
     const std::string ending =
         '_' + replaced(replaced(lowered(known == clinfoPhrases().end() ? phrase : known->constant), " ", "_"),

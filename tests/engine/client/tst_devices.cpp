@@ -124,8 +124,9 @@ private slots:
                  "");
 
         // Handles, what only a sub-device has, and values that are no queries.
-        const QRegularExpression unasked("^CL_DEVICE_(PLATFORM|PARENT_DEVICE|REFERENCE_COUNT|HANDLE_LIST|"
-                                         "TYPE_|PARTITION_(TYPE$|STYLE|EQUALLY|BY_)|.*_FP_ATOMIC_)");
+        const QRegularExpression unasked(
+            "^CL_DEVICE_(PLATFORM|PARENT_DEVICE|REFERENCE_COUNT|HANDLE_LIST|COMMAND_BUFFER_SYNC_DEVICES|"
+            "TYPE_|PARTITION_(TYPE$|STYLE|EQUALLY|BY_)|.*_FP_ATOMIC_)");
         const QRegularExpression query("^CL_(DEVICE|PLATFORM|DRIVER)_");
         std::string missing;
         for (const auto& [name, value] : header) {
@@ -319,6 +320,20 @@ private slots:
         }
         QCOMPARE(parseReport(quoted, "text").at(0).platforms.size(), json.platforms.size());
         QCOMPARE(devicesOf(parseReport(quoted, "text").at(0)).size(), devicesOf(json).size());
+    }
+
+    void aBitThatClinfoCannotNameIsNamedAndAGarbledValueIsNotBelieved()
+    {
+        const Survey survey = parseReport("  CL_PLATFORM_NAME  P\n[P/0] CL_DEVICE_NAME  D\n[P/0] "
+                                          "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR  0x10\n"
+                                          "[P/0] CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT  "
+                                          "CL_GLOBAL_FP_ATOMIC_MIN_MAX_EXTCL_UNKNOWN_FP_ATOMIC_BIT_3\n",
+                                          "raw.txt")
+                                  .at(0);
+        const Device& device = *devicesOf(survey).at(0);
+        QCOMPARE(device.properties["CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR"],
+                 Json::array({"CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR"}));
+        KS_CONTAINS(device.errors.at("CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT"), "garbles");
     }
 
     void amdsOwnClinfoOpens()

@@ -249,7 +249,7 @@ private slots:
         const Target compiler = compileOnlyTarget(m_rig.target.machine, Backend::Cuda);
         const Draft draft = draftOf("/k.cu", cudaKernels, kernel.toStdString());
         if (const auto error = inspectExperiment(compiler, draft, {}, {}).error;
-            error && error->cause == Cause::NoDevice)
+            error && error->message.starts_with("no NVRTC"))
             QSKIP("NVRTC is not installed");
         expectGuesses(compiler, draft, guesses.toStdString());
     }

@@ -158,7 +158,11 @@ kernel void k(global const float* x, global float* y, global int* count) {
     {
         QFETCH(int, index);
         const PlantedKernel kernel = plantedKernels(Backend::OpenCl).at(static_cast<std::size_t>(index));
-        const Profile profile = profileOf(plantedDraft(Backend::OpenCl, kernel.name, false, 7));
+        const Draft draft = plantedDraft(Backend::OpenCl, kernel.name, false, 7);
+        if (kernel.name == "large_scratch" &&
+            runExperiment(m_rig.target, draft, {.once = true}, {}).launches.at(0).resources.sharedBytes == 0U)
+            QSKIP("the driver does not report a kernel's local memory");
+        const Profile profile = profileOf(draft);
         QCOMPARE(profile.error.value_or(Error()).message, "");
         const ProfileFinding first = profile.findings.empty() ? ProfileFinding() : profile.findings[0];
         QCOMPARE(concat(first.kind, ' ', describe(first.place)),

@@ -20,6 +20,7 @@ constexpr Property platformRows[] = {
     {"CL_PLATFORM_HOST_TIMER_RESOLUTION", 0x0905, ULong, "2.1", Queues, Nanos, "Host timer resolution", "The step of clGetHostTimer; 0 if host and device clocks cannot be matched."},
 
     {"CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR", 0x2044, Choices, "cl_khr_external_memory", Interop, Plain, "Memory handles imported by all devices", "Kinds of memory from other APIs that every device here accepts.", clnames::memoryHandles},
+    {"CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR", 0x0908, BitField, "cl_khr_command_buffer_multi_device", Interop, Plain, "Command buffers across devices", "What a recorded sequence of commands may do with several devices.", clnames::platformCommandBuffers},
     {"CL_PLATFORM_SEMAPHORE_TYPES_KHR", 0x2036, Choices, "cl_khr_semaphore", Interop, Plain, "Semaphore types of all devices", "Kinds of semaphore that every device here has.", clnames::semaphoreTypes},
     {"CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR", 0x2037, Choices, "cl_khr_external_semaphore", Interop, Plain, "Semaphore handles imported by all devices", "Kinds of semaphore from other APIs that every device here accepts.", clnames::semaphoreHandles},
     {"CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR", 0x2038, Choices, "cl_khr_external_semaphore", Interop, Plain, "Semaphore handles exported by all devices", "Kinds of semaphore that every device here can hand to other APIs.", clnames::semaphoreHandles},
@@ -208,6 +209,8 @@ constexpr Property deviceRows[] = {
     {"CL_DEVICE_MAX_ON_DEVICE_EVENTS", 0x1052, UInt, "2.0", Queues, Plain, "Device events", "How many events a queue on the device may have in use."},
     {"CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR", 0x12A9, BitField, "cl_khr_command_buffer", Queues, Plain, "Command buffers", "What recorded sequences of commands may do.", clnames::commandBuffers},
     {"CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR", 0x12AA, BitField, "cl_khr_command_buffer", Queues, Plain, "Command buffers need", "The options that a queue must have to replay them.", clnames::queueProperties},
+    {"CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR", 0x12AB, UInt, "cl_khr_command_buffer_multi_device", Queues, Plain, "Devices that a command buffer waits for", "How many devices it can synchronise with, without the host."},
+    {"CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR", 0x1076, BitField, "cl_khr_kernel_clock", Queues, Plain, "Clocks in kernels", "The counters that a kernel can read, by who shares them.", clnames::kernelClocks},
     {"CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR", 0x12B0, BitField, "cl_khr_command_buffer_mutable_dispatch", Queues, Plain, "Mutable dispatch", "What may be changed in a launch after it is recorded.", clnames::mutableDispatch},
     {"CL_DEVICE_TERMINATE_CAPABILITY_KHR", 0x2031, BitField, "cl_khr_terminate_context", Queues, Plain, "Termination", "Whether a context can be ended with work still running.", clnames::termination},
     {"CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD", 0x404C, UInt, "cl_amd_device_attribute_query&gpu", Queues, Plain, "Hardware queues", "Queues that the hardware serves at once."},
@@ -231,6 +234,8 @@ constexpr Property deviceRows[] = {
 
     {"CL_DEVICE_PREFERRED_INTEROP_USER_SYNC", 0x1048, Bool, "1.2", Interop, Plain, "Program synchronises shared objects", "Whether the program, not the driver, had best order work with graphics APIs."},
     {"CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR", 0x204F, Choices, "cl_khr_external_memory", Interop, Plain, "Memory handles imported", "Kinds of memory from other APIs that can back a buffer.", clnames::memoryHandles},
+    {"CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR", 0x2052, Choices, "cl_khr_external_memory", Interop, Plain, "Memory handles with linear images", "Kinds of imported memory whose images are taken to lie row after row.", clnames::memoryHandles},
+    {"CL_DEVICE_MEMORY_CAPABILITIES_IMG", 0x40D8, BitField, "cl_img_mem_properties", Memory, Plain, "Kinds of allocation", "Where a buffer can be placed, and how it can be cached.", clnames::imaginationMemory},
     {"CL_DEVICE_SEMAPHORE_TYPES_KHR", 0x204C, Choices, "cl_khr_semaphore", Interop, Plain, "Semaphore types", "Kinds of semaphore that order work between queues.", clnames::semaphoreTypes},
     {"CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR", 0x204D, Choices, "cl_khr_external_semaphore", Interop, Plain, "Semaphore handles imported", "Kinds of semaphore from other APIs that can be waited on.", clnames::semaphoreHandles},
     {"CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR", 0x204E, Choices, "cl_khr_external_semaphore", Interop, Plain, "Semaphore handles exported", "Kinds of semaphore that can be handed to other APIs.", clnames::semaphoreHandles},

@@ -181,6 +181,7 @@ bool ks_strays(ks_item ks_, uint ks_probe, uint ks_space, ulong ks_at, ulong ks_
 #define KS_VALUE(n, e) e
 #define KS_ASSIGN(n, e) (e)
 #define KS_TARGET(n, e) e
+#define KS_PIXEL(n, x, y, z) (void)0
 #define KS_POSTFIX(n, sign, e) (e)
 #define KS_ARRAY(n, p, size) ks_start##n = KS_ADDRESS(p), ks_bytes##n = size
 #define KS_POINTER(n, space, stores, offset, size, p) ({ KS_TYPE(p) ks_pointer = p; \
