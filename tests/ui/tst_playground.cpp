@@ -63,6 +63,15 @@ const ChartData& chartOf(WindowDriver& user, const QString& title)
     return user.find<Chart>(title)->data();
 }
 
+/// QScintilla 2.14's own annotation() gives the right length, but not the text.
+std::string annotationAt(const Editor& editor, unsigned long line)
+{
+    std::string text(static_cast<std::size_t>(editor.SendScintilla(Editor::SCI_ANNOTATIONGETTEXT, line)),
+                     ' ');
+    editor.SendScintilla(Editor::SCI_ANNOTATIONGETTEXT, line, static_cast<void*>(text.data()));
+    return text;
+}
+
 } // namespace
 
 class Playground : public QObject {
@@ -104,7 +113,7 @@ private slots:
         sandbox.write("scale.h", "// fine\n");
         WindowDriver user({writeExperiment(sandbox, "#include \"scale.h\"\n" + kernel)});
         user.retype("a * x", "b * x");
-        QTRY_VERIFY_WITH_TIMEOUT(user.editor().annotation(4).contains("'b'"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(contains(annotationAt(user.editor(), 4), "'b'"), patience);
         user.retype("b * x", "a * x");
         QTRY_VERIFY_WITH_TIMEOUT(user.workspace.problems.all().empty(), patience);
         sandbox.write("scale.h", "// fine\nwrong;;(\n");
@@ -147,7 +156,8 @@ private slots:
         user.retype("a * x[i];", "a * x[i] + 0 * x[i + 1];");
         QCOMPARE(user.run(), "Verified");
         user.click("Sanitize");
-        QTRY_VERIFY_WITH_TIMEOUT(user.editor().annotation(3).contains("out-of-bounds read in 'x'"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(contains(annotationAt(user.editor(), 3), "out-of-bounds read in 'x'"),
+                                 patience);
     }
 
     void formAndTextAreOneDocument()

@@ -1,4 +1,5 @@
 // Verdicts, varying and lost files, as the window shows them.
+#include "engine/common/base/Text.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/WindowDriver.h"
 #include "ui/playground/RunBar.h"
@@ -37,7 +38,10 @@ private slots:
         sizes->actions()[0]->trigger();
         QCOMPARE(user.settle(), "Wrong when varied");
         QVERIFY(user.label("detail").startsWith("Right only when n is a multiple of 4"));
-        KS_CONTAINS(user.workspace.problems.all().back().message, "at n = 1, y[0] is 0");
+        // A busy machine adds warnings about the time.
+        QVERIFY(std::ranges::any_of(user.workspace.problems.all(), [](const Diagnostic& problem) {
+            return contains(problem.message, "at n = 1, y[0] is 0");
+        }));
 
         std::filesystem::remove(box.path("k.cl"));
         QVERIFY(user.label("lost").contains("deleted"));
