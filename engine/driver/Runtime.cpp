@@ -153,7 +153,7 @@ Samples takeSamples(DeviceBuffers& device, const TakeSamples& request, Call& cal
     Samples samples{std::vector<Samples::Series>(count)};
     std::vector<std::size_t> order(count);
     std::iota(order.begin(), order.end(), 0);
-    static std::mt19937 random(std::random_device{}());
+    static std::mt19937 random(randomSeed());
     const Stopwatch watch;
     for (std::uint64_t round = 0;
          round < request.maxRounds && (round == 0 || watch.seconds() < request.seconds); ++round) {

@@ -2,6 +2,7 @@
 
 #include "engine/common/base/Clock.h"
 #include "engine/common/system/HugePages.h"
+#include "engine/common/system/ThisProcess.h"
 #include "engine/common/timing/Statistics.h"
 
 #include <cmath>
@@ -23,7 +24,7 @@ constexpr double launchSeconds = 0.1;
 Bytes noise()
 {
     std::vector<std::uint64_t> words(32'749);
-    std::ranges::generate(words, std::mt19937_64(std::random_device()()));
+    std::ranges::generate(words, std::mt19937_64(randomSeed()));
     const ByteSpan bytes = std::as_bytes(std::span(words));
     return {bytes.begin(), bytes.end()};
 }

@@ -2,9 +2,9 @@
 
 #include "engine/common/base/Error.h"
 #include "engine/common/base/Text.h"
+#include "engine/common/system/ThisProcess.h"
 
 #include <algorithm>
-#include <random>
 #include <set>
 
 namespace ks {
@@ -37,7 +37,7 @@ BufferSlice StoredBuffer::slice(Moment moment, std::uint64_t first, std::uint64_
 }
 
 // Ids start at random, so that one from an earlier worker names nothing in this one.
-RunStore::RunStore() : m_lastId(std::uint64_t(std::random_device()()) << 20) {}
+RunStore::RunStore() : m_lastId(std::uint64_t(randomSeed()) << 20) {}
 
 std::uint64_t RunStore::add(Buffers buffers)
 {

@@ -9,11 +9,11 @@
 #include "engine/common/base/Text.h"
 #include "engine/common/base/Units.h"
 #include "engine/common/device/BackendFacts.h"
+#include "engine/common/system/ThisProcess.h"
 
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <random>
 
 namespace ks {
 namespace {
@@ -48,8 +48,7 @@ ProcessSpec programSpec(const RecordingOptions& options, const std::string& spoo
 
 } // namespace
 
-Recording::Spool::Spool(const std::string& folder)
-    : path(concat(folder, "/.recording-", std::random_device()()))
+Recording::Spool::Spool(const std::string& folder) : path(concat(folder, "/.recording-", randomSeed()))
 {
     std::error_code error;
     madeFolder = fs::create_directories(folder, error);

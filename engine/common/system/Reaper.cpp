@@ -3,12 +3,12 @@
 #include "engine/common/base/Clock.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/system/Stream.h"
+#include "engine/common/system/ThisProcess.h"
 
 #include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <random>
 #include <set>
 #include <sstream>
 
@@ -55,7 +55,7 @@ std::set<int> findLaunched(std::string_view mark, int session, const std::set<in
 } // namespace
 
 Reaper::Reaper(const std::string& program, ProcessSpec& spec)
-    : m_mark(concat(getpid(), '-', std::random_device()())),
+    : m_mark(concat(getpid(), '-', randomSeed())),
       m_process({.command = {program, std::string(flag), m_mark},
                  .link = ProcessSpec::Link::Stdio,
                  .ownSession = true})

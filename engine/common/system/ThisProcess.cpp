@@ -59,6 +59,12 @@ void tellStackOverflowsApart()
     std::signal(SIGSEGV, handler);
 }
 
+std::uint32_t randomSeed()
+{
+    std::uint32_t seed = 0;
+    return getentropy(&seed, sizeof seed) == 0 ? seed : static_cast<std::uint32_t>(getpid());
+}
+
 void ignoreBrokenPipes()
 {
     std::signal(SIGPIPE, SIG_IGN);

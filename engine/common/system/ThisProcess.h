@@ -27,6 +27,8 @@ Descriptor takeStandardOutput();
 void keepFromChildren(int descriptor);
 
 bool isTerminal(std::FILE* stream);
+/// In place of std::random_device, which would make the worker need glibc 2.36.
+std::uint32_t randomSeed();
 bool mayUseAllCores();
 std::string ownProcessor(); ///< "x86_64"
 

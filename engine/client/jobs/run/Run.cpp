@@ -6,10 +6,10 @@
 #include "engine/client/machines/Machine.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/device/BackendFacts.h"
+#include "engine/common/system/ThisProcess.h"
 #include "engine/common/timing/Statistics.h"
 
 #include <algorithm>
-#include <random>
 
 namespace ks {
 namespace {
@@ -101,7 +101,7 @@ void warmUp(const Target& target, const std::stop_token& stop)
     const BackendFacts& facts = factsOf(target.device);
     const std::string path = concat("/warm-up", facts.fileTypes[0].extension);
     Draft draft{{.sources = {path}},
-                {{path, concat(facts.kernelQualifier, " void warm_up_", std::random_device()(), "() {}")}}};
+                {{path, concat(facts.kernelQualifier, " void warm_up_", randomSeed(), "() {}")}}};
     draft.experiment.launches = {{.global = {{"1"}}}};
     const Compiler compiler(target, stop);
     const auto prepare = [&](std::size_t) { return prepareRun(draft, {}, compiler); };
