@@ -29,8 +29,10 @@ add_executable(kernelscope-worker)
 ks_sources(kernelscope-worker worker backends/*/tools)
 target_link_libraries(kernelscope-worker PRIVATE ks_driver)
 # A driver then gets the libstdc++ that it asks for, which may be newer than the system's.
+# An unused part of that library needs glibc 2.36. GNU ld drops the need with the code, and mold does not.
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
-  target_link_options(kernelscope-worker PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+  target_link_options(kernelscope-worker PRIVATE -static-libstdc++ -fuse-ld=bfd
+                      LINKER:--exclude-libs,ALL,--gc-sections)
 endif()
 target_precompile_headers(kernelscope-worker REUSE_FROM ks_common)
 if(KERNELSCOPE_WORKER_ONLY)
