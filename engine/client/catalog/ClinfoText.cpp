@@ -41,7 +41,7 @@ std::vector<std::string> numbersInValue(std::string_view text)
     return numbers;
 }
 
-/// Empty if the phrase names none of the property's constants.
+/// A bit's number stays as it is. Empty if the phrase names none of the property's constants.
 std::string constantForPhrase(const Property& property, std::string_view phrase)
 {
     if (phrase.starts_with("0x"))

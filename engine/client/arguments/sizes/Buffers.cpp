@@ -132,8 +132,8 @@ std::vector<Polynomial> Planner::shapeOf(std::size_t index)
     for (std::size_t axis = isImage && memory.dimensions == 0 ? 2 : memory.dimensions; axis-- > 0;) {
         std::optional<Polynomial> size = axis < reach.ends.size() ? reach.ends[axis] : std::nullopt;
         const bool isLaunched = axis < 3 && m_trace.uses(groupIdOrigin(axis));
-        // A sampler copes with coordinates past an image's edge, so an input is as large as a launch that has
-        // all its axes.
+        // A sampler copes with coordinates past an image's edge, so an input is as large as the launch,
+        // unless the launch has fewer dimensions.
         if (isImage && !memory.written && isLaunched && axisCount() >= memory.dimensions &&
             (!size || std::ranges::any_of(m_trace.accesses, [&](const Access& access) {
                 return access.memory == index && axis < access.index.size() &&
