@@ -87,6 +87,8 @@ constexpr std::string_view tracingBasics = R"(
 #define KS_INCREMENT(p) atomic_inc((volatile __global uint*)(p))
 )";
 
+/// Only a global access is ever sent to the spare words, and the compiler must see that: Rusticl never
+/// finishes a kernel in which a local pointer might come from a global address.
 constexpr std::string_view tracingProbes = R"(
 #define KS_KERNEL const ks_item ks_ = {ks_log, ks_is_watched(ks_log, KS_GROUP_ID) ? ks_log : 0, KS_GROUP_ID, KS_LOCAL_ID, 0}
 #define KS_STEP(n) (KS_WORTH_CALLING(ks_.ks_own) ? ks_record(ks_, n, 0, 0) : (void)0)
@@ -99,7 +101,8 @@ constexpr std::string_view tracingProbes = R"(
 #define KS_ARRAY(n, p, size) if (KS_WORTH_CALLING(ks_.ks_own)) ks_array(ks_, n, KS_ADDRESS(p), size)
 #define KS_POINTER(n, space, stores, offset, size, p) ({ KS_TYPE(p) ks_pointer = p; \
     if (KS_WORTH_CALLING(ks_.ks_own) && ks_access(ks_, n, space(ks_pointer), stores, KS_ADDRESS(ks_pointer) + offset, size)) \
-        ks_pointer = (KS_TYPE(p))(size_t)(ks_.ks_log + KS_SPARE); \
+        if (space(ks_pointer) == 0) \
+            ks_pointer = (KS_TYPE(p))(size_t)(ks_.ks_log + KS_SPARE); \
     ks_pointer; })
 )";
 
