@@ -99,6 +99,13 @@ provide_old_nvrtc() {
             cuda-cccl=12.6 >&2 || say "NVRTC 12.6 could not be installed, so its test will skip."
 }
 
+# A test runs the examples on a second driver. Without it, that test skips.
+provide_second_driver() {
+    [[ -d $root/build/pocl-7 ]] || ! command -v micromamba >/dev/null ||
+        micromamba create -q -y -p "$root/build/pocl-7" -c conda-forge pocl-cpu=7 >&2 ||
+        say "PoCL 7 could not be installed, so its test will skip."
+}
+
 # The tests start an sshd and a Slurm of their own. Installing the packages would enable their daemons, so they
 # are only unpacked, with the libraries that this machine lacks. Without them, those tests skip.
 provide_servers() {
