@@ -78,7 +78,7 @@ void ProbeWriter::function(CXCursor declaration, CXCursor body, bool isKernel)
     probeAt(enter).name =
         declaration.kind == CXCursor_LambdaExpr ? "lambda" : syntax::spellingOf(declaration);
     probeAt(enter).order = 0;
-    m_context.parent = enter;
+    m_context.enter = m_context.parent = enter;
     m_context.leave = addProbe(Probe::Kind::Leave, range.end - 1);
     probeAt(m_context.leave).order = UINT64_MAX;
     std::string opening = concat(" KS_ENTER(", enter, ", ", m_context.leave, ");");
@@ -320,8 +320,12 @@ std::string ProbeWriter::declarations(CXCursor cursor)
         const std::string_view next = m_editor.token(after).text;
         if (mentions(specifiers, "__shared__") ||
             (!m_isCxx && mentions(syntax::take(clang().getTypeSpelling(type)), "__local") &&
-             clang().getCanonicalType(type).kind != CXType_Pointer))
+             clang().getCanonicalType(type).kind != CXType_Pointer)) {
             m_sharedVariables.insert(rangeOf(variable).end);
+            if (!m_isCxx)
+                probeAt(m_context.enter).size +=
+                    static_cast<std::uint64_t>(std::max(clang().Type_getSizeOf(type), 0LL));
+        }
         const bool isConstant = mentions(specifiers, "constexpr") || mentions(specifiers, "static") ||
                                 mentions(syntax::take(clang().getTypeSpelling(type)), "__constant");
         if (clang().isExpression(initializer.kind) && (!isConstant || type.kind == CXType_Pointer))

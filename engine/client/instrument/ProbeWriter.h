@@ -35,7 +35,7 @@ private:
 
     /// Where the walk is.
     struct Context {
-        int parent = -1, leave = -1;
+        int parent = -1, enter = -1, leave = -1;
         int step = -1; ///< The probe that operations count for.
         int statementLine = 0;
         std::uint64_t loopDepth = 0;

@@ -36,7 +36,9 @@ struct Probe {
     Type type;               ///< Opaque where only the device's compiler knows it.
     AddressSpace space = AddressSpace::Private;
     AccessKind access = AccessKind::Load;
-    std::uint64_t size = 0; ///< Of an access, if the type is known; of an image, its dimensions.
+    /// Of an access, if the type is known; of an image, its dimensions; of a function's entry in OpenCL C,
+    /// the bytes of its local variables.
+    std::uint64_t size = 0;
     /// Of a step: what is computed each time that it is reached.
     double operations = 1, flops = 0, doubleFlops = 0;
 };

@@ -63,6 +63,7 @@ struct LaunchProfile {
     std::uint64_t groups = 0, sampledGroups = 0;
     std::vector<LineProfile> lines;
     std::vector<AccessProfile> accesses;
+    std::uint64_t declaredSharedBytes = 0; ///< By the source, since PoCL 6 reports none.
 
     LineProfile& lineAt(const Place& place);
     /// Merges it with the same access of another unrolled copy, and adds it to its line.

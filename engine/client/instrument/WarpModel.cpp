@@ -276,6 +276,8 @@ LaunchProfile SourceCounters::read(LogWords log, const CounterLayout& layout, co
         double executions = 0;
         for (std::uint64_t copy = 0; copy < counterCopies; ++copy)
             executions += static_cast<double>(totals[copy * m_probes.size() + number]) * scale;
+        if (executions > 0 && probe.kind == Probe::Kind::Enter)
+            profile.declaredSharedBytes += probe.size;
         if (executions == 0 || probe.kind == Probe::Kind::Enter || probe.kind == Probe::Kind::Leave)
             continue;
         std::array<ProbeTally, 2>& tallies = replay.tallies[number];

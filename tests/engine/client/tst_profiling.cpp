@@ -147,6 +147,18 @@ kernel void k(global const float* x, global float* y, global int* count) {
         QVERIFY(profile.findings.empty());
     }
 
+    void localArraysCountWhereTheDriverReportsNone()
+    {
+        const Draft draft = plantedDraft(Backend::OpenCl, "large_scratch", false, 7);
+        const RunOptions options{.once = true};
+        RunResult plain = runExperiment(m_rig.target, draft, options, {});
+        const std::string message =
+            profileRun(m_rig.target, draft, options, plain, {}).findings.at(0).message;
+        KS_CONTAINS(message, "KiB of local memory");
+        plain.launches.at(0).resources.sharedBytes = 0;
+        QCOMPARE(profileRun(m_rig.target, draft, options, plain, {}).findings.at(0).message, message);
+    }
+
     void theFirstFindingNamesThePlantedCause_data()
     {
         QTest::addColumn<int>("index");
@@ -159,9 +171,6 @@ kernel void k(global const float* x, global float* y, global int* count) {
         QFETCH(int, index);
         const PlantedKernel kernel = plantedKernels(Backend::OpenCl).at(static_cast<std::size_t>(index));
         const Draft draft = plantedDraft(Backend::OpenCl, kernel.name, false, 7);
-        if (kernel.name == "large_scratch" &&
-            runExperiment(m_rig.target, draft, {.once = true}, {}).launches.at(0).resources.sharedBytes == 0U)
-            QSKIP("the driver does not report a kernel's local memory");
         const Profile profile = profileOf(draft);
         QCOMPARE(profile.error.value_or(Error()).message, "");
         const ProfileFinding first = profile.findings.empty() ? ProfileFinding() : profile.findings[0];

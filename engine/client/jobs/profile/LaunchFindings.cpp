@@ -307,7 +307,9 @@ private:
     void occupancy()
     {
         const KernelResources& resources = launch.resources;
-        const std::uint64_t shared = resources.sharedBytes.value_or(0) + dynamicSharedBytes;
+        const std::uint64_t reported = resources.sharedBytes.value_or(0);
+        const std::uint64_t shared =
+            (reported > 0 ? reported : counted.declaredSharedBytes) + dynamicSharedBytes;
         const Residency resident =
             gpu.limits ? residencyOf(*gpu.limits, m_items, resources.registers.value_or(0), shared)
                        : Residency{.occupancy = 1};
