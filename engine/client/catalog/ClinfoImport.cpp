@@ -84,6 +84,12 @@ Json valueOf(const Property* property, const std::string& text)
     return property && property->key.starts_with("CL_ICDL_") ? Json(bare) : number(bare);
 }
 
+/// Debian 13's clinfo runs the names of these bits together.
+bool isGarbled(std::string_view text)
+{
+    return contains(text, "_EXTCL_UNKNOWN_FP_ATOMIC_BIT");
+}
+
 void record(Json& properties, std::map<std::string, std::string>& errors, const std::string& key,
             const std::string& text, const Place& place)
 {
@@ -94,7 +100,7 @@ void record(Json& properties, std::map<std::string, std::string>& errors, const 
     if (bare.starts_with('<') && bare.ends_with('>') && contains(bare, ": error "))
         errors[key] = concat("the driver answered ",
                              bare.substr(bare.rfind("error "), bare.size() - 1 - bare.rfind("error ")));
-    else if (contains(bare, "_EXTCL_UNKNOWN_FP_ATOMIC_BIT"))
+    else if (isGarbled(bare))
         errors[key] = "this version of clinfo garbles the value";
     else
         properties[key] = valueOf(findProperty(key), cleanText(text));
@@ -176,6 +182,15 @@ std::string undecorated(std::string_view text)
     return replaced(concat(plain, text), "\u00A0", " ");
 }
 
+/// The value of each bit that is set.
+std::string bitsText(std::uint64_t bits)
+{
+    std::vector<std::uint64_t> values;
+    for (; bits != 0; bits &= bits - 1)
+        values.push_back(bits & ~(bits - 1));
+    return join(values, " ");
+}
+
 /// The way that --raw spells what --json gives as a value.
 std::string clinfoText(const Json& value)
 {
@@ -189,6 +204,9 @@ std::string clinfoText(const Json& value)
     for (const auto& [key, item] : value.items()) {
         if (value.is_array())
             parts.push_back(clinfoText(item));
+        else if (item.is_array() && value.value("raw", Json()).is_number_unsigned() &&
+                 isGarbled(clinfoText(item)))
+            return bitsText(value["raw"].get<std::uint64_t>());
         else if (item.is_array() || (trimmed(key) == "raw" && value.contains("version")))
             return clinfoText(item);
         else if (item.is_object())

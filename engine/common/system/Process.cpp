@@ -67,10 +67,14 @@ int spawn(const ProcessSpec& spec, const std::vector<int>& descriptors)
             posix_spawn_file_actions_adddup2(
                 &actions, high.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, 10)).number(), target++);
     }
-#if __GLIBC_PREREQ(2, 29) // the portable worker has an older one, and names no folder
-    if (!spec.folder.empty())
+    if (!spec.folder.empty()) {
+#if __GLIBC_PREREQ(2, 29) // the portable worker has an older one
         posix_spawn_file_actions_addchdir_np(&actions, spec.folder.c_str());
+#else
+        posix_spawn_file_actions_destroy(&actions);
+        fail(Cause::Usage, "starting a program in another folder needs a build with glibc 2.29 or later");
 #endif
+    }
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     sigset_t signals;

@@ -334,6 +334,17 @@ private slots:
         QCOMPARE(device.properties["CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR"],
                  Json::array({"CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR"}));
         KS_CONTAINS(device.errors.at("CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT"), "garbles");
+
+        const Survey json =
+            parseReport(
+                R"({"platforms": [{"CL_PLATFORM_NAME": "P"}], "devices": [{"online": [{"CL_DEVICE_NAME": "D",
+                "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT": {"raw": 131076, "config":
+                ["CL_GLOBAL_FP_ATOMIC_MIN_MAX_EXTCL_UNKNOWN_FP_ATOMIC_BIT_3"]}}]}]})",
+                "clinfo.json")
+                .at(0);
+        QCOMPARE(
+            devicesOf(json).at(0)->properties["CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT"],
+            Json::array({"CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT", "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT"}));
     }
 
     void amdsOwnClinfoOpens()
