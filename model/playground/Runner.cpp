@@ -6,6 +6,8 @@
 #include "engine/common/expression/Evaluator.h"
 #include "model/QtText.h"
 
+#include <QCoreApplication>
+
 #include <chrono>
 
 namespace ks {
@@ -28,8 +30,7 @@ Runner::Runner(Engine& engine, const CurrentExperiment& experiment, const Device
 {
     m_typingPause.setSingleShot(true);
     m_grace.setSingleShot(true);
-    connect(&m_typingPause, &QTimer::timeout, this,
-            [this] { request({m_dragging ? RunRecord::Kind::Preview : RunRecord::Kind::Run, true}); });
+    connect(&m_typingPause, &QTimer::timeout, this, &Runner::runEdit);
     connect(&m_grace, &QTimer::timeout, &m_job, &BackgroundJob::stop);
     connect(&experiment, &CurrentExperiment::edited, this, &Runner::onEdit);
     connect(&experiment, &CurrentExperiment::switched, this, [this] {
@@ -119,9 +120,24 @@ void Runner::onEdit()
     m_upToDate = false;
     const bool isTyping = m_sinceEdit.isValid() && m_sinceEdit.elapsed() < typingBurst && !m_dragging;
     m_sinceEdit.start();
-    if (m_live && !isTuning())
+    if (m_live && !isTuning()) {
         m_typingPause.start(isTyping ? typingPause : 0);
+        // Ahead of the window's layout and painting, which then go on while the device works.
+        if (!isTyping)
+            QCoreApplication::postEvent(this, new QEvent(QEvent::User), Qt::HighEventPriority);
+    }
     emit stateChanged();
+}
+
+void Runner::customEvent(QEvent*)
+{
+    if (m_typingPause.isActive() && m_typingPause.interval() == 0)
+        runEdit();
+}
+
+void Runner::runEdit()
+{
+    request({m_dragging ? RunRecord::Kind::Preview : RunRecord::Kind::Run, true});
 }
 
 void Runner::request(const Request& request)

@@ -53,6 +53,9 @@ signals:
     void requested();
     void finished(const ks::RunRecord& record);
 
+protected:
+    void customEvent(QEvent* event) override;
+
 private:
     struct Request {
         RunRecord::Kind kind = RunRecord::Kind::Run;
@@ -64,6 +67,7 @@ private:
 
     void request(const Request& request);
     void onEdit();
+    void runEdit();
     void hurry();
     void startWaiting();
     RunJob prepare(const Request& request) const;
