@@ -38,6 +38,24 @@ private slots:
         KS_CONTAINS(run("profile k.toml --once").out, "k.cl:4: the load from 'x' touches 8× the sectors");
     }
 
+    void withoutCountersOneLineSaysHowToGetThem()
+    {
+        if (run("devices --device cuda").exitCode != 0)
+            QSKIP("needs a CUDA device");
+        for (const auto& [library, advice] :
+             {std::pair(m_box.path("absent.so"), "install the CUDA toolkit"),
+              {buildPath("tests/libfake_cupti.so"), "NVreg_RestrictProfilingToAdminUsers=0"}}) {
+            const Outcome outcome =
+                m_box.run({"profile", sourcePath("resources/examples/saxpy-cuda.toml"), "--once", "--json"},
+                          {{"KERNELSCOPE_CUPTI", library}});
+            QCOMPARE(outcome.exitCode, 0);
+            Json profile = outcome.json()["results"][0]["profile"];
+            QCOMPARE(profile["flops"], Json(2 << 20));
+            QCOMPARE(profile["notes"].size(), 1U);
+            KS_CONTAINS(profile["notes"][0].get<std::string>(), advice);
+        }
+    }
+
     void traceListsTheWriterOfTheFirstWrongValue()
     {
         const Outcome outcome = run("trace k.toml --set y.expect=16*i");

@@ -1,4 +1,5 @@
 // Profile and Trace, as the window shows them.
+#include "engine/common/base/Text.h"
 #include "model/CommandText.h"
 #include "tests/support/Sandbox.h"
 #include "tests/ui/Screenshots.h"
@@ -70,6 +71,56 @@ private slots:
         user.workspace.exportResult(box.path("page.html"));
         QTRY_VERIFY(QFile::exists(box.path("page.html").c_str()));
         KS_CONTAINS(box.read("page.html"), "<td>73,728</td><td>16,384</td>");
+    }
+
+    void theGeneratedCodeHasTheHeatOfItsLines_data()
+    {
+        QTest::addColumn<bool>("isCuda");
+        QTest::newRow("an AMD card that is not there") << false;
+        QTest::newRow("CUDA") << true;
+    }
+
+    void theGeneratedCodeHasTheHeatOfItsLines()
+    {
+        QFETCH(bool, isCuda);
+        const Sandbox box;
+        if (isCuda && box.run({"devices", "--device", "cuda"}).exitCode != 0)
+            QSKIP("needs a CUDA device");
+        const std::string source =
+            box.write(isCuda ? "k.cu" : "k.cl",
+                      concat(isCuda ? "__global__ void k(const float* in, float* out)\n{\n"
+                                      "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                                    : "kernel void k(global const float* in, global float* out)\n{\n"
+                                      "    int i = get_global_id(0);\n",
+                             "    float v = in[i];\n    out[8 * i] = 2 * v;\n}\n"));
+        if (!isCuda && box.run({"inspect", source, "--arch", "gfx1100"}).exitCode != 0)
+            QSKIP("rocm-device-libs is not installed");
+        WindowDriver user(
+            {box.write("k.toml", concat("source = '", source,
+                                        "'\n[args]\nin = { count = '1 << 20', fill = 'i' }\nout = "
+                                        "{ count = '8 << 20' }\n[[launch]]\nglobal = '1 << 20'\n"))},
+            isCuda ? "cuda" : "cpu");
+        user.press(Qt::Key_I);
+        user.find<QListWidget>("Findings");
+        user.showTab("Code");
+        if (!isCuda) {
+            const auto* choice = user.find<QComboBox>("Architecture");
+            WindowDriver::waitFor([&] { return choice->findText("gfx1100") > 0; }, "the architectures");
+            user.choose("Architecture", choice->findText("gfx1100"));
+        }
+        auto* listing = user.find<CodeView>("Listing");
+        const auto heatAt = [&](const QString& instruction) {
+            for (const auto& [line, mark] : LineOverlay::of(*listing).marks()) {
+                if (listing->text(line).contains(instruction))
+                    return mark.heat;
+            }
+            return -1.0;
+        };
+        WindowDriver::waitFor([&] { return heatAt(isCuda ? "st.global" : "global_store") > 0; }, "the heat");
+        QCOMPARE(heatAt(isCuda ? "st.global" : "global_store"), markAt(user, 5).heat);
+        QCOMPARE(heatAt(isCuda ? "ld.global" : "global_load"), markAt(user, 4).heat);
+        QVERIFY(markAt(user, 5).heat > markAt(user, 4).heat);
+        photograph(user.window, isCuda ? "code-cuda" : "code");
     }
 
     void aWrongValueLeadsToItsLineAndItsWriter()

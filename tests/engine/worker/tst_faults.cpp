@@ -168,7 +168,7 @@ private slots:
 
     void everyCopyOfABufferIsCounted()
     {
-        if (m_rig->target.device.address.backend() != Backend::OpenCl)
+        if (m_rig->target.device.type != DeviceType::Cpu)
             QSKIP("needs a device that shares the host's memory");
         // First contents, expected values, two executions' outputs, and the device's own and one to restore
         // it.
