@@ -1,6 +1,7 @@
 // bench_profiler: sets our times on an NVIDIA card, through CUDA and through OpenCL, beside CUPTI's activity
-// records. It needs nvcc and CUPTI, and builds a library that the driver loads into a second run of each
-// experiment.
+// records. It needs nvcc and CUPTI, and builds a library that the driver loads into one run of each
+// experiment. CUPTI adds code to each kernel that it traces, which slows one with many short blocks, so its
+// records are held against our time for those same launches.
 #include "engine/client/files/Installation.h"
 #include "engine/common/base/Text.h"
 #include "engine/common/system/Paths.h"
@@ -58,7 +59,7 @@ int main()
         cases.push_back({"saxpy", "saxpy", concat("n=1<<", power)});
     cases.push_back({"reduction", "reduce", "n=1<<24"});
     cases.push_back({"matmul-tiled", "matmul", "n=1024"});
-    std::printf("%-24s %10s %10s %10s   in µs\n", "", "CUPTI", "CUDA", "OpenCL");
+    std::printf("%-24s %10s %12s %10s %10s   in µs\n", "", "CUPTI", "CUDA, traced", "CUDA", "OpenCL");
     for (const auto& [name, kernel, size] : cases) {
         const auto time = [&](const std::string& suffix,
                               const std::map<std::string, std::string>& environment) {
@@ -71,7 +72,8 @@ int main()
                        ? outcome.json()["results"][0]["launches"][0]["time"]["median_ns"].get<double>() / 1e3
                        : 0;
         };
-        time("-cuda", {{"CUDA_INJECTION64_PATH", box.path("tracer.so")}, {"TRACE", box.write("trace", "")}});
+        const double whileTraced = time(
+            "-cuda", {{"CUDA_INJECTION64_PATH", box.path("tracer.so")}, {"TRACE", box.write("trace", "")}});
         std::vector<double> traced;
         for (const std::string& line : split(box.read("trace"), '\n')) {
             if (contains(line, kernel))
@@ -82,8 +84,8 @@ int main()
         const double longest = traced.empty() ? 0 : std::ranges::max(traced);
         if (name == "reduction")
             std::erase_if(traced, [&](double each) { return each < longest / 3; });
-        std::printf("%-24s %10.2f %10.2f %10.2f\n", concat(name, ' ', size).c_str(), median(traced),
-                    time("-cuda", {}), time("", {}));
+        std::printf("%-24s %10.2f %12.2f %10.2f %10.2f\n", concat(name, ' ', size).c_str(), median(traced),
+                    whileTraced, time("-cuda", {}), time("", {}));
         std::fflush(stdout);
     }
 }
