@@ -1,5 +1,6 @@
 // Runs real kernels through the command line: every example, and every kind of argument and launch.
 #include "engine/client/files/Installation.h"
+#include "engine/common/base/Text.h"
 #include "tests/support/Sandbox.h"
 
 #include <QFile>
@@ -53,6 +54,20 @@ class KernelsTest : public QObject {
     }
 
 private slots:
+    /// The default device is a GPU where there is one, and NVIDIA's compiler stumbles over such a kernel.
+    void aKernelMayHaveNoParameters()
+    {
+        m_box.write("alone.cl", "kernel void greet() { printf(\"hello\\n\"); }");
+        m_box.write("both.cl", "kernel void greet(void) { printf(\"hello\\n\"); }\n"
+                               "kernel void fill(short value, global int* out) { out[0] = value; }");
+        KS_CONTAINS(m_box.run(splitWords("run alone.cl --global 1 --once")).out, "hello");
+        KS_CONTAINS(m_box.run(splitWords("run both.cl --kernel greet --global 1 --once")).out, "hello");
+        const Outcome outcome = m_box.run(splitWords("run both.cl --kernel fill --global 1 --set value=7 "
+                                                     "--set out.count=1 --print out --once --json"));
+        QVERIFY2(outcome.exitCode == 0, outcome.err.c_str());
+        QCOMPARE(outcome.json()["results"][0]["buffers"]["out"]["values"], Json({7}));
+    }
+
     void examplesAreVerified_data()
     {
         QTest::addColumn<QString>("path");

@@ -36,11 +36,12 @@ private:
     ScratchFolder m_folder;
 };
 
-ClProgram createProgram(cl_context context, cl_device_id device, const Program& program)
+ClProgram createProgram(cl_context context, cl_device_id device, const Program& program,
+                        const std::string& macros = {})
 {
     const OpenClApi& cl = openCl();
-    const std::string content =
-        program.form == Program::Form::Source ? sourceText(program) : std::string(asText(program.content));
+    const std::string content = program.form == Program::Form::Source ? macros + sourceText(program)
+                                                                      : std::string(asText(program.content));
     const char* text = content.c_str();
     const std::size_t size = content.size();
     cl_int code = CL_INVALID_OPERATION;
@@ -103,15 +104,35 @@ Parameter describeParameter(cl_kernel kernel, cl_uint index)
     return parameter;
 }
 
+std::vector<Parameter> describeParameters(cl_kernel kernel)
+{
+    cl_uint count = 0;
+    checkOpenCl(openCl().clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr),
+                "reading the kernel's arguments");
+    std::vector<Parameter> parameters;
+    for (cl_uint index = 0; index < count; ++index)
+        parameters.push_back(describeParameter(kernel, index));
+    return parameters;
+}
+
+ClKernel createKernel(const ClProgram& program, const std::string& name)
+{
+    cl_int code = CL_SUCCESS;
+    ClKernel kernel(openCl().clCreateKernel(program.get(), name.c_str(), &code));
+    checkOpenCl(code, concat("creating the kernel '", name, "'"), Cause::Build);
+    return kernel;
+}
+
+constexpr std::string_view argumentInfo = "-cl-kernel-arg-info ";
+
 } // namespace
 
 OpenClProgram::OpenClProgram(cl_context context, cl_device_id device, const Program& program)
     : m_device(device), m_program(createProgram(context, device, program))
 {
     const OpenClApi& cl = openCl();
-    std::string options = "-cl-kernel-arg-info";
-    if (contains(deviceText(device, CL_DEVICE_EXTENSIONS), "cl_nv_compiler_options"))
-        options += " -cl-nv-verbose";
+    const bool isNvidia = contains(deviceText(device, CL_DEVICE_EXTENSIONS), "cl_nv_compiler_options");
+    std::string options = isNvidia ? "-cl-nv-verbose" : "";
     for (const std::string& option : program.options)
         options += ' ' + option;
     std::optional<HeaderFolder> headers;
@@ -123,11 +144,16 @@ OpenClProgram::OpenClProgram(cl_context context, cl_device_id device, const Prog
     if (contains(options, "-cl-std=CL3.0") && contains(deviceText(device, CL_DRIVER_VERSION), "Oclgrind"))
         options += " -cl-ext=+__opencl_c_fp64,+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_"
                    "read_write_images,+__opencl_c_program_scope_global_variables";
-    const cl_int code = cl.clBuildProgram(m_program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+    cl_int code = compile(concat(argumentInfo, options));
+    // Asked for the arguments' names, NVIDIA's compiler writes invalid PTX for a kernel that has none.
+    const bool lacksNames = isNvidia && code == CL_BUILD_PROGRAM_FAILURE &&
+                            program.form == Program::Form::Source &&
+                            contains(m_build.log, "Parsing error near '}'");
+    if (lacksNames) {
+        m_program = createProgram(context, device, program);
+        code = compile(options);
+    }
     m_build.compiler = concat("OpenCL driver ", deviceText(device, CL_DRIVER_VERSION));
-    m_build.log = openClText([&](auto... rest) {
-        return cl.clGetProgramBuildInfo(m_program.get(), device, CL_PROGRAM_BUILD_LOG, rest...);
-    });
     if (code == CL_INVALID_BUILD_OPTIONS)
         m_build.log = concat("error: the compiler refuses the options: ", join(program.options, " "), '\n',
                              m_build.log);
@@ -142,10 +168,45 @@ OpenClProgram::OpenClProgram(cl_context context, cl_device_id device, const Prog
     for (const std::string& name : split(names, ';')) {
         if (name.empty())
             continue;
-        cl_int made = CL_SUCCESS;
-        m_kernels[name] = ClKernel(cl.clCreateKernel(m_program.get(), name.c_str(), &made));
-        checkOpenCl(made, concat("creating the kernel '", name, "'"), Cause::Build);
+        m_kernels[name] = createKernel(m_program, name);
         m_build.kernels.push_back(describeKernel(kernel(name), name));
+    }
+    if (lacksNames)
+        nameParameters(context, program, options);
+}
+
+cl_int OpenClProgram::compile(const std::string& options)
+{
+    const OpenClApi& cl = openCl();
+    const cl_int code = cl.clBuildProgram(m_program.get(), 1, &m_device, options.c_str(), nullptr, nullptr);
+    m_build.log = openClText([&](auto... rest) {
+        return cl.clGetProgramBuildInfo(m_program.get(), m_device, CL_PROGRAM_BUILD_LOG, rest...);
+    });
+    return code;
+}
+
+/// From a second build, which never runs, and in which a macro gives each kernel without parameters one.
+void OpenClProgram::nameParameters(cl_context context, const Program& program, const std::string& options)
+{
+    std::vector<std::string> bare;
+    std::string macros;
+    for (const Kernel& kernel : m_build.kernels) {
+        if (!kernel.parameters.empty())
+            continue;
+        bare.push_back(kernel.name);
+        macros += concat("#define ", kernel.symbol, "(nothing) ", kernel.symbol, "(int unused)\n");
+    }
+    if (bare.size() == m_build.kernels.size())
+        return;
+    const ClProgram named = createProgram(context, m_device, program, macros);
+    if (openCl().clBuildProgram(named.get(), 1, &m_device, concat(argumentInfo, options).c_str(), nullptr,
+                                nullptr) != CL_SUCCESS)
+        fail(Cause::Build, concat("NVIDIA's compiler cannot describe a program in which a kernel has no "
+                                  "parameter; add one to '",
+                                  join(bare, "', '"), "'"));
+    for (Kernel& kernel : m_build.kernels) {
+        if (!kernel.parameters.empty())
+            kernel.parameters = describeParameters(createKernel(named, kernel.symbol).get());
     }
 }
 
@@ -153,11 +214,7 @@ Kernel OpenClProgram::describeKernel(cl_kernel kernel, const std::string& name) 
 {
     const OpenClApi& cl = openCl();
     Kernel described{ownName(name), name};
-    cl_uint count = 0;
-    checkOpenCl(cl.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr),
-                "reading the kernel's arguments");
-    for (cl_uint index = 0; index < count; ++index)
-        described.parameters.push_back(describeParameter(kernel, index));
+    described.parameters = describeParameters(kernel);
 
     const auto read = [&](cl_kernel_work_group_info what, auto value) {
         cl.clGetKernelWorkGroupInfo(kernel, m_device, what, sizeof value, &value, nullptr);

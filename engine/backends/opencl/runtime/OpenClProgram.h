@@ -17,6 +17,8 @@ public:
     cl_kernel kernel(const std::string& name) const;
 
 private:
+    cl_int compile(const std::string& options);
+    void nameParameters(cl_context context, const Program& program, const std::string& options);
     Kernel describeKernel(cl_kernel kernel, const std::string& name) const;
 
     cl_device_id m_device;

@@ -216,7 +216,7 @@ private:
     {
         if (m_emptyKernel)
             return *m_emptyKernel;
-        // With -cl-kernel-arg-info, NVIDIA's compiler fails on a kernel that has no parameter.
+        // On NVIDIA's driver, a kernel with no parameter would take a second build.
         const OpenClProgram program(m_context.get(), m_device,
                                     Program{.content = toBytes("__kernel void empty(uint unused) {}")});
         std::vector<double> times;
