@@ -1,6 +1,7 @@
 // Times profile and trace on every example, and holds the counts against Nsight Compute's where that is
 // installed and allowed: bench_profile opencl|cuda [SELECTOR].
 #include "engine/client/files/Files.h"
+#include "engine/client/files/Installation.h"
 #include "engine/client/instrument/TraceWalk.h"
 #include "engine/client/jobs/profile/HardwareCounters.h"
 #include "engine/client/jobs/profile/Profiling.h"
@@ -11,6 +12,7 @@
 #include "engine/common/device/BackendFacts.h"
 #include "engine/common/system/Process.h"
 #include "tests/support/Rig.h"
+#include "tests/support/Sandbox.h"
 
 #include <QCoreApplication>
 
@@ -48,6 +50,20 @@ std::vector<std::array<double, 2>> countsOfNcu(const std::string& self)
     if (counts.size() != exampleNames.size())
         std::cout << "ncu gave no counts: " << (outcome.errors + outcome.output).substr(0, 1500) << '\n';
     return counts;
+}
+
+/// How long `ncu --set full` takes on the example's exported program, in ns. Nothing if it did not work.
+std::optional<double> timeOfNcu(const std::string& name)
+{
+    const Sandbox box;
+    box.run({"export", concat(resourceDir(), "/examples/", name, "-cuda.toml"), "-o", "main.cu"});
+    runProgram({"nvcc", "-arch=native", "-lineinfo", box.path("main.cu"), "-o", box.path("main")}, 120);
+    const Stopwatch watch;
+    const ProgramOutcome outcome =
+        runProgram({"ncu", "--clock-control", "none", "--set", "full", "--launch-count", "1", "-o",
+                    box.path("report"), box.path("main")},
+                   120);
+    return outcome.exitCode == 0 ? std::optional(watch.nanoseconds()) : std::nullopt;
 }
 
 /// An edit that no cache has seen, as in Live.
@@ -100,6 +116,11 @@ int main(int argc, char** argv)
         const Trace again = traceRun(rig.target, draft, options, result, ItemQuestion{{2}}, {});
         Profile measured = profile;
         addHardwareCounters(measured, rig.target, draft, options, result, {});
+        // These have one launch each, so that both sides measure the same.
+        const std::optional<double> ofNcu =
+            !peer.empty() && contains("matmul-tiled saxpy transpose", exampleNames[k])
+                ? timeOfNcu(exampleNames[k])
+                : std::nullopt;
         LineProfile sum;
         for (const LineProfile& line : profile.lines)
             sum.add(line);
@@ -112,7 +133,8 @@ int main(int argc, char** argv)
                             countText(sum.shared.transactions, 1), "; profile ",
                             profile.error ? profile.error->message : durationText(profile.nanoseconds),
                             profile.verified ? "" : " NOT VERIFIED", ", with ", measured.metrics.size(),
-                            " counters ", durationText(measured.nanoseconds), "; trace of ",
+                            " counters ", durationText(measured.nanoseconds),
+                            ofNcu ? concat(" (ncu ", durationText(*ofNcu), ')') : "", "; trace of ",
                             trace.steps.size(), " steps ",
                             trace.error ? trace.error->message : durationText(trace.nanoseconds),
                             trace.verified ? "" : " NOT VERIFIED", ", with no compile ",

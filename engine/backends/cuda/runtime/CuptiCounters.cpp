@@ -205,15 +205,15 @@ SamplesByPc samplePcs(void* context, const ReadCounters& request, const Replay& 
     stalls.resize(pcs.size() * indices.size());
     for (std::size_t k = 0; k < pcs.size(); ++k)
         pcs[k].stalls = stalls.data() + k * indices.size();
-    // Each multiprocessor takes a sample every 2 to this power cycles, and about a thousand in all.
+    // Each multiprocessor takes a sample every 2 to this power cycles, and one or two thousand in all.
     const auto period =
-        static_cast<std::uint64_t>(std::clamp(std::log2(request.nanoseconds / 1000 + 1), 5.0, 24.0));
+        static_cast<std::uint64_t>(std::clamp(std::log2(request.nanoseconds / 500 + 1), 5.0, 24.0));
     std::array<cupti::Attribute, 6> attributes = {
         {{cupti::StallReasonList, 0, {indices.size(), reinterpret_cast<std::uintptr_t>(indices.data())}},
          {cupti::SamplingPeriod, 0, {period}},
          {cupti::SamplingBuffer, 0, {reinterpret_cast<std::uintptr_t>(&buffer)}},
          {cupti::StartStopControl, 0, {1}},
-         {cupti::HardwareBufferSize, 0, {64 << 20}},
+         {cupti::HardwareBufferSize, 0, {16 << 20}},
          {cupti::CollectionMode, 0, {mode}}}};
     callCupti("cuptiPCSamplingSetConfigurationAttribute",
               cupti::Array{{}, context, attributes.size(), attributes.data()});
@@ -285,10 +285,15 @@ HardwareCounts readCupti(const PrimaryContext& context, const ReadCounters& requ
         return counts;
     }
     attempt([&] {
-        for (const cupti::Constant mode : {cupti::KernelSerialized, cupti::Continuous}) {
-            if (counts.stalls.empty() && !request.binary.empty())
-                counts.stalls =
-                    stallsByLine(samplePcs(context.handle(), request, replay, mode), request.binary);
+        // Either mode can give no samples. A try takes a tenth of a second, so the one that worked goes
+        // first.
+        static std::array modes = {cupti::KernelSerialized, cupti::Continuous};
+        for (std::size_t tries = 0; tries < modes.size() && counts.stalls.empty() && !request.binary.empty();
+             ++tries) {
+            counts.stalls =
+                stallsByLine(samplePcs(context.handle(), request, replay, modes[0]), request.binary);
+            if (counts.stalls.empty())
+                std::swap(modes[0], modes[1]);
         }
         if (std::ranges::none_of(counts.stalls, &StallSamples::line))
             fail(Cause::Driver,
