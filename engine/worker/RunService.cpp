@@ -10,6 +10,7 @@
 #include "engine/worker/execution/Sampling.h"
 
 #include <future>
+#include <set>
 
 namespace ks {
 namespace {
@@ -49,6 +50,7 @@ public:
             return reply;
         const auto turn = takeTurn(cardMutex(request.site), call.stop());
         const std::shared_ptr<DriverProcess> process = m_programs.runner(request.site);
+        noteUse(request.site, *process);
         if (request.fresh)
             process->replace();
         auto results =
@@ -105,6 +107,7 @@ public:
                                                    {call.stop(), {"starting the profiler", 60}, 2});
             !started.obstacle.empty())
             return started;
+        noteUse(request.site, *process);
         DeviceLease device(process, request, m_programs, call);
         Execution execution(request.runs[0], request, device, m_stores, files, call);
         execution.prepare();
@@ -130,6 +133,18 @@ private:
     {
         const std::scoped_lock lock(m_mutex);
         return m_cards[site.card];
+    }
+
+    void noteUse(const Site& site, const DriverProcess& process)
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_users[site.card].insert(&process);
+    }
+
+    std::size_t ownProcessesOn(const Site& site)
+    {
+        const std::scoped_lock lock(m_mutex);
+        return m_users[site.card].size();
     }
 
     /// Only the request whose turn it is uses it.
@@ -235,8 +250,9 @@ private:
         if (request.site.uuid.empty() || request.brief)
             return {};
         try {
-            return m_drivers.monitor()->call(FindInterference{request.site.uuid},
-                                             {call.stop(), {"reading NVML", 5}, 1});
+            return m_drivers.monitor()->call(
+                FindInterference{request.site.uuid, ownProcessesOn(request.site)},
+                {call.stop(), {"reading NVML", 5}, 1});
         } catch (const Failure&) {
             return {};
         }
@@ -273,6 +289,7 @@ private:
     LargeFiles m_largeFiles;
     std::mutex m_mutex;
     std::map<std::string, std::timed_mutex> m_cards;
+    std::map<std::string, std::set<const DriverProcess*>> m_users; ///< By card.
     std::map<const DriverProcess*, DeviceState> m_devices;
 };
 

@@ -135,9 +135,13 @@ private slots:
         const Process child({{buildPath("bin/kernelscope-worker"), "--driver", "nvml"},
                              ProcessSpec::Link::Descriptor,
                              {{"KERNELSCOPE_NVML", buildPath("tests/libfake_nvml.so")}}});
-        QCOMPARE(join(Client(child.socket()).call(FindInterference{"abcdef01"}, {}), "; "),
+        Client client(child.socket());
+        QCOMPARE(join(client.call(FindInterference{"abcdef01"}, {}), "; "),
                  "the GPU was throttled by its power limit; 2 other processes use the GPU, which may slow "
                  "the kernel");
+        // As in a container, none of the three listed has an id of ours.
+        QCOMPARE(join(client.call(FindInterference{"abcdef01", 3}, {}), "; "),
+                 "the GPU was throttled by its power limit");
     }
 
     void requirementsAnswerByExitCode()

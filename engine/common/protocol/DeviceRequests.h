@@ -26,8 +26,9 @@ struct FindInterference {
     using Reply = std::vector<std::string>;
 
     std::string uuid;
+    std::uint64_t ownProcesses = 1; ///< The worker's children that have run kernels on the card.
 
-    KS_FIELDS(uuid)
+    KS_FIELDS(uuid, ownProcesses)
 };
 
 /// Creates the context; the other requests do so too if they come first.

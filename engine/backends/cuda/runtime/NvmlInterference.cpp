@@ -12,8 +12,8 @@ namespace {
 constexpr std::pair<unsigned long long, std::string_view> throttleReasons[] = {
     {0x4, "its power limit"}, {0x20 | 0x40, "its temperature"}, {0x8 | 0x80, "a hardware slowdown"}};
 
-/// Process ids differ inside a container, so one of the listed processes is taken to be ours.
-std::size_t otherProcesses(nv::Card card)
+/// Process ids differ inside a container, so at least `known` of the listed processes are taken to be ours.
+std::size_t otherProcesses(nv::Card card, std::size_t known)
 {
     std::array<nv::ProcessInfo, 256> processes{};
     unsigned count = processes.size();
@@ -22,7 +22,7 @@ std::size_t otherProcesses(nv::Card card)
     std::size_t own = 0;
     for (unsigned k = 0; k < count; ++k)
         own += executableOf(processes[k].id) == ownExecutable();
-    return count - std::min<std::size_t>(std::max<std::size_t>(own, 1), count);
+    return count - std::min<std::size_t>(std::max(own, known), count);
 }
 
 std::vector<std::string> findInterference(const FindInterference& request, Call&)
@@ -37,7 +37,7 @@ std::vector<std::string> findInterference(const FindInterference& request, Call&
         if ((reasons & bits) != 0)
             troubles.push_back(concat("the GPU was throttled by ", reason));
     }
-    if (const std::size_t others = otherProcesses(card))
+    if (const std::size_t others = otherProcesses(card, request.ownProcesses))
         troubles.push_back(
             concat(others == 1 ? "another process uses" : concat(others, " other processes use"),
                    " the GPU, which may slow the kernel"));
