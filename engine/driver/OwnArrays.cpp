@@ -6,7 +6,7 @@ namespace ks {
 
 Computed DeviceBuffers::compute(const Compute& request)
 {
-    if (request.launch && !useProgram(request.launch->program))
+    if (!request.launches.empty() && !useProgram(request.launches[0].program))
         return {true};
     std::unique_ptr<DeviceBuffer> spare; // freeing and allocating take longer than most kernels
     for (const std::string& key : request.releases) {
@@ -16,7 +16,10 @@ Computed DeviceBuffers::compute(const Compute& request)
     }
     if (request.array)
         makeArray(*request.array, std::move(spare));
-    return {false, request.launch ? launchOwn(*request.launch) : Tally()};
+    Computed computed;
+    for (const Launch& launch : request.launches)
+        computed.tallies.push_back(launchOwn(launch));
+    return computed;
 }
 
 void DeviceBuffers::makeArray(const BufferLayout& layout, std::unique_ptr<DeviceBuffer> spare)

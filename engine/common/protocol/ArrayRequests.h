@@ -21,10 +21,10 @@ struct Tally {
 };
 
 struct Computed {
-    bool lacksProgram = false; ///< Then nothing was done.
-    Tally tally;
+    bool lacksProgram = false;  ///< Then nothing was done.
+    std::vector<Tally> tallies; ///< Of each launch.
 
-    KS_FIELDS(lacksProgram, tally)
+    KS_FIELDS(lacksProgram, tallies)
 };
 
 struct Compute {
@@ -34,9 +34,9 @@ struct Compute {
     DeviceAddress address;
     std::vector<std::string> releases;
     std::optional<BufferLayout> array; ///< To make. With no path and no source it holds anything.
-    std::optional<Launch> launch;      ///< It gets a first argument for its tallies.
+    std::vector<Launch> launches;      ///< Of one program. Each gets a first argument for its tallies.
 
-    KS_FIELDS(address, releases, array, launch)
+    KS_FIELDS(address, releases, array, launches)
 };
 
 /// Copies a part of an array to the same place in shared memory, or with no path into the reply.

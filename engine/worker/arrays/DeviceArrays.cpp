@@ -86,14 +86,14 @@ ArrayPointer DeviceArrays::make(std::uint64_t size, const std::string& name, con
     return array;
 }
 
-ArrayPointer DeviceArrays::copyOf(const BufferLayout& buffer, const std::vector<ArrayPointer>& known)
+ArrayPointer DeviceArrays::copyOf(const BufferLayout& buffer, std::uint64_t digest,
+                                  const std::vector<ArrayPointer>& known)
 {
-    const std::uint64_t now = digest(buffer.key, buffer.bytes);
-    if (const auto same = std::ranges::find(known, now, &Array::digest); same != known.end())
+    if (const auto same = std::ranges::find(known, digest, &Array::digest); same != known.end())
         return *same;
     const auto array = std::make_shared<const Array>(buffer.bytes, m_process);
     allocate(array, {.name = buffer.name, .source = buffer.key});
-    array->acceptDigest(now);
+    array->acceptDigest(digest);
     return array;
 }
 
@@ -111,17 +111,23 @@ std::string DeviceArrays::place(const ArrayPointer& array, const std::string& na
     return array->key();
 }
 
-bool DeviceArrays::areIntact()
+std::optional<std::vector<std::uint64_t>>
+DeviceArrays::digestsIfIntact(const std::vector<BufferLayout>& buffers)
 {
     sweep();
+    std::vector<BufferLayout> all = buffers;
     std::vector<ArrayPointer> used;
     for (const auto& [key, placed] : m_store.placed) {
-        if (ArrayPointer array = placed.array.lock(); array && placed.request == m_store.request)
+        if (ArrayPointer array = placed.array.lock(); array && placed.request == m_store.request) {
+            all.push_back({.key = key, .bytes = array->size()});
             used.push_back(std::move(array));
+        }
     }
-    return std::ranges::all_of(used, [&](const ArrayPointer& array) {
-        return digest(array->key(), array->size()) == array->digest();
-    });
+    std::vector<std::uint64_t> found = digests(all);
+    if (!std::ranges::equal(std::span(found).subspan(buffers.size()), used, {}, {}, &Array::digest))
+        return std::nullopt;
+    found.resize(buffers.size());
+    return found;
 }
 
 std::shared_ptr<const BufferValues> DeviceArrays::find(const std::string& key)
@@ -148,10 +154,11 @@ std::string DeviceArrays::program(std::string_view kernels)
     return m_store.refusedPrograms.contains(key) ? "" : key;
 }
 
-Tally DeviceArrays::run(const std::string& program, const std::string& kernel, std::uint64_t first,
-                        std::uint64_t end, const Arguments& arguments)
+std::vector<Launch> DeviceArrays::launchesOf(const std::string& program, const std::string& kernel,
+                                             std::uint64_t first, std::uint64_t end,
+                                             const Arguments& arguments) const
 {
-    Tally tally;
+    std::vector<Launch> launches;
     for (const std::uint64_t group = groupSize(); first < end; first += longestRange) {
         const std::uint64_t count = std::min(end - first, longestRange);
         const std::uint64_t items =
@@ -167,34 +174,48 @@ Tally DeviceArrays::run(const std::string& program, const std::string& kernel, s
             launch.arguments.push_back(numberArgument(number));
         for (const std::string& key : arguments.keys)
             launch.arguments.emplace_back(BufferArgument{key});
-        tally.add(compute({.launch = std::move(launch)}));
+        launches.push_back(std::move(launch));
     }
+    return launches;
+}
+
+Tally DeviceArrays::run(const std::string& program, const std::string& kernel, std::uint64_t first,
+                        std::uint64_t end, const Arguments& arguments)
+{
+    Tally tally;
+    for (Launch& launch : launchesOf(program, kernel, first, end, arguments))
+        tally.add(compute({.launches = {std::move(launch)}}).at(0));
     return tally;
 }
 
 Tally DeviceArrays::run(const std::string& kernel, std::uint64_t count, const Arguments& arguments)
 {
-    if (m_commonProgram.empty())
-        m_commonProgram = program(commonKernels());
-    return run(m_commonProgram, kernel, 0, count, arguments);
+    return run(commonProgram(), kernel, 0, count, arguments);
 }
 
-Tally DeviceArrays::compute(Compute request)
+const std::string& DeviceArrays::commonProgram()
+{
+    if (m_commonProgram.empty())
+        m_commonProgram = program(commonKernels());
+    return m_commonProgram;
+}
+
+std::vector<Tally> DeviceArrays::compute(Compute request)
 {
     sweep();
     request.address = m_site.address;
     // The driver's process uses a released array's room again, if it comes with the new array.
-    if (!request.launch)
+    if (request.launches.empty())
         request.releases = m_store.releases;
     const CallOptions options{m_call.stop(), {"filling or verifying on the device", 120}, 5};
     Computed computed = m_process->call(request, options);
     if (computed.lacksProgram) {
-        m_programs.load(request.launch->program, m_site, *m_process, m_call);
+        m_programs.load(request.launches.at(0).program, m_site, *m_process, m_call);
         computed = m_process->call(request, options);
     }
-    if (!request.launch)
+    if (request.launches.empty())
         m_store.releases.clear();
-    return computed.tally;
+    return computed.tallies;
 }
 
 void DeviceArrays::allocate(const ArrayPointer& array, BufferLayout layout)
@@ -213,7 +234,27 @@ void DeviceArrays::allocate(const ArrayPointer& array, BufferLayout layout)
 
 std::uint64_t DeviceArrays::digest(const std::string& key, std::uint64_t size)
 {
-    return run("digest", (size + 3) / 4, {{size}, {key}}).sum;
+    return digests({{.key = key, .bytes = size}}).at(0);
+}
+
+std::vector<std::uint64_t> DeviceArrays::digests(const std::vector<BufferLayout>& buffers)
+{
+    std::vector<Launch> launches;
+    std::vector<std::size_t> owners; // of each launch
+    for (std::size_t k = 0; k < buffers.size(); ++k) {
+        const std::uint64_t size = buffers[k].bytes;
+        std::ranges::move(
+            launchesOf(commonProgram(), "digest", 0, (size + 3) / 4, {{size}, {buffers[k].key}}),
+            std::back_inserter(launches));
+        owners.resize(launches.size(), k);
+    }
+    std::vector<std::uint64_t> sums(buffers.size());
+    if (!launches.empty()) {
+        const std::vector<Tally> tallies = compute({.launches = std::move(launches)});
+        for (std::size_t k = 0; k < owners.size(); ++k)
+            sums[owners[k]] += tallies.at(k).sum;
+    }
+    return sums;
 }
 
 bool DeviceArrays::holds(const ArrayPointer& array)

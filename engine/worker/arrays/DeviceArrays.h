@@ -55,12 +55,14 @@ public:
     /// Null if the recipe fails. `name` is for messages.
     ArrayPointer make(std::uint64_t size, const std::string& name, const Array::Recipe& first,
                       Array::Recipe again = {});
-    /// What the staged buffer holds now: one of `known`, or else a new array.
-    ArrayPointer copyOf(const BufferLayout& buffer, const std::vector<ArrayPointer>& known);
+    /// What the staged buffer holds now, by its digest: one of `known`, or else a new array.
+    ArrayPointer copyOf(const BufferLayout& buffer, std::uint64_t digest,
+                        const std::vector<ArrayPointer>& known);
     /// Puts it on the device if it is not there, and gives its key.
     std::string place(const ArrayPointer& array, const std::string& name);
-    /// Whether all the arrays that this request has used are as they were.
-    bool areIntact();
+    /// The digest of each staged buffer. Nothing unless all the arrays that this request has used are as they
+    /// were.
+    std::optional<std::vector<std::uint64_t>> digestsIfIntact(const std::vector<BufferLayout>& buffers);
 
     /// Null unless it was kept and can be had.
     std::shared_ptr<const BufferValues> find(const std::string& key);
@@ -75,9 +77,14 @@ public:
     Tally run(const std::string& kernel, std::uint64_t count, const Arguments& arguments);
 
 private:
-    Tally compute(Compute request);
+    std::vector<Launch> launchesOf(const std::string& program, const std::string& kernel, std::uint64_t first,
+                                   std::uint64_t end, const Arguments& arguments) const;
+    const std::string& commonProgram();
+    std::vector<Tally> compute(Compute request);
     void allocate(const ArrayPointer& array, BufferLayout layout);
     std::uint64_t digest(const std::string& key, std::uint64_t size);
+    /// In one request, since that takes longer than the kernels.
+    std::vector<std::uint64_t> digests(const std::vector<BufferLayout>& buffers);
     bool holds(const ArrayPointer& array);
     void release(const std::string& key);
     void sweep();

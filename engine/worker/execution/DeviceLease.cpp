@@ -71,12 +71,17 @@ Performed DeviceLease::perform(Perform request)
 {
     request.address = site().address;
     request.limit = m_request.timeout;
-    return m_process->call(request, {m_call.stop(), {"restoring the buffers", transferLimit}, kernelGrace});
+    m_hasUncheckedGuards = true;
+    Performed performed =
+        m_process->call(request, {m_call.stop(), {"restoring the buffers", transferLimit}, kernelGrace});
+    m_hasUncheckedGuards = !performed.damage.empty();
+    return performed;
 }
 
 Samples DeviceLease::takeSamples(TakeSamples request)
 {
     request.address = site().address;
+    m_hasUncheckedGuards = true;
     const double executions =
         static_cast<double>(request.sequences.size()) * (1 + (request.warmUp > 0) + 2 * request.backToBack);
     // The margin is for restoring buffers, and for loading the kernels that time and flush.

@@ -26,6 +26,8 @@ public:
 
     Performed perform(Perform request);
     Samples takeSamples(TakeSamples request);
+    /// Whether kernels have run since perform() last found the guard zones whole.
+    bool hasUncheckedGuards() const { return m_hasUncheckedGuards; }
 
 private:
     std::shared_ptr<DriverProcess> m_process;
@@ -35,6 +37,7 @@ private:
     Stage m_stage;
     std::optional<DeviceArrays> m_arrays;
     std::multimap<std::string, ArrayPointer> m_sources; ///< By the name of their buffer.
+    bool m_hasUncheckedGuards = true;
 };
 
 } // namespace ks

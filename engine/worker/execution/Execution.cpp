@@ -265,17 +265,24 @@ Execution::Outputs Execution::collectOutputs(bool forReference)
             (staysOnDevice(buffer) ? staying : read).push_back(&buffer);
     }
     Outputs outputs;
-    perform({}, false, read, outputs);
+    if (!read.empty() || m_device.hasUncheckedGuards())
+        perform({}, false, read, outputs);
     const Stopwatch copying;
-    if (m_data->holdingDevice() && !m_device.arrays()->areIntact()) {
+    std::vector<BufferLayout> layouts;
+    for (const Buffer* buffer : staying)
+        layouts.push_back(layoutOf(*buffer));
+    const auto digests =
+        m_data->holdingDevice() ? m_device.arrays()->digestsIfIntact(layouts) : std::vector<std::uint64_t>();
+    if (!digests) {
         m_device.process().replace();
         fail(Cause::Fault, "the kernel wrote far out of bounds, into memory that is not one of its buffers");
     }
-    for (const Buffer* buffer : staying) {
-        std::vector<ArrayPointer> known = {buffer->before};
-        if (m_outputs.contains(buffer->spec.name))
-            known.push_back(m_outputs.at(buffer->spec.name));
-        outputs[buffer->spec.name] = m_device.arrays()->copyOf(layoutOf(*buffer), known);
+    for (std::size_t k = 0; k < staying.size(); ++k) {
+        const std::string& name = staying[k]->spec.name;
+        std::vector<ArrayPointer> known = {staying[k]->before};
+        if (m_outputs.contains(name))
+            known.push_back(m_outputs.at(name));
+        outputs[name] = m_device.arrays()->copyOf(layouts[k], digests->at(k), known);
     }
     m_result.overheads.download += staying.empty() ? 0 : copying.nanoseconds();
     for (const Buffer& buffer : m_data->buffers()) {
