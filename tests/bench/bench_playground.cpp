@@ -11,6 +11,7 @@
 #include "ui/results/PictureView.h"
 
 #include <QApplication>
+#include <QClipboard>
 #include <QFile>
 #include <QTableView>
 #include <QThread>
@@ -72,6 +73,8 @@ void editToPaint(TimedApplication& application, WindowDriver& user, bool ofSourc
         const std::uint64_t before = user.workspace.history.shownResult()->dataId;
         double painted = 0;
         double arrived = 0;
+        // The name is new to the driver's cache.
+        QApplication::clipboard()->setText(qt(concat("typedef int edit", std::random_device()(), ";\n")));
         const Stopwatch stopwatch;
         const auto watching = QObject::connect(&user.workspace.history, &History::shownChanged, [&] {
             arrived = arrived > 0 ? arrived : 1000 * stopwatch.seconds();
@@ -80,8 +83,8 @@ void editToPaint(TimedApplication& application, WindowDriver& user, bool ofSourc
             if (widget == table && painted == 0 && user.workspace.history.shownResult()->dataId != before)
                 painted = 1000 * stopwatch.seconds();
         };
-        if (ofSource) // a name that is new to the driver's cache
-            user.editor().append(qt(concat("typedef int edit", std::random_device()(), ";\n")));
+        if (ofSource)
+            QTest::keyClick(&user.editor(), Qt::Key_V, Qt::ControlModifier);
         else
             QTest::keyClick(user.find("args.a"), Qt::Key_Up);
         spin([&] { return (painted > 0 && !user.workspace.runner.isBusy()) || stopwatch.seconds() > 60; });

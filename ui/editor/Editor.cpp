@@ -70,10 +70,22 @@ Editor::Editor(Document& document)
     connect(&document, &Document::changedOutsideEditor, this, &Editor::followDocument);
     // Scintilla forbids changes from inside its notification, and an undo comes as several.
     connect(this, &Editor::textChanged, this, [this] {
-        if (!m_following)
-            QMetaObject::invokeMethod(
-                this, [this] { m_document.setTyped(std::string(contents())); }, Qt::QueuedConnection);
+        if (!m_following && !std::exchange(m_isAhead, true))
+            QMetaObject::invokeMethod(this, &Editor::tellDocument, Qt::QueuedConnection);
     });
+}
+
+/// Told at once, Live starts its run before the window is painted.
+void Editor::keyPressEvent(QKeyEvent* event)
+{
+    CodeView::keyPressEvent(event);
+    tellDocument();
+}
+
+void Editor::tellDocument()
+{
+    if (std::exchange(m_isAhead, false))
+        m_document.setTyped(std::string(contents()));
 }
 
 void Editor::fitMargin()

@@ -27,11 +27,16 @@ public:
     /// The document has the text as it stands afterwards.
     Place placeAt(int position) const;
 
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
 private:
+    void tellDocument();
     void followDocument(bool continuesGesture);
 
     Document& m_document;
     bool m_following = false;
+    bool m_isAhead = false;  ///< Of the document, which has not been told of an edit.
     bool m_canMerge = false; ///< The last step of undo is the gesture's.
 };
 
