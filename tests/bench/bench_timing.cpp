@@ -118,10 +118,12 @@ c = { count = "n * n", expect = "sum(k, 0, n, a[i / n * n + k] * b[k * n + i % n
 global = ["n / RX", "n / RY"]
 local = ["BX", "BY"])toml";
 
-/// The comment keeps any cache from carrying one search's builds to another.
+/// A new name keeps NVRTC's cache, which ignores comments, from carrying one search's builds to another.
 Draft freshProduct(const Rig& rig)
 {
-    return rig.draft(concat("// ", std::random_device()(), tunedSource), tunedSettings);
+    return rig.draft(
+        concat("#define __launch_bounds__ __launch_bounds__", std::random_device()(), tunedSource),
+        tunedSettings);
 }
 
 std::vector<RunResult> search(const Rig& rig)

@@ -312,7 +312,9 @@ private slots:
                 const bool moves =
                     contains(key, "MEM_SIZE") || contains(key, "ALLOC_SIZE") || contains(key, "CLOCK");
                 const Json wanted = value.is_string() ? Json(trimmed(value.get<std::string>())) : value;
-                if (findProperty(key) && !moves && read.value(key, Json()) != wanted)
+                // In place of the local bits, the plain output of clinfo 3.0.25 repeats the global ones.
+                const bool isUntold = contains(key, "_FP_ATOMIC_") && !read.contains(key);
+                if (findProperty(key) && !moves && !isUntold && read.value(key, Json()) != wanted)
                     differing += concat(key, ": ", jsonText(read.value(key, Json()), -1), " for ",
                                         jsonText(wanted, -1), '\n');
             }
