@@ -121,9 +121,7 @@ local = ["BX", "BY"])toml";
 /// A new name keeps NVRTC's cache, which ignores comments, from carrying one search's builds to another.
 Draft freshProduct(const Rig& rig)
 {
-    return rig.draft(
-        concat("#define __launch_bounds__ __launch_bounds__", std::random_device()(), tunedSource),
-        tunedSettings);
+    return rig.draft(concat("#define matmul matmul", std::random_device()(), tunedSource), tunedSettings);
 }
 
 std::vector<RunResult> search(const Rig& rig)
