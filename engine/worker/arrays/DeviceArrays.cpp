@@ -126,8 +126,16 @@ DeviceArrays::digestsIfIntact(const std::vector<BufferLayout>& buffers)
     std::vector<std::uint64_t> found = digests(all);
     if (!std::ranges::equal(std::span(found).subspan(buffers.size()), used, {}, {}, &Array::digest))
         return std::nullopt;
+    for (const ArrayPointer& array : used)
+        m_store.placed.at(array->key()).isDoubtful = false;
     found.resize(buffers.size());
     return found;
+}
+
+void DeviceArrays::doubtAll()
+{
+    for (auto& [key, placed] : m_store.placed)
+        placed.isDoubtful = true;
 }
 
 std::shared_ptr<const BufferValues> DeviceArrays::find(const std::string& key)
@@ -263,7 +271,8 @@ bool DeviceArrays::holds(const ArrayPointer& array)
     if (!m_store.placed.contains(array->key()))
         return false;
     if (m_store.placed.at(array->key()).request != m_store.request) {
-        if (digest(array->key(), array->size()) != array->digest()) {
+        if (m_store.placed.at(array->key()).isDoubtful &&
+            digest(array->key(), array->size()) != array->digest()) {
             release(array->key());
             return false;
         }

@@ -15,6 +15,7 @@ struct DeviceStore {
         std::weak_ptr<const Array> array;
         std::uint64_t size = 0;
         std::uint64_t request = 0; ///< The last that used it.
+        bool isDoubtful = false;   ///< A user's kernel has run since its digest was last checked.
     };
 
     explicit DeviceStore(std::uint64_t memory) : capacity(memory / 4), made(capacity) {}
@@ -29,7 +30,7 @@ struct DeviceStore {
 };
 
 /// A kernel that writes wildly could change the arrays that it is judged by. So each has a digest, which is
-/// checked when a request first uses it and after each execution.
+/// checked after each execution of a request that uses it, and at its first use if others have run since.
 class DeviceArrays {
 public:
     /// The arguments after a kernel's range.
@@ -63,6 +64,9 @@ public:
     /// The digest of each staged buffer. Nothing unless all the arrays that this request has used are as they
     /// were.
     std::optional<std::vector<std::uint64_t>> digestsIfIntact(const std::vector<BufferLayout>& buffers);
+
+    /// Is called before a user's kernel runs.
+    void doubtAll();
 
     /// Null unless it was kept and can be had.
     std::shared_ptr<const BufferValues> find(const std::string& key);

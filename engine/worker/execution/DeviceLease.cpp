@@ -67,11 +67,18 @@ double DeviceLease::stage()
     return placed + staged.uploadTime;
 }
 
+void DeviceLease::noteKernels()
+{
+    m_hasUncheckedGuards = true;
+    if (m_arrays)
+        m_arrays->doubtAll();
+}
+
 Performed DeviceLease::perform(Perform request)
 {
     request.address = site().address;
     request.limit = m_request.timeout;
-    m_hasUncheckedGuards = true;
+    noteKernels();
     Performed performed =
         m_process->call(request, {m_call.stop(), {"restoring the buffers", transferLimit}, kernelGrace});
     m_hasUncheckedGuards = !performed.damage.empty();
@@ -81,7 +88,7 @@ Performed DeviceLease::perform(Perform request)
 Samples DeviceLease::takeSamples(TakeSamples request)
 {
     request.address = site().address;
-    m_hasUncheckedGuards = true;
+    noteKernels();
     const double executions =
         static_cast<double>(request.sequences.size()) * (1 + (request.warmUp > 0) + 2 * request.backToBack);
     // The margin is for restoring buffers, and for loading the kernels that time and flush.

@@ -30,6 +30,8 @@ public:
     bool hasUncheckedGuards() const { return m_hasUncheckedGuards; }
 
 private:
+    void noteKernels();
+
     std::shared_ptr<DriverProcess> m_process;
     const Execute& m_request;
     Programs& m_programs;

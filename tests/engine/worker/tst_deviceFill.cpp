@@ -286,6 +286,24 @@ private slots:
             "[args]\ny = { count = 64, fill = 12345, expect = 'y[i] * 2' }\n[[launch]]\nglobal = '1 << 19'");
         KS_CONTAINS(messageOf(result), "far out of bounds");
     }
+
+    void whatAnotherRunSpoiltIsMadeAgain()
+    {
+        if (!isCuda())
+            QSKIP("needs addresses that stay the same from launch to launch, and lie close together");
+        const auto doubling = [&] {
+            return m_device->runOnce(
+                kernel("int* y", "y[i] *= 2;"),
+                "[args]\ny = { count = 64, fill = 54321, expect = 'y[i] * 2' }\n[[launch]]\nglobal = 64");
+        };
+        QVERIFY(isVerified(doubling()));
+        const RunResult wild = m_device->runOnce(
+            kernel("int* y", "int* page = (int*)((size_t)y >> 21 << 21); "
+                             "if (page[i] == 54321) page[i] = 0, y[0] = 2;"),
+            "[args]\ny = { count = 64, fill = 1, expect = '1 + (i == 0)' }\n[[launch]]\nglobal = '1 << 19'");
+        QVERIFY(isVerified(wild));
+        QVERIFY(isVerified(doubling()));
+    }
 };
 
 QTEST_GUILESS_MAIN(DeviceFillTest)
