@@ -46,7 +46,8 @@ private slots:
     void anExampleRunsIsProfiledAndIsTraced_data()
     {
         QTest::addColumn<std::string>("path");
-        for (const QFileInfo& file : QDir(sourcePath("resources/examples").c_str()).entryInfoList({"*.toml"})) {
+        for (const QFileInfo& file :
+             QDir(sourcePath("resources/examples").c_str()).entryInfoList({"*.toml"})) {
             if (!file.baseName().endsWith("-cuda"))
                 QTest::newRow(qPrintable(file.baseName())) << file.filePath().toStdString();
         }
