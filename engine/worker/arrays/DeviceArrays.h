@@ -61,6 +61,8 @@ public:
                         const std::vector<ArrayPointer>& known);
     /// Puts it on the device if it is not there, and gives its key.
     std::string place(const ArrayPointer& array, const std::string& name);
+    /// Of staged buffers or arrays. All go in one request, which takes longer than their kernels.
+    std::vector<std::uint64_t> digests(const std::vector<BufferLayout>& buffers);
     /// The digest of each staged buffer. Nothing unless all the arrays that this request has used are as they
     /// were.
     std::optional<std::vector<std::uint64_t>> digestsIfIntact(const std::vector<BufferLayout>& buffers);
@@ -87,8 +89,6 @@ private:
     std::vector<Tally> compute(Compute request);
     void allocate(const ArrayPointer& array, BufferLayout layout);
     std::uint64_t digest(const std::string& key, std::uint64_t size);
-    /// In one request, since that takes longer than the kernels.
-    std::vector<std::uint64_t> digests(const std::vector<BufferLayout>& buffers);
     bool holds(const ArrayPointer& array);
     void release(const std::string& key);
     void sweep();

@@ -404,12 +404,33 @@ void Execution::noteDifferences(const Outputs& again)
 void Execution::repeat(int times, double seconds)
 {
     const Stopwatch watch;
+    bool isJudged = true;
     for (int k = 0; k < times && m_result.status == RunStatus::Ok && (k == 0 || watch.seconds() < seconds);
          ++k) {
         m_call.checkStop();
         refuseDamage(m_device.perform({.sequence = m_sequence}));
-        judgeAgain();
+        isJudged = !holdsFirstOutputs();
+        if (isJudged)
+            judgeAgain();
     }
+    if (!isJudged)
+        judgeAgain(); // which also finds a write into the arrays
+}
+
+/// Is quick, and false unless all outputs stay on the device.
+bool Execution::holdsFirstOutputs()
+{
+    std::vector<BufferLayout> layouts;
+    std::vector<std::uint64_t> first;
+    for (const Buffer& buffer : m_data->buffers()) {
+        if (!buffer.readBack)
+            continue;
+        if (!staysOnDevice(buffer))
+            return false;
+        layouts.push_back(layoutOf(buffer));
+        first.push_back(m_outputs.at(buffer.spec.name)->digest());
+    }
+    return !layouts.empty() && m_device.arrays()->digests(layouts) == first;
 }
 
 } // namespace ks

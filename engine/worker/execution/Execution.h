@@ -60,6 +60,7 @@ private:
     void runReference();
     Judgement judge(const Outputs& outputs);
     void take(Judgement judgement);
+    bool holdsFirstOutputs();
     void noteDifferences(const Outputs& again);
 
     RunSpec m_spec;

@@ -14,7 +14,7 @@ namespace ks {
 namespace {
 
 /// Each of OpenCL's queues takes a context on the card.
-constexpr std::uint64_t maxQueuesWithoutContext = 12, maxQueuesWithContext = 6;
+constexpr std::uint64_t maxQueuesWithoutContext = 14, maxQueuesWithContext = 6;
 
 } // namespace
 
