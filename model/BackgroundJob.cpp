@@ -18,22 +18,20 @@ BackgroundJob::~BackgroundJob()
 void BackgroundJob::start(Work work, Engine::Running running)
 {
     m_era += running == Engine::Running::Stop;
-    const auto job = [this, work = std::move(work), era = m_era](const std::stop_token& stop) {
+    auto job = [this, work = std::move(work), era = m_era](const std::stop_token& stop) {
         Delivery delivery = stop.stop_requested() ? Delivery() : attempt(work, stop);
         post([this, delivery = std::move(delivery), era] {
             if (delivery && era == m_era)
                 delivery();
         });
     };
-    m_engine.submit(m_view, job, running);
+    m_engine.submit(m_view, std::move(job), running);
 }
 
 void BackgroundJob::insist(Work work)
 {
-    const auto job = [this, work = std::move(work)](const std::stop_token& stop) {
-        post(attempt(work, stop));
-    };
-    m_engine.submit(m_view, job, Engine::Running::Finish);
+    auto job = [this, work = std::move(work)](const std::stop_token& stop) { post(attempt(work, stop)); };
+    m_engine.submit(m_view, std::move(job), Engine::Running::Finish);
 }
 
 void BackgroundJob::stop()

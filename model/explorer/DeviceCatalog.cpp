@@ -71,6 +71,17 @@ std::vector<Target> DeviceCatalog::targets() const
     return targets;
 }
 
+std::optional<Target> DeviceCatalog::targetAt(const Machine* machine, const DeviceAddress& address) const
+{
+    for (const Entry& entry : m_entries) {
+        for (const Device* device : devicesOf(entry.survey)) {
+            if (entry.machine.get() == machine && device->address == address)
+                return Target{entry.machine, *device};
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<Target> DeviceCatalog::defaultTarget(std::optional<Backend> backend) const
 {
     return findTarget({.backend = backend});
@@ -78,11 +89,13 @@ std::optional<Target> DeviceCatalog::defaultTarget(std::optional<Backend> backen
 
 std::optional<Target> DeviceCatalog::findTarget(const DeviceNeed& need) const
 {
-    std::vector<Survey> surveys;
-    for (const Entry& entry : m_entries)
-        surveys.push_back(entry.machine ? entry.survey : Survey());
+    // Each run asks, and copying a survey takes about a millisecond.
+    std::vector<Survey> copies;
+    for (std::size_t k = 0; m_entries.size() > 1 && k < m_entries.size(); ++k)
+        copies.push_back(m_entries[k].machine ? m_entries[k].survey : Survey());
     try {
-        const Choice choice = chooseDevices(surveys, need).front();
+        const Choice choice =
+            chooseDevices(copies.empty() ? std::span(&m_entries.at(0).survey, 1) : copies, need).front();
         return Target{m_entries[choice.machine].machine, *choice.device};
     } catch (const Failure&) {
         return std::nullopt;

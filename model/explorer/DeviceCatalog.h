@@ -40,6 +40,7 @@ public:
 
     /// The devices of live machines. Ids may change until the survey ends; addresses do not.
     std::vector<Target> targets() const;
+    std::optional<Target> targetAt(const Machine* machine, const DeviceAddress& address) const;
     std::optional<Target> defaultTarget(std::optional<Backend> backend = {}) const;
     /// By the rules of --device; nothing if no device matches.
     std::optional<Target> findTarget(const DeviceNeed& need) const;

@@ -48,10 +48,9 @@ std::vector<Target> DeviceChoice::targets() const
             return all;
     }
     if (const auto chosen = m_chosen.find(backend()); chosen != m_chosen.end()) {
-        for (const Target& target : candidates()) {
-            if (isSameTarget(target, chosen->second))
-                return {target};
-        }
+        if (const auto target =
+                m_catalog.targetAt(chosen->second.machine.get(), chosen->second.device.address))
+            return {*target};
     }
     // A device that is unfit still gets the run, which then says what it lacks.
     for (const std::string& requirement :

@@ -241,10 +241,13 @@ void Runner::startWaiting()
             emit stateChanged();
         });
     };
-    m_job.insist([this, job, observer = JobObserver{onPhase, onPartial, onProgress, onShare}](
-                     const std::stop_token& stop) {
-        return [this, record = performJob(job, stop, observer)]() mutable { finish(std::move(record)); };
-    });
+    m_job.insist(
+        [this, job = std::move(job), observer = JobObserver{onPhase, onPartial, onProgress, onShare}](
+            const std::stop_token& stop) mutable {
+            return [this, record = performJob(std::move(job), stop, observer)]() mutable {
+                finish(std::move(record));
+            };
+        });
 }
 
 void Runner::showPartial(RunRecord record)

@@ -276,6 +276,19 @@ private slots:
                     "run it again");
     }
 
+    void aRepetitionThatIsWrongCounts()
+    {
+        // A scratch buffer is not restored, so the kernel can be wrong in every eighth execution.
+        const Draft draft = m_device->draft(
+            kernel("global int* y, global int* runs",
+                   "if (runs[0] != 777) runs[0] = 777, runs[1] = 0; y[0] = ++runs[1] % 8 ? 7 : 0;"),
+            "[args]\ny = { count = 1, expect = 7 }\nruns = { count = 2, scratch = true }\n[[launch]]\nglobal "
+            "= 1");
+        const RunResult result = runExperiment(m_device->target, draft, {.budget = 60, .precision = 1}, {});
+        QCOMPARE(result.status, RunStatus::Mismatch);
+        KS_CONTAINS(join(result.warnings, "; "), "a later one on the same input is wrong");
+    }
+
     void aKernelCannotSpoilItsJudge()
     {
         if (!isCuda())
