@@ -39,6 +39,17 @@ foreach(source IN LISTS benchmarks)
   ks_test_program(${source})
 endforeach()
 
+# The programs that tests capture. A sanitized recorder loads only into one that has the sanitizer's runtime.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                  OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(preload "export LD_PRELOAD='${runtime} libstdc++.so.6' ASAN_OPTIONS=\"$ASAN_OPTIONS:detect_leaks=0\"\n")
+endif()
+foreach(program python3 clinfo)
+  file(GENERATE OUTPUT captured/${program} CONTENT "#!/bin/sh\n${preload}exec /usr/bin/${program} \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endforeach()
+
 ks_test_program(ui/make_pictures.cpp)
 add_subdirectory(fuzz)
 

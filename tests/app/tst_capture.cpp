@@ -22,7 +22,7 @@ class CaptureTest : public QObject {
 
     static Words script(const std::string& name, const Words& arguments = {})
     {
-        Words words = {systemPython, sourcePath("tests/data/capture/" + name)};
+        Words words = {capturable("python3"), sourcePath("tests/data/capture/" + name)};
         words.insert(words.end(), arguments.begin(), arguments.end());
         return words;
     }
@@ -67,7 +67,7 @@ private slots:
 
     void everyKindOfOpenClArgumentReplays()
     {
-        capture("all", {}, {"sh", "-c", "\"$0\" \"$1\"", systemPython, script("features.py")[1]});
+        capture("all", {}, {"sh", "-c", "\"$0\" \"$1\"", capturable("python3"), script("features.py")[1]});
         QCOMPARE(m_outcome.exitCode, 0);
         QCOMPARE(m_outcome.err, outputAlone(script("features.py")));
         for (const char* kernel :
@@ -159,14 +159,15 @@ private slots:
         capture("none", {}, {"true"});
         KS_CONTAINS(m_outcome.err, "ocl-icd 2.3");
         QVERIFY(m_outcome.exitCode == 0 && !std::filesystem::exists(m_box.path("none")));
-        capture("none", {}, {"clinfo", "-l"});
+        capture("none", {}, {capturable("clinfo"), "-l"});
         KS_CONTAINS(m_outcome.err, "used OpenCL but launched no kernel");
         capture("none", {}, {"./absent"});
         KS_CONTAINS(m_outcome.err, "cannot start './absent'");
         const std::string driver = buildPath("tests/libfake_traced_cuda.so");
         m_environment = {{"KERNELSCOPE_CUDA", driver}, {"KERNELSCOPE_CUPTI", "/no/libcupti.so"}};
-        capture("none", {},
-                {systemPython, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1]).cuInit(0)", driver});
+        capture(
+            "none", {},
+            {capturable("python3"), "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1]).cuInit(0)", driver});
         KS_CONTAINS(m_outcome.err, "without CUPTI");
     }
 

@@ -69,6 +69,11 @@ std::string buildPath(const std::string& relative)
     return fs::path(ownExecutable()).parent_path().parent_path() / relative;
 }
 
+std::string capturable(const std::string& program)
+{
+    return buildPath("tests/captured/" + program);
+}
+
 Error errorOf(const std::function<void()>& action)
 {
     try {

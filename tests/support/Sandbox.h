@@ -45,6 +45,8 @@ inline constexpr const char* systemPython = "/usr/bin/python3";
 
 std::string sourcePath(const std::string& relative); ///< In the repository.
 std::string buildPath(const std::string& relative);  ///< "bin/kernelscope"
+/// "python3" or "clinfo", started so that it can load the recorder of this build.
+std::string capturable(const std::string& program);
 
 /// The error that `action` fails with; one with an empty message if it does not fail.
 Error errorOf(const std::function<void()>& action);

@@ -29,8 +29,8 @@ class OwnCodeTest : public QObject {
     static void capture(WindowDriver& user, const Sandbox& box, const std::string& arguments)
     {
         trigger(user, "Capture…");
-        user.fill("Program", qt(concat(systemPython, " '", sourcePath("tests/data/capture/simple.py"), "' ",
-                                       arguments)));
+        user.fill("Program", qt(concat("'", capturable("python3"), "' '",
+                                       sourcePath("tests/data/capture/simple.py"), "' ", arguments)));
         user.fill("Start in", qt(box.path()));
         user.click("Capture");
     }
@@ -64,7 +64,7 @@ private slots:
         const Sandbox box;
         const std::string program = sourcePath("tests/data/capture/simple.py");
         QCOMPARE(runProgram({"env", "-C", box.path(), systemPython, program, "save"}, 60).exitCode, 0);
-        QCOMPARE(box.run({"capture", "--", systemPython, program, "load"}).exitCode, 0);
+        QCOMPARE(box.run({"capture", "--", capturable("python3"), program, "load"}).exitCode, 0);
         const std::string source = box.write(
             "mine.cl",
             "kernel void grow(global float* values, float step) { values[get_global_id(0)] += step; }");
