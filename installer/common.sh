@@ -128,6 +128,16 @@ provide_servers() {
     mv "$folder.part" "$folder"
 }
 
+# The archive must suit Ubuntu 22.04.
+# shellcheck disable=SC2034 # used by the scripts that source this one
+archive_glibc=2.35
+
+# Reads the output of objdump -T, and prints the newest version of glibc that it names.
+newest_glibc() { grep -o 'GLIBC_[0-9.]*' | sed 's/GLIBC_//' | sort -V | tail -n 1; }
+
+# is_at_most VERSION LIMIT
+is_at_most() { printf '%s\n' "$1" "$2" | sort -CV; }
+
 # configure [CMAKE ARGUMENT…]
 configure() {
     local log
