@@ -89,13 +89,13 @@ std::optional<Target> DeviceCatalog::defaultTarget(std::optional<Backend> backen
 
 std::optional<Target> DeviceCatalog::findTarget(const DeviceNeed& need) const
 {
-    // Each run asks, and copying a survey takes about a millisecond.
-    std::vector<Survey> copies;
-    for (std::size_t k = 0; m_entries.size() > 1 && k < m_entries.size(); ++k)
-        copies.push_back(m_entries[k].machine ? m_entries[k].survey : Survey());
+    const Survey none; // a report's devices cannot run anything
+    std::vector<const Survey*> surveys;
+    surveys.reserve(m_entries.size());
+    for (const Entry& entry : m_entries)
+        surveys.push_back(entry.machine ? &entry.survey : &none);
     try {
-        const Choice choice =
-            chooseDevices(copies.empty() ? std::span(&m_entries.at(0).survey, 1) : copies, need).front();
+        const Choice choice = chooseDevices(surveys, need).front();
         return Target{m_entries[choice.machine].machine, *choice.device};
     } catch (const Failure&) {
         return std::nullopt;

@@ -12,12 +12,21 @@ namespace ks {
 namespace {
 
 using Choices = std::vector<Choice>;
+using Surveys = std::vector<const Survey*>;
 
-Choices everyDevice(std::span<const Survey> surveys)
+Surveys pointersTo(std::span<const Survey> surveys)
+{
+    Surveys pointers;
+    for (const Survey& survey : surveys)
+        pointers.push_back(&survey);
+    return pointers;
+}
+
+Choices everyDevice(const Surveys& surveys)
 {
     Choices all;
     for (std::size_t machine = 0; machine < surveys.size(); ++machine) {
-        for (const Platform& platform : surveys[machine].platforms) {
+        for (const Platform& platform : surveys[machine]->platforms) {
             for (const Device& device : platform.devices)
                 all.push_back({machine, &platform, &device});
         }
@@ -71,28 +80,27 @@ Choice best(const Choices& choices)
     });
 }
 
-std::string inventoryLine(std::span<const Survey> surveys, const Choice& choice)
+std::string inventoryLine(const Surveys& surveys, const Choice& choice)
 {
-    return concat("\n  ", surveys.size() > 1 ? surveys[choice.machine].machine + " " : "", choice.device->id,
+    return concat("\n  ", surveys.size() > 1 ? surveys[choice.machine]->machine + " " : "", choice.device->id,
                   "  ", choice.device->name, " (", factsOf(choice.platform->backend).title, ", index ",
                   choice.device->index, ")");
 }
 
-[[noreturn]] void failWithInventory(std::span<const Survey> surveys, std::string message,
-                                    const DeviceNeed& need)
+[[noreturn]] void failWithInventory(const Surveys& surveys, std::string message, const DeviceNeed& need)
 {
     const Choices all = everyDevice(surveys);
     message += all.empty() ? "" : "; the devices are:";
     for (const Choice& choice : all)
         message += inventoryLine(surveys, choice);
-    for (const Survey& survey : surveys) {
-        if (survey.error)
-            message += concat("\n", survey.machine, ": ", *survey.error);
-        for (const Platform& platform : survey.platforms) {
+    for (const Survey* survey : surveys) {
+        if (survey->error)
+            message += concat("\n", survey->machine, ": ", *survey->error);
+        for (const Platform& platform : survey->platforms) {
             if (platform.error)
                 message += concat("\n", platform.name, ": ", *platform.error);
         }
-        for (const std::string& note : missingBackends(survey, all.empty() ? std::nullopt : need.backend)) {
+        for (const std::string& note : missingBackends(*survey, all.empty() ? std::nullopt : need.backend)) {
             if (all.empty() || need.backend)
                 message += "\n" + note;
         }
@@ -102,7 +110,7 @@ std::string inventoryLine(std::span<const Survey> surveys, const Choice& choice)
     fail(Cause::NoDevice, message);
 }
 
-Choices candidates(std::span<const Survey> surveys, const DeviceNeed& need, bool keepSimulators)
+Choices candidates(const Surveys& surveys, const DeviceNeed& need, bool keepSimulators)
 {
     checkRequirement(need.requirement);
     const std::string selector = lowered(trimmed(need.selector));
@@ -146,18 +154,23 @@ Choices candidates(std::span<const Survey> surveys, const DeviceNeed& need, bool
 
 std::vector<Choice> chooseDevices(std::span<const Survey> surveys, const DeviceNeed& need)
 {
+    return chooseDevices(pointersTo(surveys), need);
+}
+
+std::vector<Choice> chooseDevices(const Surveys& surveys, const DeviceNeed& need)
+{
     const Choices choices = candidates(surveys, need, false);
     return trimmed(need.selector).empty() ? Choices{best(choices)} : choices;
 }
 
 std::vector<Choice> listDevices(std::span<const Survey> surveys, const DeviceNeed& need)
 {
-    return candidates(surveys, need, true);
+    return candidates(pointersTo(surveys), need, true);
 }
 
 std::optional<Choice> defaultDevice(std::span<const Survey> surveys, std::optional<Backend> backend)
 {
-    Choices choices = everyDevice(surveys);
+    Choices choices = everyDevice(pointersTo(surveys));
     std::erase_if(choices,
                   [&](const Choice& choice) { return backend && choice.platform->backend != *backend; });
     return choices.empty() ? std::nullopt : std::optional(best(choices));

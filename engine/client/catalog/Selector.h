@@ -23,6 +23,8 @@ struct Choice {
 /// Every device that matches the selector and can do the job, in the order of their ids; without a
 /// selector, the best one. Fails with Cause::NoDevice, naming the devices that there are.
 std::vector<Choice> chooseDevices(std::span<const Survey> surveys, const DeviceNeed& need);
+/// The same for surveys that are kept apart, since copying one takes about a millisecond.
+std::vector<Choice> chooseDevices(const std::vector<const Survey*>& surveys, const DeviceNeed& need);
 /// The same for showing rather than running: no selector means all, and "all" includes simulators.
 std::vector<Choice> listDevices(std::span<const Survey> surveys, const DeviceNeed& need);
 
