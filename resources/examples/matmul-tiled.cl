@@ -1,7 +1,7 @@
 // c = a × b. A group loads tiles of both into local memory, and each work-item sums ROWS elements of c.
 __kernel void matmul(int n, __global const float* a, __global const float* b, __global float* c)
 {
-    // Aligned, so that NVIDIA's compiler reads four neighbours at once, as it does unasked in CUDA.
+    // Aligned, so that NVIDIA's OpenCL compiler can load four floats at once, as its CUDA compiler does.
     __local float tile_a[TILE][TILE] __attribute__((aligned(16))), tile_b[TILE][TILE];
     int x = get_local_id(0), y = get_local_id(1) * ROWS;
     int column = get_global_id(0), row = get_global_id(1) * ROWS;

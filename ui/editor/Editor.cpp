@@ -75,7 +75,7 @@ Editor::Editor(Document& document)
     });
 }
 
-/// Told at once, Live starts its run before the window is painted.
+/// The document gets a typed edit at once, so that Live starts its run before the window is painted.
 void Editor::keyPressEvent(QKeyEvent* event)
 {
     CodeView::keyPressEvent(event);

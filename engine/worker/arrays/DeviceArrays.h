@@ -61,7 +61,7 @@ public:
                         const std::vector<ArrayPointer>& known);
     /// Puts it on the device if it is not there, and gives its key.
     std::string place(const ArrayPointer& array, const std::string& name);
-    /// Of staged buffers or arrays. All go in one request, which takes longer than their kernels.
+    /// The digests of staged buffers or arrays, in one request: a round trip costs more than the kernels.
     std::vector<std::uint64_t> digests(const std::vector<BufferLayout>& buffers);
     /// The digest of each staged buffer. Nothing unless all the arrays that this request has used are as they
     /// were.

@@ -417,7 +417,7 @@ void Execution::repeat(int times, double seconds)
         judgeAgain(); // which also finds a write into the arrays
 }
 
-/// Is quick, and false unless all outputs stay on the device.
+/// Compares digests on the device, so it is false if any output is read back to the host.
 bool Execution::holdsFirstOutputs()
 {
     std::vector<BufferLayout> layouts;
